@@ -1,0 +1,17 @@
+# One library per folder. A folder may use only what its line names, and what those use.
+
+berth_library(base)
+target_compile_definitions(berth_base PUBLIC BERTH_VERSION="${PROJECT_VERSION}")
+berth_library(syntax berth_base)
+berth_library(model berth_syntax)
+berth_library(api berth_model berth_proto)
+
+berth_library(config berth_model)
+berth_library(request berth_model)
+berth_library(cli berth_request berth_config berth_api)
+
+# A command lives for about a millisecond, so each library that it need not load shows.
+berth_program(berth cli berth_cli -static-libstdc++ -static-libgcc)
+foreach(command sacct sacctmgr sbatch scancel scontrol sinfo squeue)
+  add_custom_command(TARGET berth POST_BUILD COMMAND ln -sf berth $<TARGET_FILE_DIR:berth>/${command})
+endforeach()

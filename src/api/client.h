@@ -1,0 +1,45 @@
+/// A command's blocking connection to its host's agent.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "api/convert.h"
+#include "api/state_dir.h"
+#include "base/fd.h"
+
+namespace berth {
+
+/// Connects on first use. While a daemon restarts, it waits and sends again whatever is safe to repeat.
+class Client {
+public:
+    /// The controller remembers a submission's key for longer than this.
+    static constexpr std::chrono::milliseconds default_patience = 20s;
+
+    explicit Client(StateDir dir = StateDir::find(), std::chrono::milliseconds patience = default_patience)
+        : dir_{std::move(dir)}, patience_{patience} {}
+
+    /// For a request with one reply, which is never a refusal.
+    Verdict<proto::Reply> call(const proto::Request& request);
+
+    /// Each job once, in no particular order.
+    Verdict<std::vector<Job>> list_jobs(const proto::ListJobs& query);
+
+    /// Gives `visit` the jobs a few at a time, as they arrive.
+    Verdict<> list_history(const proto::ListHistory& query, const std::function<void(std::vector<Job>&)>& visit);
+
+private:
+    using Receiver = std::function<void(proto::Reply&)>;
+
+    Verdict<> exchange(const proto::Request& request, const Receiver& receive);
+    Verdict<> try_once(std::string_view frame, const Receiver& receive, bool& has_received);
+
+    StateDir dir_;
+    std::chrono::milliseconds patience_;
+    Fd socket_;
+    std::string buffer_;
+};
+
+}  // namespace berth

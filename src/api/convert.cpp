@@ -1,0 +1,92 @@
+#include "api/convert.h"
+
+#include "api/field_copy.h"
+
+namespace berth {
+
+// clang-format off
+BERTH_CONVERT(Gres, name, type, count)
+BERTH_CONVERT(NodeGres, gres, numbered)
+BERTH_CONVERT(GresUse, gres, numbers)
+BERTH_CONVERT(NodeCondition, down, drain, reason, reason_user, reason_time, comment)
+BERTH_CONVERT(Node, name, hostname, address, cpus, boards, sockets, cores_per_socket, threads_per_core, memory,
+              system_memory, tmp_disk, weight, features, gres, condition)
+BERTH_CONVERT(HostReport, architecture, operating_system, booted, agent_started, load_percent, free_memory)
+BERTH_CONVERT(NodeStatus, node, report, allocated_cpus, allocated_memory, allocated_gres, completing, last_busy)
+BERTH_CONVERT(JobDefaults, memory_per_cpu, memory_per_node, memory_per_gpu, cpus_per_gpu, max_memory_per_cpu,
+              max_memory_per_node)
+BERTH_CONVERT(Partition, name, nodes, state, is_default, hidden, exclusive, least_loaded_nodes, allow_groups,
+              allow_accounts, deny_accounts, allow_qos, deny_qos, root_only, disable_root_jobs, max_time, default_time,
+              over_time_limit, min_nodes, max_nodes, defaults, priority_tier, priority_factor, preempt_mode, grace_time)
+BERTH_CONVERT(Setting, key, value)
+BERTH_CONVERT(Account, name, parent, description, organization)
+BERTH_CONVERT(User, name, default_account)
+BERTH_CONVERT(Association, id, account, user, qos)
+BERTH_CONVERT(Qos, id, name)
+BERTH_CONVERT(AccountTree, cluster, accounts, users, associations, qos)
+BERTH_CONVERT(ResourceRequest, min_nodes, max_nodes, tasks, tasks_per_node, tasks_per_socket, tasks_per_core,
+              tasks_per_gpu, cpus_per_task, cpus_per_gpu, min_cpus_per_node, sockets_per_node, cores_per_socket,
+              threads_per_core, memory_per_node, memory_per_cpu, memory_per_gpu, tmp_disk, gres, gpus, gpus_per_node,
+              gpus_per_socket, gpus_per_task, licences, constraint, prefer, required_nodes, excluded_nodes, exclusive,
+              contiguous, overcommit, spread, use_min_nodes, cyclic)
+BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_dir, submit_line)
+BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
+BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,
+              batch_constraint, resources, files, time_limit, min_time, begin, deadline, nice, requeue,
+              cancel_on_invalid_dependency, survive_node_failure, warning)
+BERTH_CONVERT(ProcessLimit, resource, value)
+BERTH_CONVERT(Payload, script, environment, arguments, login_environment, umask, limits)
+BERTH_CONVERT(Submission, request, payload, array, dependency, hold, priority)
+BERTH_CONVERT(Identity, uid, gid, user, group, group_ids, group_names, home, shell, host)
+BERTH_CONVERT(Tres, nodes, cpus, memory, gres)
+BERTH_CONVERT(Demand, least, tasks, cpus_per_node, memory_per_cpu, memory_per_node)
+BERTH_CONVERT(JobSpec, request, owner, demand)
+BERTH_CONVERT(ArrayPart, array, task, range, throttle, count, min, max, step)
+BERTH_CONVERT(Condition, kind, job, task, delay, whole_array, failed)
+BERTH_CONVERT(Dependency, conditions, any)
+BERTH_CONVERT(NodeShare, node, tasks, cpus, memory, gres)
+BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, tasks, memory_per_cpu, memory_per_node,
+              backfilled, suspended_since, suspended_for, spool)
+BERTH_CONVERT(ExitStatus, code, signal)
+BERTH_CONVERT(Usage, user_cpu, system_cpu, max_rss_kib)
+BERTH_CONVERT(Ending, time, outcome, exit, cancelled_by, explanation, usage)
+BERTH_CONVERT(Forecast, start, node_list)
+BERTH_CONVERT(Job, id, state, reason, hold, priority_is_fixed, priority, restarts, submitted, eligible, time_limit,
+              array, dependency, forecast, run, ending)
+BERTH_CONVERT(JobRef, id, tasks, step)
+BERTH_CONVERT(Refusal, denial, hint, preamble)
+// clang-format on
+
+proto::Job& JobsEncoder::add(const Job& job) {
+    const auto [place, is_new] = places_.try_emplace(job.spec.get(), message_.specs_size());
+    if (is_new) {
+        proto::JobSpec& spec = *message_.add_specs();
+        encode(*job.spec, spec);
+        if (!projection_.files) spec.mutable_request()->clear_files();
+    }
+    proto::Job& row = *message_.add_jobs();
+    encode(job, row);
+    row.set_spec(place->second);
+    if (job.run && !projection_.shares) row.mutable_run()->clear_shares();
+    return row;
+}
+
+void decode_jobs(const proto::Jobs& message, std::vector<Job>& jobs) {
+    std::vector<std::shared_ptr<const JobSpec>> specs;
+    specs.reserve(message.specs_size());
+    for (const proto::JobSpec& spec : message.specs())
+        specs.push_back(std::make_shared<JobSpec>(decoded<JobSpec>(spec)));
+    for (const proto::Job& row : message.jobs()) {
+        Job& job = jobs.emplace_back();
+        decode(row, job);
+        job.spec = specs.at(row.spec());
+    }
+}
+
+proto::Reply refusal_reply(const Refusal& refusal) {
+    proto::Reply reply;
+    encode(refusal, *reply.mutable_refusal());
+    return reply;
+}
+
+}  // namespace berth

@@ -1,0 +1,56 @@
+/// The model's values to and from their messages.
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "model/accounts.h"
+#include "model/job.h"
+#include "model/refusal.h"
+#include "model/site.h"
+#include "proto/client.pb.h"
+
+namespace berth {
+
+/// Fills an empty `message` from `value`. They have the same name, in `berth` and `berth::proto`.
+template <class Value, class Message>
+void encode(const Value& value, Message& message);
+
+template <class Value, class Message>
+void decode(const Message& message, Value& value);
+
+template <class Value, class Message>
+Value decoded(const Message& message) {
+    Value value;
+    decode(message, value);
+    return value;
+}
+
+/// The parts of a job that a listing may do without.
+struct Projection {
+    bool files = true;
+    bool shares = true;
+};
+
+/// Adds jobs to a message, and each of their specs once.
+class JobsEncoder {
+public:
+    explicit JobsEncoder(proto::Jobs& message, Projection projection = {})
+        : message_{message}, projection_{projection} {}
+
+    /// The job's spec must outlive the encoder.
+    proto::Job& add(const Job& job);
+
+private:
+    proto::Jobs& message_;
+    Projection projection_;
+    std::unordered_map<const JobSpec*, std::uint32_t> places_;
+};
+
+/// Appends the message's jobs to `jobs`.
+void decode_jobs(const proto::Jobs& message, std::vector<Job>& jobs);
+
+proto::Reply refusal_reply(const Refusal& refusal);
+
+}  // namespace berth

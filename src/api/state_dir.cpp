@@ -1,0 +1,50 @@
+#include "api/state_dir.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+namespace berth {
+namespace {
+
+constexpr const char* system_dir = "/var/lib/berth";
+
+std::string_view variable(const char* name) {
+    const char* const value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+StateDir StateDir::own() {
+    if (const auto named = variable("BERTH_STATE_DIR"); !named.empty()) return StateDir{std::string{named}};
+    if (::geteuid() == 0) return StateDir{system_dir};
+    if (const auto base = variable("XDG_STATE_HOME"); !base.empty()) return StateDir{fmt::format("{}/berth", base)};
+    return StateDir{fmt::format("{}/.local/state/berth", variable("HOME"))};
+}
+
+StateDir StateDir::find() {
+    StateDir dir = own();
+    if (!variable("BERTH_STATE_DIR").empty() || ::access(dir.client_socket().c_str(), F_OK) == 0) return dir;
+    return StateDir{system_dir};
+}
+
+std::string StateDir::file(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
+
+std::string StateDir::host() const {
+    // A job on an emulated node has that node's host name, so it is told its real host's.
+    const std::string_view real = variable("BERTH_HOST");
+    return file("hosts/" + (real.empty() ? short_hostname() : std::string{real}));
+}
+
+std::string short_hostname() {
+    utsname system{};
+    ::uname(&system);
+    const std::string_view name = system.nodename;
+    return std::string{name.substr(0, name.find('.'))};
+}
+
+}  // namespace berth

@@ -1,0 +1,52 @@
+#include "api/unix_socket.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+namespace berth {
+namespace {
+
+/// Makes a socket and gives it, with the address of `path`, to `connect` or `bind`.
+Result<Fd> open_socket(const std::string& path, int (*attach)(int, const sockaddr*, socklen_t)) {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    std::string name = path;
+    Fd folder;
+    if (name.size() >= sizeof address.sun_path) {
+        // An address holds about a hundred bytes. A longer path goes by way of its open folder.
+        const std::size_t slash = path.rfind('/');
+        folder = BERTH_TRY(open_file(path.substr(0, slash), O_PATH | O_DIRECTORY));
+        name = fmt::format("/proc/self/fd/{}{}", folder.get(), path.substr(slash));
+    }
+    name.copy(address.sun_path, sizeof address.sun_path - 1);
+
+    Fd socket{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    if (!socket || attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+        return fail_errno(path);
+    }
+    return socket;
+}
+
+}  // namespace
+
+Result<Fd> connect_unix(const std::string& path) { return open_socket(path, ::connect); }
+
+Result<Fd> listen_unix(const std::string& path, mode_t mode) {
+    // Renamed into place, because a client that finds no socket concludes that the cluster is down.
+    const std::string draft = path + ".new";
+    ::unlink(draft.c_str());
+    Fd socket = BERTH_TRY(open_socket(draft, ::bind));
+    if (::chmod(draft.c_str(), mode) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
+        std::rename(draft.c_str(), path.c_str()) != 0) {
+        return fail_errno(path);
+    }
+    return socket;
+}
+
+}  // namespace berth

@@ -1,0 +1,34 @@
+/// A value, or the failure that a user can act on.
+#pragma once
+
+#include <expected>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace berth {
+
+struct Error {
+    std::string message;  // Slurm's own line where it has one, since tools match it.
+    std::string hint;     // The cause and the way out. May hold several lines, or none.
+};
+
+template <class T = void>
+using Result = std::expected<T, Error>;
+
+inline std::unexpected<Error> fail(std::string message, std::string hint = {}) {
+    return std::unexpected{Error{std::move(message), std::move(hint)}};
+}
+
+/// Fails with "`action`: " and the text of `errno`.
+std::unexpected<Error> fail_errno(std::string_view action);
+
+}  // namespace berth
+
+/// Yields the value of a `std::expected`, or returns its error from the enclosing function.
+#define BERTH_TRY(...)                                                            \
+    ({                                                                            \
+        auto&& berth_tried = (__VA_ARGS__);                                       \
+        if (!berth_tried) return std::unexpected{std::move(berth_tried).error()}; \
+        *std::move(berth_tried);                                                  \
+    })

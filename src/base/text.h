@@ -1,0 +1,48 @@
+/// Small tools for text. Letter case and white space mean ASCII's, whatever the locale.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace berth {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
+bool equals_ignoring_case(std::string_view a, std::string_view b);
+bool starts_with_ignoring_case(std::string_view text, std::string_view prefix);
+
+/// The pieces between separators, empty ones included. Empty text has no pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The items of a comma-separated list, trimmed, without the empty ones.
+std::vector<std::string> split_list(std::string_view text);
+
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+/// "1 node", "3 nodes".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// The whole of `text` as a decimal number that fits in a T.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+    T value{};
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.begin(), end, value);
+    if (error != std::errc{} || stop != end) return std::nullopt;
+    return value;
+}
+
+/// `text` with every control character, C1 included, replaced by '?'. What one user wrote goes
+/// through this before another sees it, so that it can neither forge a row nor drive a terminal.
+std::string printable(std::string_view text);
+
+/// The candidate that `word` most likely misspells, if any is close.
+std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace berth

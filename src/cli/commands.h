@@ -1,0 +1,23 @@
+/// Every user command. Each takes its command line, whose first word is its own name, and returns
+/// its exit status.
+#pragma once
+
+#include <span>
+
+namespace berth::cli {
+
+/// A null pointer follows the last, as `getopt_long` expects.
+using Arguments = std::span<char*>;
+
+int run_sacct(Arguments arguments);
+int run_sacctmgr(Arguments arguments);
+int run_sbatch(Arguments arguments);
+int run_scancel(Arguments arguments);
+int run_scontrol(Arguments arguments);
+int run_sinfo(Arguments arguments);
+int run_squeue(Arguments arguments);
+
+int run_berth(Arguments arguments);
+int run_check(Arguments arguments);
+
+}  // namespace berth::cli

@@ -1,0 +1,47 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth::cli {
+namespace {
+
+void print_lines(std::string_view prefix, std::string_view lines) {
+    std::fflush(stdout);
+    for (const std::string_view line : split(lines, '\n')) {
+        std::fputs(fmt::format("{}{}\n", prefix, printable(line)).c_str(), stderr);
+    }
+}
+
+}  // namespace
+
+void Console::note(std::string_view text) const { print_lines(fmt::format("{}: ", command_), text); }
+
+void Console::error(std::string_view text) const { print_lines(fmt::format("{}: error: ", command_), text); }
+
+void Console::hint(std::string_view lines) const { print_lines(fmt::format("{}: hint: ", command_), lines); }
+
+void Console::advise(std::string_view lines) const {
+    if (::isatty(STDERR_FILENO) != 0) hint(lines);
+}
+
+int Console::fail(const Error& failure, int status) const {
+    error(failure.message);
+    hint(failure.hint);
+    return status;
+}
+
+int Console::fail_bare(const Error& failure, int status) const {
+    print_lines("", failure.message);
+    hint(failure.hint);
+    return status;
+}
+
+void print_version() { std::puts("slurm 22.05.8 (Berth " BERTH_VERSION ")"); }
+
+}  // namespace berth::cli

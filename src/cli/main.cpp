@@ -1,0 +1,46 @@
+/// The one program behind every command. The name that it was called by says which.
+
+#include <array>
+#include <cstdio>
+#include <string_view>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+
+namespace {
+
+using namespace berth::cli;
+
+struct Command {
+    std::string_view name;
+    int (*run)(Arguments);
+};
+
+constexpr auto commands = std::to_array<Command>({
+    {"sacct", run_sacct},
+    {"sacctmgr", run_sacctmgr},
+    {"sbatch", run_sbatch},
+    {"scancel", run_scancel},
+    {"scontrol", run_scontrol},
+    {"sinfo", run_sinfo},
+    {"squeue", run_squeue},
+});
+
+Command choose(std::string_view path) {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    for (const Command& command : commands) {
+        if (command.name == name) return command;
+    }
+    return {"berth", run_berth};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    if (count == 0) return 1;
+    const Command command = choose(words[0]);
+    const int status = command.run({words, static_cast<std::size_t>(count)});
+    if (std::fflush(stdout) != 0)
+        return Console{command.name}.fail(berth::fail_errno("cannot write the output").error());
+    return status;
+}

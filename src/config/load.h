@@ -1,0 +1,24 @@
+/// Reading a site's slurm.conf, with the gres.conf and berth.conf beside it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "model/site.h"
+
+namespace berth {
+
+struct RunnableSite {
+    Site site;
+    std::vector<std::string> warnings;  // A line for each unsupported key.
+};
+
+/// Fails if a file is wrong, or if an unsupported key that guards access or a limit is not waived.
+Result<RunnableSite> load_site(const std::string& slurm_conf_path);
+
+/// The same for a slurm.conf held in memory, which has no files beside it.
+Result<RunnableSite> parse_site(std::string_view slurm_conf);
+
+}  // namespace berth

@@ -1,0 +1,88 @@
+/// A cluster as its configuration describes it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/mebibytes.h"
+#include "base/time.h"
+#include "model/node.h"
+#include "model/partition.h"
+#include "syntax/gres.h"
+
+namespace berth {
+
+/// The least of a node that a job is given.
+enum class AllocationUnit : std::uint8_t { Cpu, Core, Socket, Node };
+
+enum class MemoryPolicy : std::uint8_t {
+    Uncounted,  // A node must be large enough, but its memory is not shared out.
+    Counted,    // Shared out. A job that asks for none, with no default to fall back on, holds none.
+    WholeNode,  // Shared out. Such a job holds all of a node's, as under Slurm's CR_*_Memory.
+};
+
+/// When a job that exceeds a partition's limits is refused, instead of left waiting.
+enum class EnforcePartitionLimits : std::uint8_t { No, Any, All };
+
+struct PriorityPolicy {
+    bool multifactor = false;  // Otherwise first come, first served, shifted by --nice.
+    std::uint32_t age_weight = 0;
+    std::uint32_t size_weight = 0;
+    std::uint32_t partition_weight = 0;
+    Duration max_age = std::chrono::days{7};
+    bool favour_small = false;
+};
+
+/// A line of `scontrol show config`.
+struct Setting {
+    std::string key;
+    std::string value;
+
+    bool operator==(const Setting&) const = default;
+};
+
+struct Site {
+    std::string name = "berth";
+    std::vector<Node> nodes;            // In `host_less` order.
+    std::vector<Partition> partitions;  // In the order defined.
+    std::vector<Licence> licences;
+    std::vector<std::string> gres_types;
+    std::vector<std::string> tracked_gres;  // AccountingStorageTRES, less "gres/": "gpu", "gpu:V100".
+
+    AllocationUnit unit = AllocationUnit::Core;
+    MemoryPolicy memory_policy = MemoryPolicy::Counted;
+    bool least_loaded_nodes = false;  // CR_LLN.
+    JobDefaults defaults;             // A partition's own come first.
+
+    PriorityPolicy priority;
+    bool backfill = true;                  // Otherwise no job passes one that waits in its partition.
+    std::uint32_t reservation_depth = 32;  // How many waiting jobs of a partition get a reservation.
+
+    EnforcePartitionLimits enforce_partition_limits = EnforcePartitionLimits::No;
+    bool enforce_associations = false;
+    bool requeue_by_default = true;
+    bool append_output_by_default = false;
+    bool cancel_invalid_dependents = false;
+    std::uint32_t first_job_id = 1;
+    std::uint32_t max_job_id = 0x03ff0000;
+    std::uint32_t max_array_size = 1001;
+    std::uint32_t max_job_count = 10'000'000;
+    Duration kill_wait = 30s;
+    Duration min_job_age = 300s;
+    Duration over_time_limit{};  // A partition's own comes first.
+
+    std::vector<Setting> settings;
+
+    const Node& operator[](NodeIndex index) const { return nodes[std::to_underlying(index)]; }
+    const Partition& operator[](PartitionIndex index) const { return partitions[std::to_underlying(index)]; }
+
+    std::optional<NodeIndex> find_node(std::string_view node_name) const;
+    std::optional<PartitionIndex> find_partition(std::string_view partition_name) const;
+    std::optional<PartitionIndex> default_partition() const;
+};
+
+}  // namespace berth
