@@ -26,7 +26,7 @@ public:
     IndexSet() = default;
     explicit IndexSet(Run run);
 
-    /// "1-3,7,10-20:5", in any order and with any overlap.
+    /// "1-3,7,10-20:5", in any order and with any overlap. Empty text gives the empty set.
     static Result<IndexSet> parse(std::string_view text);
 
     bool empty() const { return runs_.empty(); }
@@ -45,7 +45,7 @@ public:
     IndexSet operator-(const IndexSet& other) const;
     bool operator==(const IndexSet& other) const;
 
-    /// As Slurm prints an array's tasks, which `parse` reads back: "1-3,7", "0-8:4".
+    /// As Slurm prints an array's tasks, which `parse` reads back: "1-3,7", "0,4,8", "0-80:4".
     std::string to_string() const;
 
 private:
