@@ -2,3 +2,4 @@ find_package(GTest REQUIRED)
 add_custom_target(tests)
 
 berth_test(base berth_base)
+berth_test(syntax berth_syntax)
