@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "base/result.h"
+#include "config/report.h"
 #include "model/site.h"
 
 namespace berth {
 
 struct RunnableSite {
     Site site;
-    std::vector<std::string> warnings;  // A line for each unsupported key.
+    std::vector<std::string> warnings;  // A line for each unsupported key, and for each remark.
 };
 
 /// Fails if a file is wrong, or if an unsupported key that guards access or a limit is not waived.
@@ -20,5 +21,16 @@ Result<RunnableSite> load_site(const std::string& slurm_conf_path);
 
 /// The same for a slurm.conf held in memory, which has no files beside it.
 Result<RunnableSite> parse_site(std::string_view slurm_conf);
+
+struct CheckedSite {
+    Site site;
+    config::Report report;
+};
+
+/// Fails only if a file is wrong.
+Result<CheckedSite> check_site(const std::string& slurm_conf_path);
+
+/// Fails if a key that guards access or a limit is not waived.
+Result<> check_guards(const config::Report& report);
 
 }  // namespace berth

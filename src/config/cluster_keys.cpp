@@ -1,0 +1,199 @@
+#include "config/cluster_keys.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "config/job_keys.h"
+#include "syntax/duration.h"
+
+namespace berth::config {
+namespace {
+
+using Draft = ClusterDraft;
+
+/// Higher ids belong to federations in Slurm, and tools assume so.
+constexpr std::uint32_t highest_job_id = 0x03ffffff;
+
+Outcome read_name(Text text, Draft& draft) {
+    if (text.empty() || text.find_first_of(" \t,;/") != text.npos) {
+        return fail(fmt::format("\"{}\" is not one word without commas, semicolons and slashes", text));
+    }
+    draft.site.name = to_lower(text);
+    return {};
+}
+
+Outcome read_select_type(Text text, Draft& draft) {
+    const std::size_t type = BERTH_TRY(
+        choice(text, "select/linear|select/cray_aries|select/cray|select/cons_res|select/cons_tres|select/serial"));
+    const bool whole_nodes = type <= 2;
+    draft.site.unit = whole_nodes ? AllocationUnit::Node : AllocationUnit::Core;
+    draft.site.memory_policy = whole_nodes ? MemoryPolicy::Uncounted : MemoryPolicy::WholeNode;
+    if (type == 1 || type == 2)
+        return Judgement{Support::Unsupported, "there is nothing for Cray systems; jobs get whole nodes"};
+    return {};
+}
+
+Outcome read_select_parameters(Text text, Draft& draft) {
+    constexpr std::array units{AllocationUnit::Cpu, AllocationUnit::Core, AllocationUnit::Socket};
+    constexpr Text unsupported_parameters =
+        "CR_ONE_TASK_PER_CORE|CR_PACK_NODES|CR_ALLOCATE_FULL_SOCKET|OTHER_CONS_RES|OTHER_CONS_TRES|NHC_NO|NHC_NO_STEPS|"
+        "ENFORCE_BINDING_GRES|LL_SHARED_GRES|MULTIPLE_SHARING_GRES_PJ|ONE_TASK_PER_SHARING_GRES";
+    Site& site = draft.site;
+    Judgement judgement;
+    for (const std::string& item : split_list(to_upper(text))) {
+        if (const auto kind = choice(item, "CR_CPU|CR_CORE|CR_SOCKET|CR_CPU_MEMORY|CR_CORE_MEMORY|CR_SOCKET_MEMORY")) {
+            if (site.unit != AllocationUnit::Node) site.unit = units[*kind % units.size()];
+            site.memory_policy = *kind < units.size() ? MemoryPolicy::Uncounted : MemoryPolicy::WholeNode;
+        } else if (item == "CR_MEMORY") {
+            site.memory_policy = MemoryPolicy::WholeNode;
+            if (site.unit != AllocationUnit::Node)
+                judgement = {Support::Unsupported, "CR_Memory: jobs never share a core"};
+        } else if (item == "CR_LLN") {
+            site.least_loaded_nodes = true;
+        } else if (item != "CR_CORE_DEFAULT_DIST_BLOCK") {  // Cores are always handed out in blocks.
+            if (find_word(unsupported_parameters, item).empty())
+                return fail(fmt::format("\"{}\" is not a parameter such as CR_Core_Memory", item));
+            judgement = {Support::Unsupported, fmt::format("{} has no effect", item)};
+        }
+    }
+    return judgement;
+}
+
+Outcome read_enforcement(Text text, Draft& draft) {
+    Judgement judgement;
+    for (const std::string& item : split_list(to_lower(text))) {
+        BERTH_TRY(choice(item, "associations|limits|qos|safe|wckeys|all|nojobs|nosteps|none|0|1|2"));
+        if (item == "none" || item == "0") continue;
+        if (item.starts_with("no")) {
+            judgement = worse(judgement, {Support::Unsupported, fmt::format("{}: every job is recorded", item)});
+            continue;
+        }
+        draft.site.enforce_associations = true;
+        if (item == "wckeys" || item == "all") {
+            judgement = {Support::Guard, "a job's wckey is not checked"};
+        } else if (item == "limits" || item == "safe" || item == "2") {
+            // No guard: sacctmgr refuses to set a limit, so none can be believed to hold.
+            judgement =
+                worse(judgement, {Support::Unsupported, "associations are enforced, but they cannot have limits"});
+        }
+    }
+    return judgement;
+}
+
+Outcome read_tracked_resources(Text text, Draft& draft) {
+    Judgement judgement;
+    for (const std::string& item : split_list(text)) {
+        if (starts_with_ignoring_case(item, "gres/")) {
+            draft.site.tracked_gres.push_back(item.substr(5));
+        } else if (find_word("cpu|mem|energy|node|billing|fs/disk|vmem|pages", item).empty()) {
+            judgement = {Support::Unsupported, fmt::format("{} is not recorded", item)};
+        }
+    }
+    return judgement;
+}
+
+Outcome read_partition_limits(Text text, Draft& draft) {
+    using enum EnforcePartitionLimits;
+    if (const auto on = boolean(text)) {
+        draft.site.enforce_partition_limits = *on ? Any : No;
+    } else {
+        draft.site.enforce_partition_limits = std::array{No, Any, All}[BERTH_TRY(choice(text, "NO|ANY|ALL"))];
+    }
+    return {};
+}
+
+Outcome read_scheduler_parameters(Text text, Draft& draft) {
+    Judgement judgement{Support::NotNeeded, "the planner runs on events and needs no tuning; see ReservationDepth"};
+    for (const std::string& item : split_list(text)) {
+        const Text name = Text{item}.substr(0, item.find('='));
+        if (equals_ignoring_case(name, "kill_invalid_depend")) {
+            draft.site.cancel_invalid_dependents = true;
+            if (judgement.support == Support::NotNeeded) judgement = {};
+        } else if (!find_word("max_array_tasks|max_script_size|disable_job_shrink", name).empty()) {
+            judgement = {Support::Guard, fmt::format("{} is not enforced", name)};
+        } else if (!find_word(
+                        "pack_serial_at_end|bf_busy_nodes|ignore_prefer_validation|allow_zero_lic|enable_user_top",
+                        name)
+                        .empty()) {
+            judgement = worse(judgement, {Support::Unsupported, fmt::format("{} has no effect", name)});
+        }
+    }
+    return judgement;
+}
+
+Outcome read_dependency_parameters(Text text, Draft& draft) {
+    if (to_lower(text).contains("kill_invalid_depend")) {
+        draft.site.cancel_invalid_dependents = true;
+        return {};
+    }
+    return Judgement{Support::NotNeeded, "only kill_invalid_depend matters on one cluster"};
+}
+
+Outcome read_min_job_age(Text text, Draft& draft) {
+    const Duration age{BERTH_TRY(number(text))};
+    draft.site.min_job_age = age == 0s ? unlimited : std::min(age, unlimited);
+    return {};
+}
+
+Outcome read_max_job_id(Text text, Draft& draft) {
+    draft.site.max_job_id = std::min(BERTH_TRY(number(text, 2)), highest_job_id);
+    return {};
+}
+
+Result<bool> is_second_choice(Text text, Text choices) { return BERTH_TRY(choice(text, choices)) == 1; }
+Result<Duration> seconds(Text text) { return Duration{BERTH_TRY(number(text, 0, 65533))}; }
+
+constexpr auto honoured_keys = std::to_array<Key<Draft>>({
+    {"ClusterName", read_name},
+    {"SelectType", read_select_type},
+    {"SelectTypeParameters", read_select_parameters},
+    {"GresTypes",
+     [](Text v, Draft& d) { return set(d.site.gres_types, Result<std::vector<std::string>>{split_list(v)}); }},
+    {"Licenses", [](Text v, Draft& d) { return set(d.site.licences, parse_licences(v)); }},
+
+    {"AccountingStorageEnforce", read_enforcement},
+    {"AccountingStorageTRES", read_tracked_resources},
+    {"EnforcePartLimits", read_partition_limits},
+    {"DisableRootJobs", [](Text v, Draft& d) { return set(d.first_partition.disable_root_jobs, boolean(v)); }},
+    {"MaxArraySize", [](Text v, Draft& d) { return set(d.site.max_array_size, number(v, 0, IndexSet::limit)); }},
+    {"MaxJobCount", [](Text v, Draft& d) { return set(d.site.max_job_count, number(v, 1)); }},
+    {"MaxJobId", read_max_job_id},
+    {"FirstJobId", [](Text v, Draft& d) { return set(d.site.first_job_id, number(v, 1, d.site.max_job_id - 1)); }},
+
+    {"SchedulerType",
+     [](Text v, Draft& d) { return set(d.site.backfill, is_second_choice(v, "sched/builtin|sched/backfill")); }},
+    {"SchedulerParameters", read_scheduler_parameters},
+    {"DependencyParameters", read_dependency_parameters},
+    {"PriorityType",
+     [](Text v, Draft& d) {
+         return set(d.site.priority.multifactor, is_second_choice(v, "priority/basic|priority/multifactor"));
+     }},
+    {"PriorityWeightAge", [](Text v, Draft& d) { return set(d.site.priority.age_weight, number(v)); }},
+    {"PriorityWeightJobSize", [](Text v, Draft& d) { return set(d.site.priority.size_weight, number(v)); }},
+    {"PriorityWeightPartition", [](Text v, Draft& d) { return set(d.site.priority.partition_weight, number(v)); }},
+    {"PriorityMaxAge", [](Text v, Draft& d) { return set(d.site.priority.max_age, parse_time_limit(v)); }},
+    {"PriorityFavorSmall", [](Text v, Draft& d) { return set(d.site.priority.favour_small, boolean(v)); }},
+    {"PreemptMode", [](Text v, Draft& d) { return read_preempt_mode(v, d.first_partition.preempt_mode); }},
+
+    {"JobFileAppend", [](Text v, Draft& d) { return set(d.site.append_output_by_default, boolean(v)); }},
+    {"JobRequeue", [](Text v, Draft& d) { return set(d.site.requeue_by_default, boolean(v)); }},
+    {"KillWait", [](Text v, Draft& d) { return set(d.site.kill_wait, seconds(v)); }},
+    {"MinJobAge", read_min_job_age},
+    {"OverTimeLimit", [](Text v, Draft& d) { return set(d.site.over_time_limit, minutes_or_unlimited(v)); }},
+});
+
+}  // namespace
+
+Result<ClusterDraft> read_cluster(std::span<const Pair> pairs, Report& report) {
+    std::vector<Key<Draft>> table{honoured_keys.begin(), honoured_keys.end()};
+    table.insert(table.end(), job_default_keys<Draft>.begin(), job_default_keys<Draft>.end());
+    table.insert(table.end(), other_cluster_keys().begin(), other_cluster_keys().end());
+    Draft draft;
+    BERTH_TRY(read_pairs(pairs, table, "", draft, report));
+    return draft;
+}
+
+}  // namespace berth::config

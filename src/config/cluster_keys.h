@@ -1,0 +1,24 @@
+/// The keys of slurm.conf that speak of the whole cluster.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "config/keys.h"
+#include "model/site.h"
+
+namespace berth::config {
+
+struct ClusterDraft {
+    Site site;
+    Partition first_partition;  // What every partition starts from.
+
+    JobDefaults& job_defaults() { return site.defaults; }
+};
+
+Result<ClusterDraft> read_cluster(std::span<const Pair> pairs, Report& report);
+
+/// Those that set nothing in Berth.
+std::span<const KeyInfo> other_cluster_keys();
+
+}  // namespace berth::config

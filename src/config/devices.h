@@ -1,0 +1,14 @@
+/// gres.conf. slurm.conf says what each node has; this file says which of that are devices.
+#pragma once
+
+#include <span>
+
+#include "config/keys.h"
+#include "model/site.h"
+
+namespace berth::config {
+
+/// Marks the resources that have files as numbered, and remarks on nodes for which it lists too few.
+Result<> read_devices(std::span<const Line> lines, Site& site, Report& report);
+
+}  // namespace berth::config

@@ -1,0 +1,146 @@
+#include "config/load.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "config/cluster_keys.h"
+#include "config/devices.h"
+#include "config/nodes.h"
+#include "config/partitions.h"
+#include "config/settings.h"
+#include "config/values.h"
+
+namespace berth {
+namespace {
+
+using namespace config;
+
+/// slurm.conf's lines, by the key that opens them. A line may name what a later one defines.
+struct Sections {
+    std::vector<Pair> cluster;
+    std::vector<Line> nodes;
+    std::vector<Line> node_sets;
+    std::vector<Line> down_nodes;
+    std::vector<Line> partitions;
+};
+
+Sections sort_lines(std::vector<Line> lines, Report& report) {
+    Sections sections;
+    for (Line& line : lines) {
+        const std::string head = to_lower(line[0].key);
+        if (head == "nodename") {
+            sections.nodes.push_back(std::move(line));
+        } else if (head == "nodeset") {
+            sections.node_sets.push_back(std::move(line));
+        } else if (head == "downnodes") {
+            sections.down_nodes.push_back(std::move(line));
+        } else if (head == "partitionname") {
+            sections.partitions.push_back(std::move(line));
+        } else if (head == "frontendname") {
+            report.add({"",
+                        "FrontendName",
+                        {Support::Guard, "there are no front-end nodes, and no rules on who may use one"},
+                        line[0].place});
+        } else {
+            sections.cluster.insert(sections.cluster.end(), line.begin(), line.end());
+        }
+    }
+    return sections;
+}
+
+Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::string_view path) {
+    Report report;
+    const Sections sections = sort_lines(std::move(lines), report);
+    ClusterDraft cluster = BERTH_TRY(read_cluster(sections.cluster, report));
+    Site& site = cluster.site;
+    NodeNames names = BERTH_TRY(read_nodes(sections.nodes, site, report));
+    for (const Line& line : sections.node_sets) BERTH_TRY(names.define_set(line, report));
+    for (const Line& line : sections.down_nodes) BERTH_TRY(read_down_nodes(line, names, site, report));
+    site.partitions = BERTH_TRY(read_partitions(sections.partitions, cluster.first_partition, names, report));
+    site.settings = list_settings(site, sections.cluster, path);
+    return CheckedSite{std::move(site), std::move(report)};
+}
+
+Outcome waive(Text text, CheckedSite& checked) {
+    Judgement judgement;
+    for (const std::string& name : split_list(text)) {
+        bool is_used = false;
+        for (Finding& finding : checked.report.findings) {
+            if (finding.judgement.support != Support::Guard || !equals_ignoring_case(finding.key, name)) continue;
+            finding.waived = is_used = true;
+        }
+        if (!is_used) judgement = {Support::NotNeeded, fmt::format("no key called {} stops the start", name)};
+    }
+    return judgement;
+}
+
+constexpr auto berth_keys = std::to_array<Key<CheckedSite>>({
+    {"ReservationDepth", [](Text v, CheckedSite& c) { return set(c.site.reservation_depth, number(v, 1, 10'000)); }},
+    {"Waive", waive},
+});
+
+/// A file that is missing has no lines. One that is there must be readable.
+Result<std::vector<Line>> read_optional(const std::string& path) {
+    if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+    return read_lines(path);
+}
+
+Result<RunnableSite> make_runnable(CheckedSite checked) {
+    BERTH_TRY(check_guards(checked.report));
+    RunnableSite runnable{std::move(checked.site), std::move(checked.report.remarks)};
+    for (const Finding& finding : checked.report.findings) {
+        if (finding.judgement.support < Support::Unsupported) continue;
+        runnable.warnings.push_back(
+            fmt::format("{}: {} is unsupported: {}", finding.place, finding.title(), finding.judgement.why));
+    }
+    return runnable;
+}
+
+}  // namespace
+
+Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
+    std::vector<Line> lines = BERTH_TRY(read_lines(slurm_conf_path));
+    if (lines.empty()) return fail(fmt::format("{}: the file sets nothing", slurm_conf_path));
+    CheckedSite checked = BERTH_TRY(read_slurm_conf(std::move(lines), slurm_conf_path));
+
+    const std::string folder = folder_of(slurm_conf_path);
+    lines = BERTH_TRY(read_optional(folder + "gres.conf"));
+    BERTH_TRY(read_devices(lines, checked.site, checked.report));
+    lines = BERTH_TRY(read_optional(folder + "berth.conf"));
+    for (const Line& line : lines) {
+        // A pair at a time, so that waivers add up.
+        for (const Pair& pair : line)
+            BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", checked, checked.report));
+    }
+    return checked;
+}
+
+Result<> check_guards(const Report& report) {
+    std::vector<std::string> lines;
+    std::vector<std::string> keys;
+    for (const Finding& finding : report.findings) {
+        if (!finding.stops_start()) continue;
+        lines.push_back(fmt::format("{}: {} guards access or a limit, and is unsupported: {}", finding.place,
+                                    finding.title(), finding.judgement.why));
+        keys.emplace_back(finding.key);
+    }
+    if (keys.empty()) return {};
+    return fail(join(lines, "\n"),
+                fmt::format("to run all the same, put \"Waive={}\" in berth.conf, beside slurm.conf", join(keys, ",")));
+}
+
+Result<RunnableSite> load_site(const std::string& slurm_conf_path) {
+    return make_runnable(BERTH_TRY(check_site(slurm_conf_path)));
+}
+
+Result<RunnableSite> parse_site(std::string_view slurm_conf) {
+    std::vector<Line> lines = BERTH_TRY(parse_lines(slurm_conf, "slurm.conf"));
+    return make_runnable(BERTH_TRY(read_slurm_conf(std::move(lines), "")));
+}
+
+}  // namespace berth

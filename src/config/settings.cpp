@@ -1,0 +1,177 @@
+#include "config/settings.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "config/values.h"
+#include "syntax/duration.h"
+
+namespace berth::config {
+namespace {
+
+constexpr Text none = "(null)";
+
+/// Builds the list a line at a time, since Slurm's order is almost but not quite the alphabet's.
+class Listing {
+public:
+    explicit Listing(std::span<const Pair> pairs) : pairs_{pairs} {}
+
+    void add(Text key, Text value) { settings_.push_back({std::string{key}, std::string{value}}); }
+    void add(Text key, std::int64_t value, Text unit = "") { add(key, fmt::format("{}{}", value, unit)); }
+
+    /// A key as the file has it, or its default.
+    void copy(Text key, Text fallback = none, Text unit = "") { add(key, given(key, fallback).append(unit)); }
+
+    void copy_duration(Text key, Text fallback) {
+        const auto duration = parse_duration(given(key, fallback));
+        add(key, duration ? format_duration_padded(*duration) : given(key, fallback));
+    }
+
+    std::string given(Text key, Text fallback) const {
+        Text value = fallback;
+        for (const Pair& pair : pairs_) {
+            if (equals_ignoring_case(pair.key, key) && !pair.value.empty()) value = pair.value;
+        }
+        return std::string{value};
+    }
+
+    std::vector<Setting> take() { return std::move(settings_); }
+
+private:
+    std::span<const Pair> pairs_;
+    std::vector<Setting> settings_;
+};
+
+std::string listed(std::span<const std::string> items) { return items.empty() ? std::string{none} : join(items, ","); }
+Text yes_or_no(bool value) { return value ? "Yes" : "No"; }
+
+/// With what each word implies, in Slurm's order.
+std::string enforcement(const std::string& given) {
+    const auto has = [text = to_lower(given)](Text word) { return text.contains(word); };
+    const bool all = has("all");
+    std::vector<std::string> words;
+    if (all || has("associations") || has("limits") || has("qos") || has("safe") || has("wckeys"))
+        words.emplace_back("associations");
+    if (all || has("limits") || has("safe")) words.emplace_back("limits");
+    for (const Text word : {"qos", "safe"}) {
+        if (all || has(word)) words.emplace_back(word);
+    }
+    return words.empty() ? "none" : join(words, ",");
+}
+
+void add_memory(Listing& list, Text prefix, std::optional<Mebibytes> per_cpu, std::optional<Mebibytes> per_node) {
+    const std::optional<Mebibytes> size = per_cpu ? per_cpu : per_node;
+    list.add(fmt::format("{}MemPer{}", prefix, per_cpu ? "CPU" : "Node"),
+             size ? std::to_string(size->count()) : "UNLIMITED");
+}
+
+std::string job_defaults(const JobDefaults& defaults) {
+    std::vector<std::string> items;
+    if (defaults.cpus_per_gpu) items.push_back(fmt::format("DefCpuPerGPU={}", *defaults.cpus_per_gpu));
+    if (defaults.memory_per_gpu) items.push_back(fmt::format("DefMemPerGPU={}", defaults.memory_per_gpu->count()));
+    return listed(items);
+}
+
+std::string select_parameters(const Site& site) {
+    const bool memory = site.memory_policy != MemoryPolicy::Uncounted;
+    if (site.unit == AllocationUnit::Node) return memory ? "CR_MEMORY" : "NONE";
+    constexpr std::array units{"CR_CPU", "CR_CORE", "CR_SOCKET"};
+    return fmt::format("{}{}{}", units.at(std::to_underlying(site.unit)), memory ? "_MEMORY" : "",
+                       site.least_loaded_nodes ? ",CR_LLN" : "");
+}
+
+void add_accounting(Listing& list, const Site& site) {
+    list.add("AccountingStorageEnforce", enforcement(list.given("AccountingStorageEnforce", "")));
+    std::string tracked = "cpu,mem,energy,node,billing,fs/disk,vmem,pages";
+    for (const std::string& gres : site.tracked_gres) tracked += ",gres/" + gres;
+    list.add("AccountingStorageTRES", tracked);
+    // Tools read this as "sacct works", which it always does.
+    list.add("AccountingStorageType", "accounting_storage/slurmdbd");
+}
+
+void add_jobs(Listing& list, const Site& site) {
+    list.add("ClusterName", site.name);
+    add_memory(list, "Def", site.defaults.memory_per_cpu, site.defaults.memory_per_node);
+    list.add("DependencyParameters", site.cancel_invalid_dependents ? "kill_invalid_depend" : none);
+    list.add("DisableRootJobs", yes_or_no(boolean(list.given("DisableRootJobs", "no")).value_or(false)));
+    list.add("EnforcePartLimits", std::array{"NO", "ANY", "ALL"}.at(std::to_underlying(site.enforce_partition_limits)));
+    list.copy("Epilog");
+    list.add("FirstJobId", site.first_job_id);
+    list.add("GresTypes", listed(site.gres_types));
+    list.copy("InactiveLimit", "0", " sec");
+    list.copy("JobAcctGatherFrequency", "30");
+    list.copy("JobAcctGatherType", "jobacct_gather/none");
+    list.add("JobDefaults", job_defaults(site.defaults));
+    list.add("JobFileAppend", site.append_output_by_default ? 1 : 0);
+    list.add("JobRequeue", site.requeue_by_default ? 1 : 0);
+    list.add("JobSubmitPlugins", none);
+    list.copy("KillOnBadExit", "0");
+    list.add("KillWait", site.kill_wait.count(), " sec");
+    list.copy("Licenses");
+    list.add("MaxArraySize", site.max_array_size);
+    list.add("MaxJobCount", site.max_job_count);
+    list.add("MaxJobId", site.max_job_id);
+    add_memory(list, "Max", site.defaults.max_memory_per_cpu, site.defaults.max_memory_per_node);
+    list.add("MaxNodeCount", std::ssize(site.nodes));
+    list.copy("MessageTimeout", "10", " sec");
+    list.add("MinJobAge", site.min_job_age == unlimited ? 0 : site.min_job_age.count(), " sec");
+    list.copy("MpiDefault", "none");
+    list.add("OverTimeLimit",
+             site.over_time_limit == unlimited ? "UNLIMITED" : fmt::format("{} min", site.over_time_limit / 1min));
+}
+
+void add_priority(Listing& list, const PriorityPolicy& priority) {
+    list.add("PreemptMode", to_upper(list.given("PreemptMode", "OFF")));
+    list.copy("PreemptType", "preempt/none");
+    if (!priority.multifactor) return list.add("PriorityType", "priority/basic");
+    list.copy_duration("PriorityDecayHalfLife", "7-0");
+    list.copy_duration("PriorityCalcPeriod", "5");
+    list.add("PriorityFavorSmall", yes_or_no(priority.favour_small));
+    list.copy("PriorityFlags", "");
+    list.add("PriorityMaxAge", format_duration_padded(priority.max_age));
+    list.copy("PriorityUsageResetPeriod", "NONE");
+    list.add("PriorityType", "priority/multifactor");
+    list.add("PriorityWeightAge", priority.age_weight);
+    list.copy("PriorityWeightAssoc", "0");
+    list.copy("PriorityWeightFairShare", "0");
+    list.add("PriorityWeightJobSize", priority.size_weight);
+    list.add("PriorityWeightPartition", priority.partition_weight);
+    list.copy("PriorityWeightQOS", "0");
+    list.copy("PriorityWeightTRES");
+}
+
+void add_system(Listing& list, const Site& site, Text path) {
+    list.add("PrivateData", "none");
+    list.copy("ProctrackType", "proctrack/linuxproc");
+    list.copy("Prolog");
+    list.add("PropagateResourceLimits", "ALL");
+    list.copy("ReturnToService", "0");
+    list.copy("SchedulerParameters");
+    list.add("SchedulerType", site.backfill ? "sched/backfill" : "sched/builtin");
+    list.copy("SelectType", "select/cons_tres");
+    list.add("SelectTypeParameters", select_parameters(site));
+    list.copy("SlurmdTimeout", "300", " sec");
+    list.add("SLURM_CONF", path.empty() ? none : path);
+    list.add("SLURM_VERSION", "22.05.8");
+    list.copy("TaskPlugin", "task/none");
+    list.copy("TmpFS", "/tmp");
+    list.copy("TopologyPlugin", "topology/none");
+    list.add("TrackWCKey", "No");
+    list.copy("WaitTime", "0", " sec");
+}
+
+}  // namespace
+
+std::vector<Setting> list_settings(const Site& site, std::span<const Pair> pairs, std::string_view path) {
+    Listing list{pairs};
+    add_accounting(list, site);
+    add_jobs(list, site);
+    add_priority(list, site.priority);
+    add_system(list, site, path);
+    return list.take();
+}
+
+}  // namespace berth::config

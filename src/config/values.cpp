@@ -1,0 +1,51 @@
+#include "config/values.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "syntax/memory.h"
+
+namespace berth::config {
+
+Result<std::uint32_t> number(Text text, std::uint32_t least, std::uint32_t most) {
+    // Slurm reads a final k as 1024.
+    const bool in_kibi = text.ends_with('k') || text.ends_with('K');
+    const auto digits = parse_number<std::uint32_t>(text.substr(0, text.size() - (in_kibi ? 1 : 0)));
+    const std::uint64_t value = std::uint64_t{digits.value_or(0)} * (in_kibi ? 1024 : 1);
+    if (digits && value >= least && value <= most) return static_cast<std::uint32_t>(value);
+    return fail(fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
+}
+
+Result<bool> boolean(Text text) {
+    if (!find_word("yes|true|up|1", text).empty()) return true;
+    if (!find_word("no|false|down|0", text).empty()) return false;
+    return fail(fmt::format("\"{}\" is neither YES nor NO", text));
+}
+
+Result<std::string> verbatim(Text text) { return std::string{text}; }
+
+bool is_unlimited(Text text) { return !find_word("UNLIMITED|INFINITE", text).empty(); }
+
+Result<std::optional<Mebibytes>> memory_if_any(Text text) {
+    if (is_unlimited(text)) return std::nullopt;
+    const Mebibytes size = BERTH_TRY(parse_memory(text));
+    return size == Mebibytes{} ? std::nullopt : std::optional{size};
+}
+
+Result<std::size_t> choice(Text text, Text choices) {
+    const Text found = find_word(choices, text);
+    if (!found.empty()) return std::count(choices.begin(), found.begin(), '|');
+    std::string listed{choices};
+    std::ranges::replace(listed, '|', ',');
+    return fail(fmt::format("\"{}\" is not one of {}", text, join(split_list(listed), ", ")));
+}
+
+Result<std::vector<std::string>> allow_list(Text text) {
+    return split_list(equals_ignoring_case(text, "ALL") ? "" : text);
+}
+
+Judgement worse(Judgement a, Judgement b) { return b.support > a.support ? std::move(b) : std::move(a); }
+
+}  // namespace berth::config
