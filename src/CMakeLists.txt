@@ -6,6 +6,8 @@ berth_library(syntax berth_base)
 berth_library(model berth_syntax)
 berth_library(api berth_model berth_proto)
 
+berth_library(sched berth_model)
+
 berth_library(config berth_model)
 berth_library(request berth_model)
 berth_library(cli berth_request berth_config berth_api)

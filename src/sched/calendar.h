@@ -1,0 +1,56 @@
+/// The timelines of every node and licence: what is taken when, and where a shape would fit.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sched/placement.h"
+#include "sched/timeline.h"
+
+namespace berth {
+
+/// All that one job holds or is promised, and for how long.
+struct Booking {
+    Placement placement;
+    std::vector<LicenceNeed> licences;
+    Interval when;
+};
+
+class Calendar {
+public:
+    /// No node is available at first.
+    explicit Calendar(const Inventory& inventory);
+
+    void set_available(NodeIndex node, bool is_available);
+    const NodeSet& available() const { return available_; }
+
+    void book(const Booking& booking) { add(booking, true); }
+    void cancel(const Booking& booking) { add(booking, false); }
+
+    /// What the running jobs leave.
+    const Amounts& unused(NodeIndex node) const { return timeline(node).unused(); }
+    std::int64_t unused_licences(std::size_t licence) const { return licences_[licence].unused(); }
+
+    /// For a job that would start at once.
+    std::optional<Booking> fit_now(const Shape& shape, Time now, Duration length) const;
+
+    /// Nothing if the available nodes could never hold it.
+    std::optional<Booking> earliest_fit(const Shape& shape, Time from, Duration length) const;
+
+    /// How long a booking that fits, and is not booked yet, could last, up to `wanted`.
+    Time latest_end(const Booking& booking, Time wanted) const;
+
+private:
+    const Timeline<Amounts>& timeline(NodeIndex node) const { return nodes_[std::to_underlying(node)]; }
+    void add(const Booking& booking, bool is_taken);
+    bool has_licences(const Shape& shape, Interval when) const;
+    std::optional<Booking> fit(const Shape& shape, const NodeSet& among, Interval when) const;
+
+    const Inventory& inventory_;
+    std::vector<Timeline<Amounts>> nodes_;
+    std::vector<Timeline<std::int64_t>> licences_;
+    NodeSet available_;
+    NodeSet open_;  // Available, with a CPU that no running job holds.
+};
+
+}  // namespace berth

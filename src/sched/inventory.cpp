@@ -1,0 +1,31 @@
+#include "sched/inventory.h"
+
+#include <algorithm>
+
+#include "syntax/hostlist.h"
+
+namespace berth {
+
+Inventory::Inventory(const Site& site) : site_{site}, all_nodes_{site.nodes.size()} {
+    for (std::uint32_t index = 0; index < site.nodes.size(); ++index) {
+        const Node& node = site.nodes[index];
+        all_nodes_.insert(NodeIndex{index});
+        total_cpus_ += node.cpus;
+
+        Amounts& capacity = capacities_.emplace_back(node.cpus, node.memory - node.system_memory);
+        for (std::size_t kind = 0; kind < node.gres.size(); ++kind) capacity.gres.at(kind) = node.gres[kind].gres.count;
+
+        if (index == 0 || site.nodes[index - 1].weight != node.weight) by_preference_.push_back({index, index});
+        ++by_preference_.back().last;
+    }
+    std::ranges::stable_sort(by_preference_, {}, [&](NodeRange range) { return site.nodes[range.first].weight; });
+}
+
+std::string Inventory::names(std::span<const NodeIndex> nodes) const {
+    std::vector<std::string> list;
+    list.reserve(nodes.size());
+    for (const NodeIndex node : nodes) list.push_back(site_[node].name);
+    return fold_hostlist(list);
+}
+
+}  // namespace berth

@@ -1,0 +1,89 @@
+/// A request as placement reads it: parsed, given the defaults of one partition, and reduced to
+/// arithmetic and sets of nodes. Jobs that ask for the same share one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/job_request.h"
+#include "model/refusal.h"
+#include "sched/inventory.h"
+
+namespace berth {
+
+struct GresNeed {
+    std::string name;
+    std::string type;  // Empty means any.
+    std::int64_t per_node = 0;
+    std::int64_t per_task = 0;
+    bool is_pooled = false;  // These are the GPUs of `Shape::pooled_gpus`.
+};
+
+struct LicenceNeed {
+    std::size_t licence = 0;  // A place in `Site::licences`.
+    std::int64_t count = 0;
+};
+
+/// Why a node could never take part in a job. A node is counted under the first that applies.
+enum class Misfit : std::uint8_t { Excluded, Features, Geometry, Cpus, Memory, Disk, Gres };
+inline constexpr std::size_t misfit_kinds = 7;
+
+struct Shape {
+    struct Quota {
+        NodeSet nodes;
+        std::uint32_t count = 0;
+    };
+
+    PartitionIndex partition{};
+
+    std::uint32_t min_nodes = 1;
+    std::uint32_t max_nodes = 1;
+    bool wants_most_nodes = false;
+
+    std::uint32_t tasks = 0;  // Zero for `min_tasks_per_node` on each node, however many those are.
+    std::uint32_t min_tasks_per_node = 1;
+    std::uint32_t max_tasks_per_node = 1;
+    /// Under --ntasks-per-gpu, a task here stands for a GPU's whole share of the user's tasks.
+    std::uint32_t task_multiplier = 1;
+    std::uint32_t tasks_per_socket = 0;  // From here on, zero means that it was not asked for.
+    std::uint32_t tasks_per_core = 0;
+    std::uint32_t threads_per_core = 0;
+
+    std::int64_t cpus_per_task = 1;
+    std::int64_t cpus_per_gpu = 0;
+    std::int64_t min_cpus_per_node = 1;
+
+    std::optional<Mebibytes> memory_per_node;  // At most one of these three. Zero is all of each node's.
+    std::optional<Mebibytes> memory_per_cpu;
+    std::optional<Mebibytes> memory_per_gpu;
+
+    std::vector<GresNeed> gres;    // Those with a type come first.
+    std::int64_t pooled_gpus = 0;  // --gpus: so many on all nodes together, and some on each.
+    std::vector<LicenceNeed> licences;
+
+    bool exclusive = false;
+    bool contiguous = false;
+    bool overcommit = false;
+    bool even = false;  // Deal tasks round the nodes, instead of filling each in turn.
+    bool least_loaded = false;
+    bool is_preference = false;  // From --prefer: worth taking now, but not worth waiting for.
+
+    NodeSet eligible;
+    std::vector<NodeIndex> required;
+    std::vector<NodeSet> alternatives;  // If there are any, all nodes come from the same one.
+    std::vector<Quota> quotas;
+
+    std::int64_t min_gpus_per_node() const { return max_nodes == 1 ? pooled_gpus : std::min<std::int64_t>(pooled_gpus, 1); }
+};
+
+/// The partition's nodes that are not eligible, by the filter that stopped them.
+using Misfits = std::array<std::vector<NodeIndex>, misfit_kinds>;
+
+/// Refuses a request that is malformed, or names what the site does not have. One that is merely
+/// too large gets a shape that `place` never finds room for.
+Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partition, bool as_preferred,
+                          const Inventory& inventory, Misfits* misfits = nullptr);
+
+}  // namespace berth
