@@ -1,0 +1,211 @@
+#include "request/batch_command.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <climits>
+
+#include <fmt/core.h>
+
+#include "base/fd.h"
+#include "base/text.h"
+#include "request/job_environment.h"
+#include "request/process_limits.h"
+#include "request/script.h"
+#include "request/settle.h"
+#include "syntax/pasted_text.h"
+
+namespace berth {
+namespace {
+
+using Form = Rejection::Form;
+
+struct Script {
+    std::string path;  // Empty for standard input and --wrap.
+    std::string text;
+};
+
+bool has_option(std::span<const OptionUse> uses, std::string_view name) {
+    return std::ranges::any_of(uses, [&](const OptionUse& use) { return use.option->name == name; });
+}
+
+/// A bare name that is not in this folder is looked for on PATH.
+Result<Fd> open_script(std::string& path, Environment environment) {
+    Result<Fd> file = open_file(path, O_RDONLY);
+    if (file) return file;
+    for (const std::string_view folder :
+         split(path.contains('/') ? "" : find_variable(environment, "PATH").value_or(""), ':')) {
+        std::string candidate = fmt::format("{}/{}", folder, path);
+        if (Result<Fd> found = open_file(candidate, O_RDONLY); found && !path.empty() && !folder.empty()) {
+            path = std::move(candidate);
+            return found;
+        }
+    }
+    const bool is_pasted_option = !path.empty() && first_glyph(path).plain == '-' && first_glyph(path).is_typographic();
+    return fail(
+        fmt::format("Unable to open file {}", path),
+        is_pasted_option ? "it starts with a typographic dash; type the option again with -" : file.error().message);
+}
+
+Result<Script> read_script(std::span<const std::string> operands, Environment environment) {
+    Script script{operands.empty() ? "" : operands[0]};
+    const Fd file = operands.empty() ? Fd{} : BERTH_TRY(open_script(script.path, environment));
+    Result<std::string> bytes = read_all(file ? file.get() : STDIN_FILENO, max_script_bytes);
+    if (!bytes) {
+        return fail(fmt::format("{}: {}", file ? script.path : "standard input", bytes.error().message),
+                    fmt::format("a batch script is a text file of {} MiB at most; keep data in files of their own",
+                                max_script_bytes >> 20));
+    }
+    script.text = BERTH_TRY(prepare_script(std::move(*bytes)));
+    return script;
+}
+
+/// The options of the script, then of `later`. #SBATCH lines override those of other schedulers.
+Parsed<std::vector<OptionUse>> with_directives(const Script& script, const OptionScanner& scanner,
+                                               std::span<const OptionUse> later, std::vector<std::string>& advice) {
+    Directives directives = BERTH_TRY(find_directives(script.text));
+    advice = std::move(directives.advice);
+    const std::string_view name = script.path.empty() ? std::string_view{"stdin"} : script.path;
+
+    std::vector<OptionUse> own;
+    for (const Directive& directive : directives.lines) {
+        if (directive.prefix == "#SBATCH") BERTH_TRY(scan_directive(directive, name, scanner, own));
+    }
+    if (const auto wrap = std::ranges::find_if(own, [](const OptionUse& use) { return has_option({&use, 1}, "wrap"); });
+        wrap != own.end()) {
+        return located(
+            {{"--wrap is not supported in a script", "write the command below the directives"}, Form::Option},
+            wrap->origin);
+    }
+    own.insert(own.end(), later.begin(), later.end());
+    if (has_option(own, "ignore-pbs")) return own;
+
+    std::vector<OptionUse> uses;
+    for (const Directive& directive : directives.lines) {
+        if (directive.prefix != "#SBATCH") BERTH_TRY(scan_directive(directive, name, scanner, uses));
+    }
+    if (uses.empty()) return own;
+    uses.insert(uses.end(), own.begin(), own.end());
+    return uses;
+}
+
+/// Names a line or a comma apart, with comments. "NAME*COUNT" is the one node.
+Result<std::string> read_node_file(const std::string& path) {
+    auto text = read_file(path, max_script_bytes);
+    if (text) text = to_unix_text(std::move(*text));
+    if (!text) return fail(fmt::format("cannot read the list of nodes in {}", path), text.error().message);
+    std::vector<std::string> names;
+    for (const std::string_view line : split(*text, '\n')) {
+        for (const std::string& name : split_list(line.substr(0, line.find('#'))))
+            names.push_back(name.substr(0, name.find('*')));
+    }
+    if (names.empty()) return fail(fmt::format("{} names no nodes", path));
+    return join(names, ",");
+}
+
+Result<> read_node_files(JobOptions& options) {
+    ResourceRequest& resources = options.resources();
+    if (options.node_file.empty() && resources.required_nodes.contains('/'))
+        options.node_file = resources.required_nodes;
+    if (!options.node_file.empty()) resources.required_nodes = BERTH_TRY(read_node_file(options.node_file));
+    if (resources.excluded_nodes.contains('/'))
+        resources.excluded_nodes = BERTH_TRY(read_node_file(resources.excluded_nodes));
+    return {};
+}
+
+/// `name` is a file's, or the number of an open descriptor.
+Result<std::optional<std::string>> read_export_file(const std::string& name) {
+    if (name.empty()) return std::nullopt;
+    const int descriptor = parse_number<int>(name).value_or(0);
+    auto bytes = descriptor > STDERR_FILENO ? read_all(descriptor, max_environment_bytes)
+                                            : read_file(name, max_environment_bytes);
+    if (!bytes) return fail(fmt::format("Could not open user environment file {}", name), bytes.error().message);
+    return std::move(*bytes);
+}
+
+Result<std::uint32_t> job_umask(Environment environment) {
+    if (const auto text = find_variable(environment, "SLURM_UMASK")) {
+        std::uint32_t mask = 0;
+        const auto [stop, error] = std::from_chars(text->begin(), text->end(), mask, 8);
+        if (error == std::errc{} && stop == text->end() && mask <= 0777) return mask;
+        return fail(fmt::format("SLURM_UMASK={} is not an octal mask such as 0022", *text));
+    }
+    const mode_t mask = ::umask(0);
+    ::umask(mask);
+    return mask;
+}
+
+/// For text that is only ever shown, and must not crowd the rest out of `max_request_bytes`.
+std::string shown(std::string_view first, std::span<const std::string> rest) {
+    constexpr std::size_t longest = 16 << 10;
+    std::string text{first};
+    for (const std::string& word : rest) text.append(" ").append(word);
+    return text.size() <= longest ? text : text.substr(0, longest) + "...";
+}
+
+Result<> describe_origin(JobOptions& options, const Script& script, std::span<const std::string> words) {
+    std::array<char, PATH_MAX> folder{};
+    if (::getcwd(folder.data(), folder.size()) == nullptr) return fail_errno("cannot find the current folder");
+    JobRequest& request = options.submission.request;
+    request.files.submit_dir = folder.data();
+    request.files.work_dir = absolute_path(request.files.work_dir, folder.data());
+    request.files.submit_line = shown("sbatch", words);
+    if (!script.path.empty())
+        request.files.command = shown(absolute_path(script.path, folder.data()), options.submission.payload.arguments);
+    if (request.name.empty()) {
+        request.name = options.wrap          ? "wrap"
+                       : script.path.empty() ? "sbatch"
+                                             : script.path.substr(script.path.rfind('/') + 1);
+    }
+    return {};
+}
+
+Result<> fill_payload(JobOptions& options, Script script, Environment environment) {
+    const std::optional<std::string> exported = BERTH_TRY(read_export_file(options.export_file));
+    BERTH_TRY(export_environment(options, environment, exported));
+    Payload& payload = options.submission.payload;
+    payload.script = options.wrap ? wrap_command(*options.wrap) : std::move(script.text);
+    payload.umask = BERTH_TRY(job_umask(environment));
+    payload.limits = current_limits(options.propagated_limits);
+    return {};
+}
+
+}  // namespace
+
+Parsed<JobOptions> read_batch_command(std::vector<std::string> words, Environment environment, Time now) {
+    const OptionScanner scanner{Sbatch};
+    std::vector<OptionUse> typed;
+    const std::span<const std::string> operands = BERTH_TRY(scanner.scan(words, Source::CommandLine, "", typed));
+    JobOptions options{.now = now,
+                       .help = has_option(typed, "help"),
+                       .usage = has_option(typed, "usage"),
+                       .version = has_option(typed, "version")};
+    if (options.help || options.usage || options.version) return options;
+    if (!operands.empty() && operands[0] == ":") return reject_heterogeneous_job();
+
+    std::vector<OptionUse> uses;
+    scanner.scan(environment, uses);
+    uses.insert(uses.end(), typed.begin(), typed.end());
+    Script script;
+    if (!has_option(typed, "wrap")) {
+        script = BERTH_TRY(read_script(operands, environment));
+        uses = BERTH_TRY(with_directives(script, scanner, uses, options.advice));
+        if (!operands.empty()) options.submission.payload.arguments.assign(operands.begin() + 1, operands.end());
+    } else if (!operands.empty()) {
+        return fail("Script arguments not permitted with --wrap option",
+                    "put the whole command in quotes: --wrap 'COMMAND ARGUMENTS'");
+    }
+
+    BERTH_TRY(apply_options(uses, options));
+    BERTH_TRY(read_node_files(options));
+    BERTH_TRY(settle_options(options));
+    BERTH_TRY(describe_origin(options, script, words));
+    BERTH_TRY(fill_payload(options, std::move(script), environment));
+    return options;
+}
+
+}  // namespace berth

@@ -1,0 +1,314 @@
+#include "request/option_readers.h"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "model/refusal.h"
+#include "request/process_limits.h"
+#include "syntax/date.h"
+#include "syntax/duration.h"
+#include "syntax/memory.h"
+
+namespace berth::readers {
+namespace {
+
+using Form = Rejection::Form;
+using Words = std::initializer_list<std::string_view>;
+
+bool is_digits(std::string_view text) { return !text.empty() && text.find_first_not_of("0123456789") == text.npos; }
+
+/// The place of `text` among `words`, in any letter case.
+Parsed<std::size_t> choose(const OptionUse& use, std::string_view text, Words words) {
+    const auto* const found = std::ranges::find_if(words, [&](auto word) { return equals_ignoring_case(word, text); });
+    if (found != words.end()) return found - words.begin();
+    std::vector<std::string> names{words.begin(), words.end()};
+    std::erase(names, "");
+    return invalid(use, {fmt::format("\"{}\" is not one of {}", text, join(names, ", "))});
+}
+
+template <class T>
+Parsed<T> specified(const OptionUse& use, Result<T> value) {
+    if (!value) return invalid(use, value.error());
+    return std::move(*value);
+}
+
+std::unexpected<Rejection> unsupported(std::string_view what, std::string_view why) {
+    return reject(Form::Option, fmt::format("--{} is not supported", what), std::string{why});
+}
+
+/// With Slurm's k and m, for 1024 and its square.
+Parsed<std::uint32_t> node_count(std::string_view text) {
+    const std::string lower = to_lower(text);
+    const int shift = lower.ends_with('k') ? 10 : lower.ends_with('m') ? 20 : 0;
+    const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - (shift > 0 ? 1 : 0)));
+    if (count && *count > 0 && *count <= max_count >> shift) return *count << shift;
+    return reject(Form::Option, fmt::format("\"{}\" is not a valid node count", text),
+                  fmt::format("write N or MIN-MAX, from 1 to {}", max_count));
+}
+
+/// Checks "[verbose,]TYPE[:LIST]", where only a list may hold further commas.
+Parsed<> check_binding(const OptionUse& use, Words types) {
+    const std::string_view head = std::string_view{use.text}.substr(0, use.text.find(':'));
+    if (head.empty()) return invalid(use, {"it names no kind of binding"});
+    for (const std::string_view word : split(head, ',')) BERTH_TRY(choose(use, word, types));
+    return {};
+}
+
+}  // namespace
+
+std::unexpected<Rejection> invalid(const OptionUse& use, const Error& cause) {
+    return reject(Form::Option, fmt::format("Invalid --{} specification", use.option->name),
+                  cause.hint.empty() ? cause.message : fmt::format("{}; {}", cause.message, cause.hint));
+}
+
+Parsed<std::uint32_t> parse_count(const OptionUse& use, std::string_view text) {
+    const std::string_view digits = trim(text).substr(trim(text).starts_with('+') ? 1 : 0);
+    const auto count = parse_number<std::uint32_t>(digits);
+    if (count && *count > 0 && *count <= max_count) return *count;
+    const std::string range = fmt::format("--{} takes a whole number from 1 to {}", use.option->name, max_count);
+    if (is_digits(digits) && count != 0) {
+        return reject(Form::Request, fmt::format("Batch job submission failed: {}", to_string(Denial::TooManyCpus)),
+                      range);
+    }
+    return reject(Form::Request, fmt::format("Invalid numeric value \"{}\" for --{}.", text, use.option->name), range);
+}
+
+Parsed<Mebibytes> parse_size(const OptionUse& use) { return specified(use, parse_memory(use.text)); }
+
+Parsed<Duration> parse_limit(const OptionUse& use) {
+    const Duration duration = BERTH_TRY(specified(use, parse_time_limit(use.text)));
+    return duration == 0s ? unlimited : duration;
+}
+
+Parsed<Time> parse_moment(const OptionUse& use, Time now) {
+    return specified(use, parse_date(use.text, now, Tense::Future));
+}
+
+std::string parse_path(const OptionUse& use) { return equals_ignoring_case(use.text, "none") ? "/dev/null" : use.text; }
+
+Parsed<> refuse(const OptionUse& use, JobOptions&) { return unsupported(use.option->name, use.option->help); }
+
+Parsed<> account(const OptionUse& use, JobOptions& options) {
+    options.submission.request.account = to_lower(use.text);
+    return {};
+}
+
+Parsed<> qos(const OptionUse& use, JobOptions& options) {
+    options.submission.request.qos = to_lower(use.text);
+    return {};
+}
+
+Parsed<> clusters(const OptionUse& use, JobOptions& options) {
+    options.clusters = split_list(to_lower(use.text));
+    return {};
+}
+
+Parsed<> nodes(const OptionUse& use, JobOptions& options) {
+    const std::string_view text = trim(use.text);
+    const std::size_t dash = text.find('-', 1);
+    const std::uint32_t least = BERTH_TRY(node_count(text.substr(0, dash)));
+    const std::uint32_t most = dash == text.npos ? least : BERTH_TRY(node_count(text.substr(dash + 1)));
+    if (most < least) {
+        return reject(Form::Option,
+                      fmt::format("Maximum node count {} is less than minimum node count {}", most, least));
+    }
+    options.resources().min_nodes = least;
+    options.resources().max_nodes = most;
+    return {};
+}
+
+Parsed<> node_list(const OptionUse& use, JobOptions& options) {
+    options.resources().required_nodes = use.text;
+    options.node_file.clear();
+    return {};
+}
+
+Parsed<> extra_node_info(const OptionUse& use, JobOptions& options) {
+    ResourceRequest& resources = options.resources();
+    const std::array levels{&resources.sockets_per_node, &resources.cores_per_socket, &resources.threads_per_core};
+    const auto fields = split(use.text, ':');
+    if (fields.empty() || fields.size() > levels.size()) return invalid(use, {"write SOCKETS[:CORES[:THREADS]]"});
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        levels[i]->reset();
+        // Of a range, only the low end selects nodes.
+        if (!fields[i].empty() && fields[i] != "*")
+            *levels[i] = BERTH_TRY(parse_count(use, fields[i].substr(0, fields[i].find('-'))));
+    }
+    options.has_node_shape = true;
+    return {};
+}
+
+Parsed<> exclusive(const OptionUse& use, JobOptions& options) {
+    const std::size_t mode = BERTH_TRY(choose(use, use.text, {"", "exclusive", "oversubscribe", "user", "mcs"}));
+    if (mode > 2) return unsupported("exclusive=" + use.text, "plain --exclusive keeps every other job off the nodes");
+    options.resources().exclusive = mode < 2;
+    return {};
+}
+
+Parsed<> hint(const OptionUse& use, JobOptions& options) {
+    if (const auto known = choose(use, use.text, {"compute_bound", "memory_bound", "multithread", "nomultithread"});
+        !known) {
+        return reject(Form::Request, fmt::format("unrecognized --hint argument \"{}\", see --hint=help", use.text),
+                      known.error().error.hint);
+    }
+    options.hint = to_lower(use.text);
+    return {};
+}
+
+Parsed<> distribution(const OptionUse& use, JobOptions& options) {
+    const std::string text = to_lower(use.text);
+    options.variables.erase("SLURM_DIST_PLANESIZE");
+    if (text.starts_with("plane")) {
+        const auto size = text.starts_with("plane=") ? parse_number<std::uint16_t>(text.substr(6)) : std::nullopt;
+        if (!size || *size == 0) return invalid(use, {"write plane=SIZE"});
+        options.resources().cyclic = true;
+        options.variables["SLURM_DISTRIBUTION"] = "plane";
+        options.variables["SLURM_DIST_PLANESIZE"] = std::to_string(*size);
+        return {};
+    }
+    if (text.starts_with("arbitrary")) return unsupported("distribution=arbitrary", "name the nodes with --nodelist");
+
+    if (text.empty()) return invalid(use, {"it names no distribution"});
+    for (const std::string_view part : split(text, ',')) {
+        if (part == "pack" || part == "nopack") continue;
+        const auto levels = split(part, ':');
+        if (levels.empty() || levels.size() > 3) return invalid(use, {"write NODES[:SOCKETS[:CORES]][,Pack]"});
+        options.resources().cyclic = BERTH_TRY(choose(use, levels[0], {"cyclic", "block", "*"})) == 0;
+        for (const std::string_view level : std::span{levels}.subspan(1))
+            BERTH_TRY(choose(use, level, {"block", "cyclic", "fcyclic", "*"}));
+    }
+    options.variables["SLURM_DISTRIBUTION"] = use.text;
+    return {};
+}
+
+Parsed<> gpu_bind(const OptionUse& use, JobOptions& options) {
+    BERTH_TRY(check_binding(use, {"verbose", "closest", "map_gpu", "mask_gpu", "none", "per_task", "single"}));
+    options.variables["SLURM_GPU_BIND"] = use.text;
+    return {};
+}
+
+Parsed<> memory_bind(const OptionUse& use, JobOptions& options) {
+    BERTH_TRY(check_binding(use, {"verbose", "v", "quiet", "q", "none", "no", "prefer", "p", "local", "rank", "sort",
+                                  "map_mem", "mask_mem"}));
+    options.variables["SLURM_MEM_BIND"] = use.text;
+    return {};
+}
+
+Parsed<> nice(const OptionUse& use, JobOptions& options) {
+    constexpr std::int64_t furthest = 2'147'483'645;
+    const auto value =
+        use.text.empty() ? 100 : parse_number<std::int64_t>(use.text.substr(use.text.starts_with('+') ? 1 : 0));
+    if (!value) return invalid(use, {fmt::format("\"{}\" is not a whole number", use.text)});
+    if (*value > furthest || *value < -furthest)
+        return reject(Form::Option, fmt::format("Invalid --nice value, out of range (+/- {})", furthest));
+    options.submission.request.nice = static_cast<std::int32_t>(*value);
+    return {};
+}
+
+Parsed<> priority(const OptionUse& use, JobOptions& options) {
+    constexpr std::uint32_t top = 0xfffffffd;
+    const auto value = equals_ignoring_case(use.text, "TOP") ? top : parse_number<std::uint32_t>(use.text);
+    if (!value || *value > top) return invalid(use, {fmt::format("write TOP, or a number up to {}", top)});
+    options.submission.priority = value;
+    return {};
+}
+
+Parsed<> kill_on_invalid_dependency(const OptionUse& use, JobOptions& options) {
+    options.submission.request.cancel_on_invalid_dependency = BERTH_TRY(choose(use, use.text, {"yes", "no"})) == 0;
+    return {};
+}
+
+Parsed<> no_kill(const OptionUse& use, JobOptions& options) {
+    options.submission.request.survive_node_failure = BERTH_TRY(choose(use, use.text, {"", "set", "off", "no"})) < 2;
+    return {};
+}
+
+Parsed<> open_mode(const OptionUse& use, JobOptions& options) {
+    const bool append = BERTH_TRY(choose(use, use.text, {"append", "a", "truncate", "t"})) < 2;
+    options.submission.request.files.append = append;
+    options.variables["SLURM_OPEN_MODE"] = append ? "a" : "t";
+    return {};
+}
+
+Parsed<> signal(const OptionUse& use, JobOptions& options) {
+    options.submission.request.warning = BERTH_TRY(specified(use, parse_warning_signal(use.text)));
+    return {};
+}
+
+/// Unlike every other option, its uses add up.
+Parsed<> mail_type(const OptionUse& use, JobOptions& options) {
+    // In the order that scontrol shows. ALL is the six from INVALID_DEPEND on.
+    const Words names{"ARRAY_TASKS",   "INVALID_DEPEND", "BEGIN",         "END",        "FAIL", "REQUEUE", "STAGE_OUT",
+                      "TIME_LIMIT_50", "TIME_LIMIT_80",  "TIME_LIMIT_90", "TIME_LIMIT", "ALL",  "NONE"};
+    constexpr std::size_t events = 11;
+    constexpr std::uint32_t all = 0b111'1110;
+    for (const std::string& word : split_list(use.text)) {
+        const std::size_t place = BERTH_TRY(choose(use, word, names));
+        options.mail_events |= place < events ? 1U << place : place == events ? all : 0;
+    }
+    std::vector<std::string> chosen;
+    for (std::size_t i = 0; i < events; ++i) {
+        if ((options.mail_events >> i & 1) != 0) chosen.emplace_back(names.begin()[i]);
+    }
+    options.submission.request.mail_types = join(chosen, ",");
+    return {};
+}
+
+Parsed<> get_user_env(const OptionUse& use, JobOptions& options) {
+    const std::size_t mode = std::min(use.text.find_first_not_of("0123456789"), use.text.size());
+    BERTH_TRY(choose(use, use.text.substr(mode), {"", "L", "S"}));
+    options.submission.payload.login_environment = true;
+    return {};
+}
+
+Parsed<> propagate(const OptionUse& use, JobOptions& options) {
+    const auto chosen = parse_limit_names(use.text);
+    if (!chosen)
+        return reject(Form::Request, fmt::format("--propagate={} is not valid.", use.text), chosen.error().message);
+    options.propagated_limits = *chosen;
+    return {};
+}
+
+Parsed<> profile(const OptionUse& use, JobOptions& options) {
+    return equals_ignoring_case(use.text, "none") ? Parsed<>{} : refuse(use, options);
+}
+
+// The options without effect. A wrong value is still wrong, and would fail under Slurm.
+
+Parsed<> accounting_frequency(const OptionUse& use, JobOptions&) {
+    for (const std::string_view item : split(use.text, ',')) {
+        const std::size_t equals = item.find('=');
+        if (equals != item.npos)
+            BERTH_TRY(choose(use, item.substr(0, equals), {"task", "energy", "network", "filesystem"}));
+        if (!is_digits(item.substr(equals + 1))) return invalid(use, {"write TYPE=SECONDS"});
+    }
+    return {};
+}
+
+Parsed<> delay_boot(const OptionUse& use, JobOptions&) {
+    BERTH_TRY(specified(use, parse_duration(use.text)));
+    return {};
+}
+
+Parsed<> gres_flags(const OptionUse& use, JobOptions&) {
+    BERTH_TRY(choose(use, use.text, {"disable-binding", "enforce-binding"}));
+    return {};
+}
+
+Parsed<> switches(const OptionUse& use, JobOptions&) {
+    const std::size_t at = use.text.find('@');
+    BERTH_TRY(parse_count(use, use.text.substr(0, at)));
+    if (at != std::string::npos) BERTH_TRY(specified(use, parse_duration(use.text.substr(at + 1))));
+    return {};
+}
+
+Parsed<> wait_all_nodes(const OptionUse& use, JobOptions&) {
+    BERTH_TRY(choose(use, use.text, {"0", "1"}));
+    return {};
+}
+
+}  // namespace berth::readers

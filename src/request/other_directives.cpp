@@ -1,0 +1,121 @@
+#include "request/other_directives.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// The value is appended to the counterpart. An empty one means that sbatch does so anyway.
+struct Translation {
+    std::string_view prefix;
+    std::string_view name;
+    std::string_view counterpart;
+    bool has_value = true;
+};
+
+constexpr auto options = std::to_array<Translation>({
+    {pbs_prefix, "-A", "--account="},
+    {pbs_prefix, "-e", "--error="},
+    {pbs_prefix, "-h", "--hold", false},
+    {pbs_prefix, "-J", "--array="},
+    {pbs_prefix, "-j", ""},
+    {pbs_prefix, "-M", "--mail-user="},
+    {pbs_prefix, "-N", "--job-name="},
+    {pbs_prefix, "-o", "--output="},
+    {pbs_prefix, "-q", "--partition="},
+    {pbs_prefix, "-t", "--array="},
+    {pbs_prefix, "-V", "", false},
+    {pbs_prefix, "-v", "--export=ALL,"},
+    {lsf_prefix, "-cwd", "--chdir="},
+    {lsf_prefix, "-e", "--error="},
+    {lsf_prefix, "-J", "--job-name="},
+    {lsf_prefix, "-M", "--mem-per-cpu="},
+    {lsf_prefix, "-m", "--nodelist="},
+    {lsf_prefix, "-n", "--ntasks="},
+    {lsf_prefix, "-o", "--output="},
+    {lsf_prefix, "-q", "--partition="},
+    {lsf_prefix, "-W", "--time="},
+    {lsf_prefix, "-x", "--exclusive", false},
+});
+
+struct Resource {
+    std::string_view name;
+    std::string_view counterpart;
+};
+
+/// Those of PBS's -l.
+constexpr auto resources = std::to_array<Resource>({
+    {"walltime", "--time="},
+    {"nodes", "--nodes="},
+    {"select", "--nodes="},
+    {"ppn", "--ntasks-per-node="},
+    {"mpiprocs", "--ntasks-per-node="},
+    {"ncpus", "--mincpus="},
+    {"mem", "--mem="},
+    {"pmem", "--mem-per-cpu="},
+    {"file", "--tmp="},
+    {"gpus", "--gpus-per-node="},
+    {"ngpus", "--gpus-per-node="},
+});
+
+std::unexpected<Error> untranslated(std::string_view prefix, std::string_view what) {
+    return fail(fmt::format("{} {} is not supported", prefix, what),
+                fmt::format("write it as an #SBATCH line, or skip every {} line with --ignore-pbs", prefix));
+}
+
+/// "walltime=1:00:00,nodes=2:ppn=8".
+Result<> add_resources(std::string_view list, Words& words) {
+    for (const std::string_view item : split(list, ',')) {
+        for (const std::string_view piece : item.starts_with("walltime=") ? std::vector{item} : split(item, ':')) {
+            const std::size_t equals = piece.find('=');
+            const auto* const resource = std::ranges::find(resources, piece.substr(0, equals), &Resource::name);
+            if (resource == resources.end() || equals == piece.npos)
+                return untranslated(pbs_prefix, fmt::format("-l {}", piece));
+            words.push_back(fmt::format("{}{}", resource->counterpart, piece.substr(equals + 1)));
+        }
+    }
+    return {};
+}
+
+/// "abe": on abort, at the beginning and at the end.
+std::string mail_option(std::string_view letters) {
+    return fmt::format("--mail-type=NONE{}{}{}", letters.contains('a') ? ",FAIL" : "",
+                       letters.contains('b') ? ",BEGIN" : "", letters.contains('e') ? ",END" : "");
+}
+
+}  // namespace
+
+Result<Words> translate_directive(std::string_view prefix, std::span<const std::string> words) {
+    Words translated;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const std::string& name = words[i];
+        const bool is_resources = prefix == pbs_prefix && name == "-l";
+        const bool is_mail = prefix == pbs_prefix && name == "-m";
+        const auto* const row =
+            std::ranges::find_if(options, [&](const Translation& t) { return t.prefix == prefix && t.name == name; });
+        if (row == options.end() && !is_resources && !is_mail) return untranslated(prefix, name);
+        const bool has_value = row == options.end() || row->has_value;
+        if (has_value && ++i == words.size()) return fail(fmt::format("{} {} needs a value", prefix, name));
+
+        if (is_resources) {
+            BERTH_TRY(add_resources(words[i], translated));
+        } else if (is_mail) {
+            translated.push_back(mail_option(words[i]));
+        } else if (!row->counterpart.empty()) {
+            // LSF's HH:MM would read as MM:SS.
+            const bool lacks_seconds = name == "-W" && words[i].contains(':');
+            translated.push_back(
+                fmt::format("{}{}{}", row->counterpart, has_value ? words[i] : "", lacks_seconds ? ":00" : ""));
+        }
+    }
+    return translated;
+}
+
+}  // namespace berth
