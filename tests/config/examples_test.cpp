@@ -1,0 +1,46 @@
+#include "config/site_text.h"
+
+namespace berth {
+namespace {
+
+using std::chrono::days;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Site example(const std::string& name) {
+    const RunnableSite loaded = load_site(BERTH_SOURCE_DIR "/examples/" + name + "/slurm.conf").value();
+    EXPECT_THAT(loaded.warnings, IsEmpty());
+    return loaded.site;
+}
+
+TEST(Examples, MonashHasItsMixOfHardware) {
+    const Site site = example("monash-m3");
+    EXPECT_EQ(site.nodes.size(), 152);
+    EXPECT_EQ(members_of(site, "comp"),
+              "m3a[000-021],m3c[000-012],m3d[000-012],m3h[000-013],m3i[000-051],m3j[000-005]");
+    EXPECT_TRUE(partition_of(site, "comp").is_default);
+    EXPECT_EQ(partition_of(site, "short").max_time, 30min);
+
+    const Node& dgx = node_of(site, "dgx001");
+    EXPECT_EQ(dgx.cpus, 40);
+    EXPECT_EQ(dgx.memory, Mebibytes{512} * 1024);
+    EXPECT_THAT(dgx.features, ElementsAre("broadwell", "V100-32G"));
+    EXPECT_THAT(dgx.gres, ElementsAre(NodeGres{{"gpu", "V100", 8}, true}));
+}
+
+TEST(Examples, SmuSplitsItsNodesByTimeLimit) {
+    const Site site = example("smu-m3");
+    EXPECT_EQ(site.nodes.size(), 186);
+    std::vector<std::tuple<std::string, std::size_t, Duration>> partitions;
+    partitions.reserve(site.partitions.size());
+    for (const Partition& partition : site.partitions)
+        partitions.emplace_back(partition.name, partition.nodes.size(), partition.max_time);
+    const decltype(partitions) expected{
+        {"dev", 4, 2h},      {"htc", 20, days{1}},    {"standard-s", 124, days{1}}, {"standard-l", 20, days{7}},
+        {"dtn", 2, days{7}}, {"highmem", 8, days{5}}, {"gpu-dev", 3, 2h},           {"vdi", 5, unlimited}};
+    EXPECT_EQ(partitions, expected);
+    EXPECT_TRUE(partition_of(site, "standard-s").is_default);
+}
+
+}  // namespace
+}  // namespace berth
