@@ -63,11 +63,15 @@ int report(const Rejection& rejection) {
     return 1;
 }
 
-int report(const Refusal& refusal, bool test_only) {
+int report(const Refusal& refusal, const JobOptions& options) {
     // Slurm's sbatch finds these by itself, before there is a submission to fail.
     if (refusal.denial == Denial::InvalidGres && refusal.preamble.empty())
         return console.fail(to_error(refusal), failure_status());
-    if (test_only) {
+    if (refusal.denial == Denial::NotSupported && !options.clusters.empty()) {
+        return console.fail({fmt::format("No cluster '{}' known by database.", options.clusters[0]), refusal.hint},
+                            failure_status());
+    }
+    if (options.test_only) {
         if (refusal.denial == Denial::InvalidPartition) console.error(refusal.preamble);
         return console.fail_bare({fmt::format("allocation failure: {}", to_string(refusal.denial)), refusal.hint});
     }
@@ -172,7 +176,7 @@ int run_sbatch(Arguments arguments) {
     if (!request) return report(request.error());
     const auto reply = client.call(*request);
     if (!reply) {
-        const int status = report(reply.error(), options->test_only);
+        const int status = report(reply.error(), *options);
         for (const std::string& line : options->advice) console.advise(line);
         return status;
     }

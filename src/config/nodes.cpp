@@ -210,7 +210,8 @@ private:
     }
 
     Result<> claim(const std::string& name, const Pair& head) {
-        if (equals_ignoring_case(name, "ALL") || name.contains('/') || name != printable(name)) {
+        if (equals_ignoring_case(name, "ALL") || name.find_first_of("/=") != std::string::npos ||
+            name != printable(name)) {
             return fail(fmt::format("a node cannot be called {}", name));
         }
         const auto [earlier, is_new] = places_.emplace(name, head.place);

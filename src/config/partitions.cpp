@@ -22,8 +22,8 @@ struct Draft : Partition {
 };
 
 Outcome read_name(Text text, Draft& draft) {
-    if (text.empty() || text.find_first_of(" \t,") != text.npos)
-        return fail(fmt::format("\"{}\" is not one word without commas", text));
+    if (text.empty() || text.find_first_of(" \t,=") != text.npos)
+        return fail(fmt::format("\"{}\" is not one word without ',' and '='", text));
     draft.name = text;
     return {};
 }

@@ -246,9 +246,17 @@ Parsed<> mail_type(const OptionUse& use, JobOptions& options) {
                       "TIME_LIMIT_50", "TIME_LIMIT_80",  "TIME_LIMIT_90", "TIME_LIMIT", "ALL",  "NONE"};
     constexpr std::size_t events = 11;
     constexpr std::uint32_t all = 0b111'1110;
-    for (const std::string& word : split_list(use.text)) {
-        const std::size_t place = BERTH_TRY(choose(use, word, names));
-        options.mail_events |= place < events ? 1U << place : place == events ? all : 0;
+    const std::vector<std::string> words = split_list(use.text);
+    std::size_t unknown = 0;
+    for (const std::string& word : words) {
+        // Slurm passes over an unknown word beside a known one, so scripts in use have them.
+        if (const auto place = choose(use, word, names)) {
+            options.mail_events |= *place < events ? 1U << *place : *place == events ? all : 0;
+        } else if (++unknown == words.size()) {
+            return std::unexpected{place.error()};
+        } else if (unknown == 1) {
+            options.advice.push_back("--mail-type: " + place.error().error.hint);
+        }
     }
     std::vector<std::string> chosen;
     for (std::size_t i = 0; i < events; ++i) {

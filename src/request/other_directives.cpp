@@ -12,7 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// The value is appended to the counterpart. An empty one means that sbatch does so anyway.
+/// The value is appended to the counterpart. Without one, the option has no effect, as under Slurm.
 struct Translation {
     std::string_view prefix;
     std::string_view name;
@@ -26,10 +26,12 @@ constexpr auto options = std::to_array<Translation>({
     {pbs_prefix, "-h", "--hold", false},
     {pbs_prefix, "-J", "--array="},
     {pbs_prefix, "-j", ""},
+    {pbs_prefix, "-k", ""},
     {pbs_prefix, "-M", "--mail-user="},
     {pbs_prefix, "-N", "--job-name="},
     {pbs_prefix, "-o", "--output="},
     {pbs_prefix, "-q", "--partition="},
+    {pbs_prefix, "-S", ""},
     {pbs_prefix, "-t", "--array="},
     {pbs_prefix, "-V", "", false},
     {pbs_prefix, "-v", "--export=ALL,"},
@@ -90,24 +92,37 @@ std::string mail_option(std::string_view letters) {
                        letters.contains('b') ? ",BEGIN" : "", letters.contains('e') ? ",END" : "");
 }
 
+/// PBS's options are single letters, and a value may follow one directly: -lnodes=2.
+Words separate_values(std::span<const std::string> words) {
+    Words separated;
+    for (const std::string& word : words) {
+        const bool is_joined = word.size() > 2 && word[0] == '-' && word[1] != '-';
+        separated.push_back(is_joined ? word.substr(0, 2) : word);
+        if (is_joined) separated.push_back(word.substr(2));
+    }
+    return separated;
+}
+
 }  // namespace
 
-Result<Words> translate_directive(std::string_view prefix, std::span<const std::string> words) {
+Result<Words> translate_directive(std::string_view prefix, Words words) {
+    const bool is_pbs = prefix == pbs_prefix;
+    if (is_pbs) words = separate_values(words);
     Words translated;
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& name = words[i];
-        const bool is_resources = prefix == pbs_prefix && name == "-l";
-        const bool is_mail = prefix == pbs_prefix && name == "-m";
         const auto* const row =
             std::ranges::find_if(options, [&](const Translation& t) { return t.prefix == prefix && t.name == name; });
-        if (row == options.end() && !is_resources && !is_mail) return untranslated(prefix, name);
-        const bool has_value = row == options.end() || row->has_value;
+        const bool is_listed = row != options.end();
+        if (!is_listed && !(is_pbs && (name == "-l" || name == "-m" || name == "-r")))
+            return untranslated(prefix, name);
+        const bool has_value = !is_listed || row->has_value;
         if (has_value && ++i == words.size()) return fail(fmt::format("{} {} needs a value", prefix, name));
 
-        if (is_resources) {
-            BERTH_TRY(add_resources(words[i], translated));
-        } else if (is_mail) {
-            translated.push_back(mail_option(words[i]));
+        if (!is_listed) {
+            if (name == "-l") BERTH_TRY(add_resources(words[i], translated));
+            if (name == "-m") translated.push_back(mail_option(words[i]));
+            if (name == "-r") translated.emplace_back(words[i] == "n" ? "--no-requeue" : "--requeue");
         } else if (!row->counterpart.empty()) {
             // LSF's HH:MM would read as MM:SS.
             const bool lacks_seconds = name == "-W" && words[i].contains(':');

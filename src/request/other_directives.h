@@ -1,7 +1,6 @@
 /// The directives of PBS and LSF, which Slurm's sbatch reads too.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +13,6 @@ inline constexpr std::string_view pbs_prefix = "#PBS";
 inline constexpr std::string_view lsf_prefix = "#BSUB";
 
 /// The words of such a directive, as sbatch's own options. One that has no counterpart is refused by name.
-Result<std::vector<std::string>> translate_directive(std::string_view prefix, std::span<const std::string> words);
+Result<std::vector<std::string>> translate_directive(std::string_view prefix, std::vector<std::string> words);
 
 }  // namespace berth

@@ -103,7 +103,7 @@ Parsed<> scan_directive(const Directive& directive, std::string_view script_name
         return reject(Form::Fatal, fmt::format("{}: line {}: {} in [{}]", script_name, directive.line,
                                                words.error().message, directive.text));
     }
-    if (directive.prefix != own_prefix) words = translate_directive(directive.prefix, *words);
+    if (directive.prefix != own_prefix) words = translate_directive(directive.prefix, std::move(*words));
     if (!words) return located({words.error(), Form::Option}, origin);
 
     const std::span<std::string> rest = BERTH_TRY(scanner.scan(*words, Source::Script, origin, uses));

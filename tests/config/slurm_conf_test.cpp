@@ -64,6 +64,8 @@ TEST(SlurmConf, AnErrorNamesItsLineAndItsCause) {
     EXPECT_THAT(error_of("NodeName=node01\nPartitionName=p Nodes=node1"),
                 AllOf(HasSubstr(":2: Nodes"), HasSubstr("node01")));
     EXPECT_THAT(error_of("PartitionName=p\nPartitionName=p"), HasSubstr(":2: PartitionName: p is already"));
+    EXPECT_THAT(error_of("NodeName= CPUs=2"), HasSubstr("cannot be called CPUs=2"));
+    EXPECT_THAT(error_of("PartitionName= Default=YES"), HasSubstr("\"Default=YES\" is not one word"));
     EXPECT_THAT(error_of("PartitionName=p MaxTime=2h"), HasSubstr("MaxTime: \"2h\""));
     EXPECT_THAT(error_of("MaxJobId=10\nFirstJobId=10"), HasSubstr(":2: FirstJobId"));
     EXPECT_THAT(error_of("NodeName=a RealMemory=10 MemSpecLimit=10"), HasSubstr("MemSpecLimit"));

@@ -129,7 +129,7 @@ TEST_F(Batch, ABadDirectiveIsNamedByItsLine) {
 }
 
 TEST_F(Batch, OtherSchedulersDirectivesAreTranslatedOrRefused) {
-    EXPECT_EQ(request("#PBS -N fit -m ae\n#PBS -l walltime=1:00:00,nodes=2:ppn=8,mem=4gb\n#PBS is what we had"),
+    EXPECT_EQ(request("#PBS -N fit -m ae\n#PBS -lwalltime=1:00:00,nodes=2:ppn=8,mem=4gb\n#PBS is what we had"),
               request("#SBATCH -J fit --mail-type=END,FAIL -t 60 -N2 --ntasks-per-node=8 --mem=4G"));
     EXPECT_EQ(request("#SBATCH -J own\n#BSUB -J other -W 1:30"), request("#SBATCH -J own -t 90"));
     EXPECT_THAT(failure("#!/bin/sh\n#PBS -l place=scatter"),

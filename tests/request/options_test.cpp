@@ -42,7 +42,7 @@ TEST(Options, ReachTheirMembers) {
     const Submission submission = submission_of(
         "-J 'my job' -A Physics -t 1:30 --time-min=1 -b now+60 --nice --no-requeue -k --signal=B:USR1@30 -a 1-9%2 -d "
         "afterok:7 "
-        "-o none -D sub --open-mode=append --mail-type=fail,begin --mail-type=TIME_LIMIT --wrap 'echo hi'");
+        "-o none -D sub --open-mode=append --mail-type=fail,abort,begin --mail-type=TIME_LIMIT --wrap 'echo hi'");
     const JobRequest expected{.name = "my job",
                               .account = "physics",
                               .mail_types = "BEGIN,FAIL,TIME_LIMIT",
@@ -97,7 +97,7 @@ TEST(Mistakes, GetSlurmsLine) {
         {"-t 1h", "Invalid --time specification"},
         {"--mem=lots", "Invalid --mem specification"},
         {"--begin=someday", "Invalid --begin specification"},
-        {"--mail-type=END,soon", "Invalid --mail-type specification"},
+        {"--mail-type=soon", "Invalid --mail-type specification"},
         {"-n0", "Invalid numeric value \"0\" for --ntasks."},
         {"-n 99999999999", "Batch job submission failed: More processors requested than permitted"},
         {"-N9999 --ntasks-per-node=9999", "Batch job submission failed: More processors requested than permitted"},
