@@ -7,6 +7,7 @@ berth_library(model berth_syntax)
 berth_library(api berth_model berth_proto)
 
 berth_library(sched berth_model)
+berth_library(core berth_sched berth_api)
 
 berth_library(config berth_model)
 berth_library(request berth_model)

@@ -42,7 +42,7 @@ BERTH_CONVERT(Tres, nodes, cpus, memory, gres)
 BERTH_CONVERT(Demand, least, tasks, cpus_per_node, memory_per_cpu, memory_per_node)
 BERTH_CONVERT(JobSpec, request, owner, demand)
 BERTH_CONVERT(ArrayPart, array, task, range, throttle, count, min, max, step)
-BERTH_CONVERT(Condition, kind, job, task, delay, whole_array, failed)
+BERTH_CONVERT(Condition, kind, job, task, delay, due, whole_array, failed)
 BERTH_CONVERT(Dependency, conditions, any)
 BERTH_CONVERT(NodeShare, node, tasks, cpus, memory, gres)
 BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, tasks, memory_per_cpu, memory_per_node,
@@ -63,11 +63,13 @@ proto::Job& JobsEncoder::add(const Job& job) {
         proto::JobSpec& spec = *message_.add_specs();
         encode(*job.spec, spec);
         if (!projection_.files) spec.mutable_request()->clear_files();
+        bulk_ += spec.ByteSizeLong();
     }
     proto::Job& row = *message_.add_jobs();
     encode(job, row);
     row.set_spec(place->second);
     if (job.run && !projection_.shares) row.mutable_run()->clear_shares();
+    if (job.run || job.dependency || job.is_range()) bulk_ += row.ByteSizeLong();
     return row;
 }
 

@@ -42,9 +42,13 @@ public:
     /// The job's spec must outlive the encoder.
     proto::Job& add(const Job& job);
 
+    /// The bytes of what has been added, less the small part that every job has.
+    std::size_t bulk() const { return bulk_; }
+
 private:
     proto::Jobs& message_;
     Projection projection_;
+    std::size_t bulk_ = 0;
     std::unordered_map<const JobSpec*, std::uint32_t> places_;
 };
 

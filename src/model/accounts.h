@@ -47,6 +47,8 @@ struct AccountTree {
     std::vector<User> users;
     std::vector<Association> associations;
     std::vector<Qos> qos;
+
+    bool empty() const { return accounts.empty() && users.empty() && associations.empty() && qos.empty(); }
 };
 
 }  // namespace berth

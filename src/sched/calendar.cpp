@@ -38,17 +38,19 @@ void Calendar::add(const Booking& booking, bool is_taken) {
         nodes_[std::to_underlying(grant.node)].add(is_taken ? -grant.amounts : grant.amounts, booking.when);
         set_available(grant.node, available_.contains(grant.node));
     }
-    for (const auto [licence, count] : booking.licences) licences_[licence].add(is_taken ? -count : count, booking.when);
+    for (const auto [licence, count] : booking.licences)
+        licences_[licence].add(is_taken ? -count : count, booking.when);
 }
 
 bool Calendar::has_licences(const Shape& shape, Interval when) const {
-    return std::ranges::all_of(shape.licences,
-                               [&](LicenceNeed need) { return licences_[need.licence].free_during(when) >= need.count; });
+    return std::ranges::all_of(
+        shape.licences, [&](LicenceNeed need) { return licences_[need.licence].free_during(when) >= need.count; });
 }
 
 std::optional<Booking> Calendar::fit(const Shape& shape, const NodeSet& among, Interval when) const {
     if (!has_licences(shape, when)) return std::nullopt;
-    auto placement = place(shape, inventory_, among, [this, &when](NodeIndex node) { return timeline(node).free_during(when); });
+    auto placement =
+        place(shape, inventory_, among, [this, &when](NodeIndex node) { return timeline(node).free_during(when); });
     if (!placement) return std::nullopt;
     return Booking{std::move(*placement), shape.licences, when};
 }
@@ -77,8 +79,9 @@ std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Dur
     std::priority_queue<Change, std::vector<Change>, std::greater<>> changes;
     const auto follow = [&](std::size_t place, Time time) {
         if (place < nodes.size()) revise(place, time);
-        const auto next = place < nodes.size() ? timeline(nodes[place]).next_change(time)
-                                               : licences_[shape.licences[place - nodes.size()].licence].next_change(time);
+        const auto next = place < nodes.size()
+                              ? timeline(nodes[place]).next_change(time)
+                              : licences_[shape.licences[place - nodes.size()].licence].next_change(time);
         if (next) changes.emplace(*next, place);
     };
     for (std::size_t place = 0; place < nodes.size() + shape.licences.size(); ++place) follow(place, from);
@@ -90,7 +93,8 @@ std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Dur
     int to_pass_over = 0;
     for (Time start = from;;) {
         const Interval when{start, start + length};
-        if (tally.covers(Want::all_of(shape)) && has_licences(shape, when) && (to_pass_over-- <= 0 || changes.empty())) {
+        if (tally.covers(Want::all_of(shape)) && has_licences(shape, when) &&
+            (to_pass_over-- <= 0 || changes.empty())) {
             if (auto booking = fit(shape, available_, when)) return booking;
             for (std::size_t place = 0; place < nodes.size(); ++place) revise(place, start);
             ++failures;

@@ -69,7 +69,8 @@ void Ledger::give_back(const NodeShare& share) {
     InUse& in_use = nodes_[std::to_underlying(*node)];
     in_use.cpus = in_use.cpus - share.cpus;
     for (const GresUse& use : share.gres) {
-        if (const auto kind = kind_of(use.gres, site_[*node])) in_use.devices[*kind] = in_use.devices[*kind] - use.numbers;
+        if (const auto kind = kind_of(use.gres, site_[*node]))
+            in_use.devices[*kind] = in_use.devices[*kind] - use.numbers;
     }
 }
 

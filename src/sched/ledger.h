@@ -23,7 +23,9 @@ public:
     void give_back(const NodeShare& share);
 
     /// The numbers in use of one of a node's generic resources.
-    const IndexSet& devices(NodeIndex node, std::size_t kind) const { return nodes_[std::to_underlying(node)].devices[kind]; }
+    const IndexSet& devices(NodeIndex node, std::size_t kind) const {
+        return nodes_[std::to_underlying(node)].devices[kind];
+    }
 
 private:
     struct InUse {

@@ -97,8 +97,9 @@ Verdict<std::vector<LicenceNeed>> resolve_licences(std::string_view text, const 
             return refuse(Denial::InvalidLicence, unknown_name("licence", licence.name, std::move(known)));
         }
         if (licence.count > owned->count) {
-            return refuse(Denial::InvalidLicence, fmt::format("the cluster has {} of {}, so the most is --licenses={}:{}",
-                                                              counted(owned->count, "licence"), owned->name, owned->name, owned->count));
+            return refuse(Denial::InvalidLicence,
+                          fmt::format("the cluster has {} of {}, so the most is --licenses={}:{}",
+                                      counted(owned->count, "licence"), owned->name, owned->name, owned->count));
         }
         if (licence.count > 0) needs.emplace_back(owned - site.licences.begin(), licence.count);
     }

@@ -11,7 +11,8 @@ std::pair<std::int64_t, bool> take_gres(const Shape& shape, Portion portion, con
     std::int64_t gpus = 0;
     bool all_found = true;
     for (const GresNeed& wanted : shape.gres) {
-        std::int64_t count = wanted.is_pooled ? portion.gpus : std::max(wanted.per_node, wanted.per_task * portion.tasks);
+        std::int64_t count =
+            wanted.is_pooled ? portion.gpus : std::max(wanted.per_node, wanted.per_task * portion.tasks);
         if (wanted.name == "gpu") gpus += count;
         for (std::size_t kind = 0; kind < node.gres.size() && count > 0; ++kind) {
             const Gres& owned = node.gres[kind].gres;
@@ -26,13 +27,15 @@ std::pair<std::int64_t, bool> take_gres(const Shape& shape, Portion portion, con
 }
 
 /// The CPUs that `tasks` hold, once rounded up to the site's unit of allocation.
-std::int64_t cpus_held(const Shape& shape, std::int64_t tasks, std::int64_t gpus, const Node& node, AllocationUnit unit) {
+std::int64_t cpus_held(const Shape& shape, std::int64_t tasks, std::int64_t gpus, const Node& node,
+                       AllocationUnit unit) {
     const std::int64_t sharing = shape.overcommit ? 1 : tasks;
     std::int64_t cpus = std::max({sharing * shape.cpus_per_task, gpus * shape.cpus_per_gpu, shape.min_cpus_per_node});
 
     const std::int64_t per_core = std::max(1U, node.cpus / (node.sockets * node.cores_per_socket));
     if (per_core > 1 && (unit != AllocationUnit::Cpu || shape.threads_per_core > 0 || shape.tasks_per_core > 0)) {
-        const std::int64_t used_per_core = shape.threads_per_core > 0 ? std::min<std::int64_t>(shape.threads_per_core, per_core) : per_core;
+        const std::int64_t used_per_core =
+            shape.threads_per_core > 0 ? std::min<std::int64_t>(shape.threads_per_core, per_core) : per_core;
         const std::int64_t for_tasks = shape.tasks_per_core > 0 ? divide_up(sharing, shape.tasks_per_core) : 0;
         cpus = std::max(divide_up(cpus, used_per_core), for_tasks) * per_core;
     }
@@ -85,8 +88,10 @@ std::expected<Amounts, Misfit> need_of(const Shape& shape, Portion portion, cons
         need.memory = std::min(memory_wanted(shape, need.cpus, gpus, capacity.memory), capacity.memory);
         need.gres = capacity.gres;
     }
-    if (site.memory_policy == MemoryPolicy::Uncounted) need.memory = Mebibytes{0};
-    else if (need.memory > free.memory) return std::unexpected{Misfit::Memory};
+    if (site.memory_policy == MemoryPolicy::Uncounted)
+        need.memory = Mebibytes{0};
+    else if (need.memory > free.memory)
+        return std::unexpected{Misfit::Memory};
 
     if (!has_gres) return std::unexpected{Misfit::Gres};
     return need;
@@ -103,8 +108,9 @@ Portion room_for(const Shape& shape, const Inventory& inventory, NodeIndex node,
     if (free.cpus <= 0 || !fits(least)) return {};
 
     // Tasks and GPUs set the CPUs by whichever wants more, so the most of each also fit together.
-    const std::int64_t most_tasks = shape.overcommit ? shape.max_tasks_per_node
-                                                     : std::min<std::int64_t>(shape.max_tasks_per_node, free.cpus / shape.cpus_per_task);
+    const std::int64_t most_tasks =
+        shape.overcommit ? shape.max_tasks_per_node
+                         : std::min<std::int64_t>(shape.max_tasks_per_node, free.cpus / shape.cpus_per_task);
     return {
         .gpus = highest(least.gpus, shape.pooled_gpus, [&](std::int64_t gpus) { return fits({gpus, least.tasks}); }),
         .tasks = highest(least.tasks, most_tasks, [&](std::int64_t tasks) { return fits({least.gpus, tasks}); }),

@@ -21,7 +21,8 @@ using Candidates = std::vector<Candidate>;
 /// Is offered nodes, the best first, and keeps those that the job needs.
 class Chooser {
 public:
-    explicit Chooser(const Shape& shape) : want_{Want::all_of(shape)}, may_forgo_{shape.wants_most_nodes ? shape.max_nodes - shape.min_nodes : 0} {
+    explicit Chooser(const Shape& shape)
+        : want_{Want::all_of(shape)}, may_forgo_{shape.wants_most_nodes ? shape.max_nodes - shape.min_nodes : 0} {
         want_.min_nodes += may_forgo_;
     }
 
@@ -126,10 +127,13 @@ std::optional<Candidates> choose_neighbours(const Shape& shape, Candidates candi
         if (!shape.required.empty() && candidates[first].node > shape.required.front()) break;
         Chooser chooser{shape};
         std::size_t next = first;
-        const auto has_required = [&] { return shape.required.empty() || candidates[next - 1].node >= shape.required.back(); };
+        const auto has_required = [&] {
+            return shape.required.empty() || candidates[next - 1].node >= shape.required.back();
+        };
         do {
             chooser.pin(candidates[next++]);
-        } while (!(chooser.has_enough() && has_required()) && !chooser.is_full() && next < candidates.size() && follows(next));
+        } while (!(chooser.has_enough() && has_required()) && !chooser.is_full() && next < candidates.size() &&
+                 follows(next));
 
         const bool ran_out = !chooser.is_full();
         if (auto chosen = std::move(chooser).finish(); chosen && has_required()) return chosen;
@@ -139,7 +143,8 @@ std::optional<Candidates> choose_neighbours(const Shape& shape, Candidates candi
 }
 
 /// Raises one part of each portion towards its node's room, until `total` is dealt.
-void deal(std::int64_t Portion::* part, std::int64_t total, bool evenly, const Candidates& nodes, std::vector<Portion>& portions) {
+void deal(std::int64_t Portion::* part, std::int64_t total, bool evenly, const Candidates& nodes,
+          std::vector<Portion>& portions) {
     for (const Portion& portion : portions) total -= portion.*part;
     while (total > 0) {
         const std::int64_t step = evenly ? std::max<std::int64_t>(1, total / std::ssize(nodes)) : total;

@@ -57,7 +57,8 @@ void Planner::withdraw(JobId job) {
             update_agenda(*option.shape, prospect->second);
         }
     }
-    keep_reservations(std::ranges::find(plan_, job, [](const Reservation& each) { return each.rank.job; }) - plan_.begin());
+    keep_reservations(std::ranges::find(plan_, job, [](const Reservation& each) { return each.rank.job; }) -
+                      plan_.begin());
 }
 
 void Planner::occupy(JobId job, Booking booking) {
@@ -96,9 +97,11 @@ std::optional<Planner::Start> Planner::next_start(Time now) {
             const Option& option = queue_.find(entry.rank.job)->options[entry.rank.option];
             if (option.max_limit > option.limit) {
                 const Duration longest = calendar_.latest_end(*booking, now + option.max_limit) - now;
-                booking->when.until = now + std::max<Duration>(option.limit, std::chrono::floor<std::chrono::minutes>(longest));
+                booking->when.until =
+                    now + std::max<Duration>(option.limit, std::chrono::floor<std::chrono::minutes>(longest));
             }
-            return Start{entry.rank.job, option, std::move(*booking), reserved_[std::to_underlying(shape.partition)] > 0};
+            return Start{entry.rank.job, option, std::move(*booking),
+                         reserved_[std::to_underlying(shape.partition)] > 0};
         }
         update_agenda(shape, prospect);
     }
@@ -127,12 +130,21 @@ bool Planner::is_stranded(const Shape& shape) {
     return *known;
 }
 
+std::vector<JobId> Planner::running() const {
+    std::vector<JobId> jobs;
+    jobs.reserve(ends_.size());
+    for (const auto& [end, job] : ends_) jobs.push_back(job);
+    return jobs;
+}
+
 void Planner::advance(Time now) {
     while (!ends_.empty() && ends_.begin()->first <= now) move_end(ends_.begin()->second, now + overrun);
 
     const bool is_reordered = queue_.age(now);
-    const bool is_overdue = std::ranges::any_of(plan_, [&](const Reservation& each) { return each.booking.when.from < now; });
-    if (std::exchange(plan_is_provisional_, false) || is_reordered || is_overdue || has_new_availability_) keep_reservations(0);
+    const bool is_overdue =
+        std::ranges::any_of(plan_, [&](const Reservation& each) { return each.booking.when.from < now; });
+    if (std::exchange(plan_is_provisional_, false) || is_reordered || is_overdue || has_new_availability_)
+        keep_reservations(0);
 
     if (std::exchange(has_new_availability_, false)) {
         for (auto& [shape, prospect] : prospects_) {
@@ -156,8 +168,9 @@ void Planner::notice_freed_nodes() {
 }
 
 bool Planner::has_room_on_freed_node(const Shape& shape) const {
-    return shape.eligible.any_shared(
-        freed_, [&](NodeIndex node) { return least_need(shape, inventory_, node, calendar_.unused(node)).has_value(); });
+    return shape.eligible.any_shared(freed_, [&](NodeIndex node) {
+        return least_need(shape, inventory_, node, calendar_.unused(node)).has_value();
+    });
 }
 
 void Planner::reconsider(const Shape& shape, Prospect& prospect) {
@@ -218,7 +231,8 @@ bool Planner::reserve_ahead_of(std::optional<Rank> rank, Time now) {
         const auto is_own = [&](const Reservation& each) { return each.rank.job == entry.rank.job; };
         if (std::ranges::any_of(plan_, is_own)) return Queue::Next::Entry;
 
-        auto booking = is_stranded(*entry.shape) ? std::nullopt : calendar_.earliest_fit(*entry.shape, now, entry.limit);
+        auto booking =
+            is_stranded(*entry.shape) ? std::nullopt : calendar_.earliest_fit(*entry.shape, now, entry.limit);
         if (!booking) return Queue::Next::Group;
         calendar_.book(*booking);
         plan_.emplace_back(entry.rank, entry.shape->partition, std::move(*booking));

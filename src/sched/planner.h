@@ -64,6 +64,9 @@ public:
     const Queue& queue() const { return queue_; }
     const Calendar& calendar() const { return calendar_; }
     const Booking& holding(JobId job) const { return running_.at(job); }
+    std::size_t running_count() const { return running_.size(); }
+    /// The soonest to end first.
+    std::vector<JobId> running() const;
 
 private:
     /// What is known of a shape that has jobs waiting.

@@ -27,7 +27,8 @@ double partition_factor(const Partition& partition, const Site& site) {
 Standing standing_of(const Job& job, PartitionIndex partition, const Inventory& inventory) {
     const Site& site = inventory.site();
     const PriorityPolicy& policy = site.priority;
-    Standing standing{.tier = static_cast<std::uint16_t>(std::min<std::uint32_t>(site[partition].priority_tier, 0xffff))};
+    Standing standing{.tier =
+                          static_cast<std::uint16_t>(std::min<std::uint32_t>(site[partition].priority_tier, 0xffff))};
     if (job.priority_is_fixed) {
         standing.score = job.priority;
     } else if (!policy.multifactor) {

@@ -44,16 +44,20 @@ void Queue::file(JobId job, const Waiting& waiting, bool is_added) {
         const Rank rank = stored_rank(job, waiting, place);
         const bool moves_head = !shape.is_preference && (group.members.empty() || !(*group.members.begin() < rank));
         if (moves_head && !group.members.empty()) line.erase(*group.members.begin());
-        if (is_added) group.members.insert(group.members.end(), rank);
-        else group.members.erase(rank);
+        if (is_added)
+            group.members.insert(group.members.end(), rank);
+        else
+            group.members.erase(rank);
         if (moves_head && !group.members.empty()) line.emplace(*group.members.begin(), &group);
 
         if (group.members.empty()) of_shape.erase(key);
         if (of_shape.empty()) groups_.erase(&shape);
     }
     if (!is_ageing(waiting, waiting.options.front())) return;
-    if (is_added) ageing_.emplace_hint(ageing_.end(), waiting.eligible, job);
-    else ageing_.erase({waiting.eligible, job});
+    if (is_added)
+        ageing_.emplace_hint(ageing_.end(), waiting.eligible, job);
+    else
+        ageing_.erase({waiting.eligible, job});
 }
 
 bool Queue::age(Time now) {

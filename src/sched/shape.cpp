@@ -49,9 +49,8 @@ Verdict<> apply_gpu_counts(const ResourceRequest& request, Shape& shape, Counts&
         const std::int64_t total = std::exchange(shape.pooled_gpus, 0);
         gpu->is_pooled = false;
         if (total % each != 0 || total / each > max_count || count.value_or(total / each) != total / each) {
-            return refuse(Denial::InvalidGres,
-                          fmt::format("{} at {} for each {} does not give the count of {}s", counted(total, "GPU"), each,
-                                      what, what));
+            return refuse(Denial::InvalidGres, fmt::format("{} at {} for each {} does not give the count of {}s",
+                                                           counted(total, "GPU"), each, what, what));
         }
         count = total / each;
         return {};
@@ -63,7 +62,8 @@ Verdict<> apply_gpu_counts(const ResourceRequest& request, Shape& shape, Counts&
             return {};
         }
         if (counts.tasks.value_or(0) % share != 0 || (!counts.tasks && shape.pooled_gpus == 0)) {
-            return refuse(Denial::InvalidGres, "--ntasks-per-gpu needs a count of GPUs, or an --ntasks that it divides");
+            return refuse(Denial::InvalidGres,
+                          "--ntasks-per-gpu needs a count of GPUs, or an --ntasks that it divides");
         }
         if (counts.tasks) *counts.tasks /= share;
         shape.task_multiplier = share;
@@ -83,7 +83,8 @@ Verdict<> apply_node_counts(const ResourceRequest& request, const Partition& par
     const auto named = static_cast<std::int64_t>(shape.required.size());
     const auto in_quotas = std::transform_reduce(shape.quotas.begin(), shape.quotas.end(), std::int64_t{0}, std::plus{},
                                                  [](const Shape::Quota& quota) { return quota.count; });
-    std::int64_t least = std::max({counts.min_nodes.value_or(1), named, counts.max_nodes ? 1 : in_quotas, std::int64_t{1}});
+    std::int64_t least =
+        std::max({counts.min_nodes.value_or(1), named, counts.max_nodes ? 1 : in_quotas, std::int64_t{1}});
     std::int64_t most = counts.max_nodes.value_or(counts.tasks || shape.pooled_gpus > 0 ? max_count : least);
     std::int64_t most_per_node = counts.tasks_per_node.value_or(counts.tasks.value_or(1));
     if (named > std::min(most, counts.tasks.value_or(most))) {
@@ -138,7 +139,8 @@ Verdict<> apply_memory_limits(const JobDefaults& limits, Shape& shape) {
     if (const Mebibytes most = limits.max_memory_per_cpu.value_or(none); most > none) {
         if (shape.memory_per_cpu > most) {
             const std::int64_t times = divide_up(shape.memory_per_cpu->count(), most.count());
-            shape.cpus_per_task = std::min<std::int64_t>(max_count, shape.cpus_per_task * std::min<std::int64_t>(times, max_count));
+            shape.cpus_per_task =
+                std::min<std::int64_t>(max_count, shape.cpus_per_task * std::min<std::int64_t>(times, max_count));
             shape.memory_per_cpu = Mebibytes{divide_up(shape.memory_per_cpu->count(), times)};
         }
         const std::int64_t cpus = divide_up(shape.memory_per_node.value_or(none).count(), most.count());
@@ -164,10 +166,14 @@ Verdict<> apply_defaults(const ResourceRequest& request, const Site& site, Shape
         shape.cpus_per_gpu = request.cpus_per_gpu.value_or(request.cpus_per_task ? 0 : by_default.value_or(0));
     }
 
-    if (request.memory_per_node) shape.memory_per_node = request.memory_per_node;
-    else if (request.memory_per_cpu) shape.memory_per_cpu = request.memory_per_cpu;
-    else if (request.memory_per_gpu && has_gpus) shape.memory_per_gpu = request.memory_per_gpu;
-    else apply_default_memory(site, own, has_gpus, shape);
+    if (request.memory_per_node)
+        shape.memory_per_node = request.memory_per_node;
+    else if (request.memory_per_cpu)
+        shape.memory_per_cpu = request.memory_per_cpu;
+    else if (request.memory_per_gpu && has_gpus)
+        shape.memory_per_gpu = request.memory_per_gpu;
+    else
+        apply_default_memory(site, own, has_gpus, shape);
     for (auto* each : {&shape.memory_per_cpu, &shape.memory_per_gpu}) {
         if (*each == Mebibytes{0}) shape.memory_per_node = std::exchange(*each, std::nullopt);
     }
@@ -219,7 +225,8 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
         .required = BERTH_TRY(resolve_nodes(request.required_nodes, site)),
     };
     const std::vector<NodeIndex> excluded = BERTH_TRY(resolve_nodes(request.excluded_nodes, site));
-    const Constraint constraint = BERTH_TRY(resolve_constraint(as_preferred ? request.prefer : request.constraint, site));
+    const Constraint constraint =
+        BERTH_TRY(resolve_constraint(as_preferred ? request.prefer : request.constraint, site));
     for (const Constraint::Quota& quota : constraint.quotas) {
         shape.quotas.emplace_back(nodes_passing(quota.test, partition.nodes, inventory), quota.nodes);
     }
@@ -239,8 +246,10 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
         const std::optional<Misfit> misfit = std::ranges::binary_search(excluded, node)
                                                  ? Misfit::Excluded
                                                  : misfit_of(request, shape, constraint.each, inventory, node);
-        if (!misfit) shape.eligible.insert(node);
-        else if (misfits != nullptr) (*misfits)[std::to_underlying(*misfit)].push_back(node);
+        if (!misfit)
+            shape.eligible.insert(node);
+        else if (misfits != nullptr)
+            (*misfits)[std::to_underlying(*misfit)].push_back(node);
     }
     for (const FeatureTest& alternative : constraint.alternatives) {
         shape.alternatives.push_back(nodes_passing(alternative, shape.eligible.to_vector(), inventory));

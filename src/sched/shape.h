@@ -75,7 +75,9 @@ struct Shape {
     std::vector<NodeSet> alternatives;  // If there are any, all nodes come from the same one.
     std::vector<Quota> quotas;
 
-    std::int64_t min_gpus_per_node() const { return max_nodes == 1 ? pooled_gpus : std::min<std::int64_t>(pooled_gpus, 1); }
+    std::int64_t min_gpus_per_node() const {
+        return max_nodes == 1 ? pooled_gpus : std::min<std::int64_t>(pooled_gpus, 1);
+    }
 };
 
 /// The partition's nodes that are not eligible, by the filter that stopped them.

@@ -15,7 +15,9 @@ struct Want {
     std::int64_t max_nodes = 0;
     Portion portion;
 
-    static Want all_of(const Shape& shape) { return {shape.min_nodes, shape.max_nodes, {shape.pooled_gpus, shape.tasks}}; }
+    static Want all_of(const Shape& shape) {
+        return {shape.min_nodes, shape.max_nodes, {shape.pooled_gpus, shape.tasks}};
+    }
 
     /// Counts `nodes` more as found, each with `room`.
     void found(Portion room, std::int64_t nodes = 1) {

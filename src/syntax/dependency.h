@@ -29,6 +29,7 @@ struct Condition {
     JobId job{};                        // Zero for Singleton.
     std::optional<std::uint32_t> task;  // Unset, an array's id means all of its tasks.
     Duration delay{};                   // After only.
+    std::optional<Time> due;            // When the delay is over, once the job has started.
     bool whole_array = false;           // Printed as "12_*".
     bool failed = false;                // It can no longer be met.
 

@@ -1,0 +1,225 @@
+#include "core/actions.h"
+
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "core/dependencies.h"
+#include "core/running.h"
+#include "core/update.h"
+#include "core/waiting.h"
+
+namespace berth {
+namespace {
+
+using Request = proto::ActOnJobs;
+
+constexpr int most_failures_listed = 1000;
+
+Verdict<> check_owner(const State& state, const Identity& caller, const Job& job) {
+    if (state.is_admin(caller) || caller.uid == job.owner().uid) return {};
+    return refuse(Denial::AccessDenied, fmt::format("job {} is {}'s", display_id(job), job.owner().user));
+}
+
+Verdict<> check_requeue(const Job& job) {
+    if (job.request().requeue.value_or(false)) return {};
+    return refuse(Denial::Disabled,
+                  fmt::format("the job may not be requeued; `scontrol update JobId={} Requeue=1` allows it", job.id));
+}
+
+Verdict<> cancel(State& state, const Identity& caller, Job& job) {
+    if (job.state == JobState::Pending) {
+        finish(state, job.id, {.time = state.now, .outcome = JobState::Cancelled, .cancelled_by = caller.uid},
+               job.reason);
+    } else if (!job.ending || job.ending->outcome != JobState::Cancelled) {
+        stop(state, job, JobState::Cancelled, caller.uid);
+    }
+    return {};
+}
+
+Verdict<> deliver_signal(State& state, const Job& job, const Request::Signal& signal) {
+    if (job.state == JobState::Pending)
+        return refuse(Denial::StillPending, "only a job that has started can get a signal");
+    if (signal.number() < 0 || signal.number() >= NSIG) return refuse(Denial::BadRequest, "there is no such signal");
+    if (!state.agent) return refuse(Denial::Disabled, "the job's node is not responding");
+    // Without either flag a signal is for the job's steps, and a batch script alone has none.
+    if (signal.batch_shell() || signal.everything()) send_signal(state, job, signal.number(), signal.everything());
+    return {};
+}
+
+/// A running job keeps its hold for when it is requeued.
+Verdict<> set_hold(State& state, const Identity& caller, Job& job, Hold hold) {
+    if (job.hold == Hold::Admin && !state.is_admin(caller)) {
+        if (hold != Hold::None) return {};
+        return refuse(Denial::AccessDenied, "an admin holds the job, so only an admin can release it");
+    }
+    job.hold = hold;
+    state.jobs.touch(job);
+    if (job.state == JobState::Pending) review(state, job);
+    return {};
+}
+
+Verdict<> requeue(State& state, const Identity& caller, Job& job, bool hold) {
+    BERTH_TRY(check_requeue(job));
+    if (job.state == JobState::Pending && !hold) return refuse(Denial::StillPending);
+    if (job.run) stop(state, job, JobState::Requeued, caller.uid);
+    return hold ? set_hold(state, caller, job, Hold::Requeue) : Verdict<>{};
+}
+
+Verdict<> set_suspended(State& state, const Identity& caller, Job& job, bool is_suspended) {
+    if (!state.is_admin(caller)) return refuse(Denial::AccessDenied, "only an admin may suspend or resume a job");
+    if (job.state == JobState::Pending) return refuse(Denial::StillPending);
+    if (job.state != (is_suspended ? JobState::Running : JobState::Suspended)) {
+        return refuse(is_suspended ? Denial::NotRunning : Denial::NotSuspended);
+    }
+    job.state = is_suspended ? JobState::Suspended : JobState::Running;
+    if (is_suspended)
+        job.run->suspended_since = state.now;
+    else
+        job.run->suspended_for += state.now - *std::exchange(job.run->suspended_since, std::nullopt);
+    revise(state, job);
+    return {};
+}
+
+class Action {
+public:
+    Action(State& state, const Identity& caller, const Request& request, const Pasts& pasts)
+        : state_{state}, caller_{caller}, request_{request}, pasts_{pasts}, filter_{request.filter()} {}
+
+    proto::Outcomes run() && {
+        for (const JobRef& ref : filter_.refs()) {
+            const std::vector<JobId> ids = state_.jobs.named(ref);
+            const bool has_revived = request_.has_requeue() && revive(ref);
+            if (ids.empty() && !has_revived) note(to_string(ref), refuse_absent(ref));
+            for (const JobId id : ids) act_on_record(id);
+        }
+        if (!filter_.names_jobs()) {
+            for (const JobId id : within_reach()) act_on_record(id);
+        }
+        return std::move(outcomes_);
+    }
+
+private:
+    std::vector<JobId> within_reach() const {
+        std::vector<JobId> ids;
+        for (const auto& [uid, owner] : state_.jobs.owners()) {
+            const bool is_in_reach = uid == caller_.uid || state_.is_admin(caller_) || filter_.names_users();
+            if (is_in_reach && filter_.passes_user(uid, owner.name))
+                ids.insert(ids.end(), owner.jobs.begin(), owner.jobs.end());
+        }
+        return ids;
+    }
+
+    std::unexpected<Refusal> refuse_absent(const JobRef& ref) const {
+        if (was_issued(state_, ref.id))
+            return refuse(Denial::AlreadyDone, fmt::format("`berth why {}` says how it ended", to_string(ref)));
+        return refuse(Denial::InvalidJobId);
+    }
+
+    void note(std::string job, const Verdict<>& verdict) {
+        if (verdict) {
+            outcomes_.set_succeeded(outcomes_.succeeded() + 1);
+        } else if (outcomes_.failures_size() < most_failures_listed) {
+            proto::Outcomes::Failure& failure = *outcomes_.add_failures();
+            failure.set_job(std::move(job));
+            encode(verdict.error(), *failure.mutable_refusal());
+        }
+    }
+
+    void act_on_record(JobId id) {
+        Job* const job = state_.jobs.find(id);
+        if (job == nullptr || !filter_.passes(*job)) return;
+        if (const auto verdict = check_owner(state_, caller_, *job); !verdict) return note(display_id(*job), verdict);
+
+        const IndexSet tasks = job->is_range() ? filter_.tasks_of(*job) : IndexSet{};
+        if (tasks.empty() || tasks == job->array->range) return act_on(*job);
+        if (request_.has_cancel()) return act_on(state_.jobs.split(*job, tasks));
+        for (const std::uint32_t task : tasks.to_vector()) {
+            Job& part = split_task(state_, *job, task);
+            review(state_, part);
+            act_on(part);
+        }
+    }
+
+    void act_on(Job& job) {
+        std::string name = display_id(job);
+        note(std::move(name), apply(job));
+    }
+
+    Verdict<> apply(Job& job) {
+        switch (request_.action_case()) {
+            case Request::kCancel: return cancel(state_, caller_, job);
+            case Request::kSignal: return deliver_signal(state_, job, request_.signal());
+            case Request::kHold: {
+                const bool is_owners = request_.hold().as_user() || caller_.uid == job.owner().uid;
+                return set_hold(state_, caller_, job, is_owners ? Hold::User : Hold::Admin);
+            }
+            case Request::kRelease: return set_hold(state_, caller_, job, Hold::None);
+            case Request::kRequeue: return requeue(state_, caller_, job, request_.requeue().hold());
+            case Request::kSuspend: return set_suspended(state_, caller_, job, true);
+            case Request::kResume: return set_suspended(state_, caller_, job, false);
+            case Request::kUpdate: return update_job(state_, caller_, job, request_.update(), pasts_);
+            case Request::ACTION_NOT_SET: break;
+        }
+        return refuse(Denial::BadRequest, "the request names no action that this version knows");
+    }
+
+    /// Brings back the jobs that ran and ended lately. Returns whether there were any.
+    bool revive(const JobRef& ref) {
+        bool has_any = false;
+        for (const Job& job : pasts_.at(to_string(ref)).jobs) {
+            const bool is_recent = job.ending->time + state_.site().min_job_age >= state_.now;
+            if (!is_recent || job.is_range() || state_.jobs.find(job.id) != nullptr || !filter_.passes(job)) continue;
+            has_any = true;
+            note(display_id(job), revive(job));
+        }
+        return has_any;
+    }
+
+    Verdict<> revive(const Job& ended) {
+        BERTH_TRY(check_owner(state_, caller_, ended));
+        BERTH_TRY(check_requeue(ended));
+        const bool revives_array = ended.array && state_.jobs.array(ended.submission()) == nullptr;
+        Job next = next_attempt(state_, ended);
+        if (request_.requeue().hold() && next.hold != Hold::Admin) next.hold = Hold::Requeue;
+        join_queue(state_, std::move(next), {});
+        if (!ended.array) return {};
+
+        Past& others = state_.jobs.array(ended.submission())->ended;
+        if (revives_array) others = pasts_.at(to_string(JobRef{ended.submission()}));
+        others.jobs.clear();
+        others.remove_task(*ended.array->task);
+        return {};
+    }
+
+    State& state_;
+    const Identity& caller_;
+    const Request& request_;
+    const Pasts& pasts_;
+    const JobFilter filter_;
+    proto::Outcomes outcomes_;
+};
+
+}  // namespace
+
+std::vector<JobRef> pasts_needed(const State& state, const Request& request, const Pasts& pasts) {
+    if (request.has_update()) return ended_targets(state, request.update().dependency());
+    if (!request.has_requeue()) return {};
+    std::vector<JobRef> refs = JobFilter{request.filter()}.refs();
+    for (const auto& [name, past] : pasts) {
+        if (!past.jobs.empty() && state.jobs.array(past.jobs.front().submission()) == nullptr)
+            refs.push_back({past.jobs.front().submission()});
+    }
+    return refs;
+}
+
+proto::Outcomes act_on_jobs(State& state, const Identity& caller, const Request& request, const Pasts& pasts) {
+    return Action{state, caller, request, pasts}.run();
+}
+
+bool was_issued(const State& state, JobId id) {
+    return id < state.jobs.next_id() &&
+           (std::to_underlying(id) >= state.site().first_job_id || state.jobs.has_any({id}));
+}
+
+}  // namespace berth

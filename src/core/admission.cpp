@@ -1,0 +1,257 @@
+#include "core/admission.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "core/dependencies.h"
+#include "core/diagnosis.h"
+#include "core/waiting.h"
+#include "sched/named_resources.h"
+#include "syntax/array.h"
+#include "syntax/duration.h"
+
+namespace berth {
+namespace {
+
+/// Leaves ids for every task of the arrays that are already accepted.
+constexpr JobId last_submission{0xf0000000};
+
+Verdict<> check_sizes(const proto::Submission& submission) {
+    const auto check = [](std::size_t bytes, std::size_t most, std::string_view what) -> Verdict<> {
+        if (bytes <= most) return {};
+        return refuse(Denial::TooLarge, fmt::format("{} takes {} bytes, and the limit is {}", what, bytes, most));
+    };
+    BERTH_TRY(check(submission.payload().script().size(), max_script_bytes, "the script"));
+    BERTH_TRY(check(submission.payload().environment().size(), max_environment_bytes, "the environment"));
+    return check(submission.request().ByteSizeLong(), max_request_bytes, "the text of the options");
+}
+
+Verdict<> check_times(const JobRequest& request, Time now) {
+    for (const auto& limit : {request.time_limit, request.min_time}) {
+        if (limit && (*limit <= 0s || *limit > unlimited))
+            return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
+    }
+    if (request.time_limit && request.min_time > request.time_limit) {
+        return refuse(Denial::InvalidTimeMin, "--time-min is longer than --time");
+    }
+    for (const auto& time : {request.begin, request.deadline}) {
+        if (time && (*time < Time{} || *time > now + 100 * unlimited))
+            return refuse(Denial::InvalidTimeLimit, "a date is out of range");
+    }
+    if (request.deadline && std::max(now, request.begin.value_or(now)) + least_time(request) > *request.deadline) {
+        return refuse(Denial::InvalidTimeLimit, fmt::format("the job needs {}, so it could not end by its --deadline",
+                                                            format_duration(least_time(request))));
+    }
+    return {};
+}
+
+/// Those that take jobs. Names the site's default in a request that has none.
+Verdict<std::vector<PartitionIndex>> open_partitions(const Site& site, std::string& names) {
+    std::vector<std::string> known;
+    const auto list_known = [&] {
+        for (const Partition& partition : site.partitions) {
+            if (!partition.hidden) known.push_back(partition.name);
+        }
+    };
+    std::vector<std::string> asked = split_list(names);
+    if (asked.empty()) {
+        const auto fallback = site.default_partition();
+        if (!fallback) {
+            list_known();
+            return refuse(Denial::NoDefaultPartition,
+                          "no partition is the default; choose with --partition from " + join(known, ", "));
+        }
+        asked.push_back(site[*fallback].name);
+    }
+
+    std::vector<PartitionIndex> open;
+    std::vector<std::string> distinct;
+    for (const std::string& name : asked) {
+        const auto index = site.find_partition(name);
+        if (!index) {
+            list_known();
+            return refuse(Denial::InvalidPartition, unknown_name("partition", name, known),
+                          "invalid partition specified: " + name);
+        }
+        if (std::ranges::count(distinct, name) > 0) continue;
+        distinct.push_back(name);
+        if (site[*index].state == PartitionState::Up || site[*index].state == PartitionState::Down)
+            open.push_back(*index);
+    }
+    names = join(distinct, ",");
+    if (open.empty()) return refuse(Denial::PartitionClosed, fmt::format("an admin has closed {} to new jobs", names));
+    return open;
+}
+
+/// What the job comes to in the first partition that takes it.
+Verdict<Demand> demand_in(Layout& layout, const JobSpec& spec, std::span<const PartitionIndex> partitions) {
+    const EnforcePartitionLimits policy = layout.site.enforce_partition_limits;
+    std::optional<Demand> demand;
+    std::optional<std::pair<PartitionIndex, Bar>> first_bar;
+    for (const PartitionIndex partition : partitions) {
+        const std::shared_ptr<const Shaped> shaped = layout.shape(spec.request.resources, partition);
+        const std::optional<Bar> bar = bar_to(layout, spec, partition, *shaped);
+        if (!bar || (is_limit(*bar) && policy == EnforcePartitionLimits::No)) {
+            if (!demand) demand = shaped->demand;
+        } else if (*bar != Bar::NoFit && policy == EnforcePartitionLimits::All) {
+            return std::unexpected{diagnose(layout, spec, partition, *bar)};
+        } else if (!first_bar) {
+            first_bar = {partition, *bar};
+        }
+    }
+    if (!demand) return std::unexpected{diagnose(layout, spec, first_bar->first, first_bar->second)};
+    return *demand;
+}
+
+Verdict<ArrayPart> admit_array(const Site& site, std::string_view text) {
+    const auto array = parse_array(text);
+    if (!array)
+        return refuse(Denial::InvalidArray, array.error().hint.empty() ? array.error().message : array.error().hint);
+    const IndexSet& tasks = array->tasks;
+    if (tasks.back() >= site.max_array_size) {
+        if (site.max_array_size == 0)
+            return refuse(Denial::InvalidArray, "this cluster takes no arrays (MaxArraySize=0)");
+        return refuse(Denial::InvalidArray,
+                      fmt::format("the highest index is {}, one below MaxArraySize", site.max_array_size - 1));
+    }
+    const bool is_regular = tasks.runs().size() == 1 && tasks.size() > 1;
+    return ArrayPart{.range = tasks,
+                     .throttle = array->throttle,
+                     .count = tasks.size(),
+                     .min = tasks.front(),
+                     .max = tasks.back(),
+                     .step = is_regular ? tasks.runs().front().step : 1};
+}
+
+Verdict<Job> admit_job(State& state, const Identity& caller, const proto::Submission& submission, const Pasts& pasts) {
+    BERTH_TRY(check_sizes(submission));
+    const Uid owner = state.installation.owner;
+    if (owner != Uid::Root && caller.uid != owner) {
+        return refuse(Denial::AccessDenied, "this cluster runs jobs only for the user who started it");
+    }
+    if (submission.has_priority() && !state.is_admin(caller)) {
+        return refuse(Denial::AccessDenied, "only an admin may set --priority; --nice lowers a job's");
+    }
+
+    Job job{.id = state.jobs.next_id(), .submitted = state.now};
+    job.spec =
+        state.jobs.share(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
+    job.priority = submission.priority();
+    job.priority_is_fixed = job.priority > 0;
+    if (submission.hold() || (submission.has_priority() && job.priority == 0)) job.hold = Hold::User;
+    if (!submission.array().empty()) {
+        job.array = BERTH_TRY(admit_array(state.site(), submission.array()));
+        job.array->array = job.id;
+    }
+    job.dependency = BERTH_TRY(admit_dependency(state, submission.dependency(), pasts));
+
+    if (state.jobs.task_count() + task_count(job) > state.site().max_job_count) {
+        return refuse(Denial::QueueFull, fmt::format("the cluster has {} unfinished jobs, and MaxJobCount is {}",
+                                                     state.jobs.task_count(), state.site().max_job_count));
+    }
+    if (job.id > last_submission) return refuse(Denial::QueueFull, "the cluster has used all of its job ids");
+    return job;
+}
+
+/// Why a job that the site accepts could not run as things stand.
+Refusal obstacle_to(Layout& layout, const Job& job) {
+    for (const std::string_view name : split(job.request().partitions, ',')) {
+        const PartitionIndex partition = *layout.site.find_partition(name);
+        const auto bar = bar_to(layout, *job.spec, partition, *layout.shape(job.request().resources, partition));
+        if (bar) return diagnose(layout, *job.spec, partition, *bar);
+    }
+    return {Denial::PartitionClosed, fmt::format("{} starts no jobs at present", job.request().partitions)};
+}
+
+Verdict<> forecast(State& state, const Job& job, proto::Accepted& accepted) {
+    const auto options = options_of(*state.layout, job);
+    if (!options) return std::unexpected{obstacle_to(*state.layout, job)};
+    state.planner().full_plan(state.now);
+
+    const Time from = std::max(state.now, job.request().begin.value_or(state.now));
+    for (const Option& option : *options) {
+        const auto booking = state.planner().calendar().earliest_fit(*option.shape, from, option.limit);
+        if (!booking || (accepted.has_forecast() && Time{Duration{accepted.forecast().start()}} <= booking->when.from))
+            continue;
+        encode(forecast_of(*booking, state.layout->inventory), *accepted.mutable_forecast());
+        accepted.set_partition(state.site()[option.shape->partition].name);
+        accepted.set_cpus(0);
+        for (const Grant& grant : booking->placement) accepted.set_cpus(accepted.cpus() + grant.amounts.cpus);
+    }
+    if (!accepted.has_forecast())
+        return refuse(Denial::NoSuchNodes, "nodes that the job needs are down or drained; see `sinfo -R`");
+    return {};
+}
+
+}  // namespace
+
+Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Identity& by) {
+    const Site& site = state.site();
+    if (request.name.size() > max_job_name_bytes) {
+        return refuse(Denial::TooLarge, fmt::format("a job's name may take {} bytes at most", max_job_name_bytes));
+    }
+    if (request.nice < 0 && !state.is_admin(by))
+        return refuse(Denial::InvalidNice, "only an admin may set a negative --nice");
+    if (!request.reservation.empty())
+        return refuse(Denial::InvalidReservation, unknown_name("reservation", request.reservation, {}));
+    BERTH_TRY(check_times(request, state.now));
+    const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
+    BERTH_TRY(state.accounts.charge(owner, site.enforce_associations, request));
+    if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));
+    request.requeue = request.requeue.value_or(site.requeue_by_default);
+    request.files.append = request.files.append.value_or(site.append_output_by_default);
+
+    JobSpec spec{std::move(request), owner};
+    spec.demand = BERTH_TRY(demand_in(*state.layout, spec, partitions));
+    return spec;
+}
+
+std::vector<JobRef> pasts_needed(const State& state, const proto::Submit& submit) {
+    return ended_targets(state, submit.submission().dependency());
+}
+
+Verdict<proto::Accepted> submit(State& state, const Identity& caller, const proto::Submit& submit, const Pasts& pasts) {
+    proto::Accepted accepted;
+    accepted.set_cluster(state.site().name);
+    if (const auto earlier = state.receipts.by_key.find({caller.uid, submit.key()});
+        earlier != state.receipts.by_key.end()) {
+        accepted.set_job(std::to_underlying(earlier->second));
+        return accepted;
+    }
+    const auto is_here = [&](const std::string& name) {
+        return name == "all" || equals_ignoring_case(name, state.site().name);
+    };
+    if (!submit.clusters().empty() && std::ranges::none_of(submit.clusters(), is_here)) {
+        return refuse(Denial::NotSupported,
+                      fmt::format("--clusters can name only this cluster, {}", state.site().name));
+    }
+
+    Job admitted = BERTH_TRY(admit_job(state, caller, submit.submission(), pasts));
+    accepted.set_job(std::to_underlying(admitted.id));
+    if (submit.test_only()) {
+        BERTH_TRY(forecast(state, admitted, accepted));
+        return accepted;
+    }
+
+    const Receipt receipt{state.jobs.take_id(), caller.uid, submit.key(), state.now};
+    if (submit.has_key()) remember(state.receipts, receipt);
+    state.effects.changes.submissions.emplace_back(receipt, decoded<Payload>(submit.submission().payload()));
+    const Job& job = join_queue(state, std::move(admitted), pasts);
+    if (job.reason >= Reason::PartitionDown && job.reason <= Reason::PartitionConfig) {
+        accepted.add_warnings("the job is accepted but cannot start: " + obstacle_to(*state.layout, job).hint);
+    }
+    return accepted;
+}
+
+void remember(Receipts& receipts, const Receipt& receipt) {
+    for (; !receipts.by_age.empty() && receipts.by_age.front().time + receipt_lifetime < receipt.time;
+         receipts.by_age.pop_front()) {
+        receipts.by_key.erase({receipts.by_age.front().uid, receipts.by_age.front().key});
+    }
+    receipts.by_key.try_emplace({receipt.uid, receipt.key}, receipt.job);
+    receipts.by_age.push_back(receipt);
+}
+
+}  // namespace berth

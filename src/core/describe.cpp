@@ -1,0 +1,82 @@
+#include "core/describe.h"
+
+#include <algorithm>
+
+#include "core/routing.h"
+
+namespace berth {
+namespace {
+
+NodeStatus status_of(const State& state, NodeIndex index) {
+    Layout& layout = *state.layout;
+    Amounts used = layout.inventory.capacity(index);
+    used += -layout.planner.calendar().unused(index);
+    const NodeUse& use = layout.use(index);
+
+    NodeStatus status{
+        .node = layout.site[index],
+        .report = state.agent ? std::optional{state.agent->report} : std::nullopt,
+        .allocated_cpus = static_cast<std::uint32_t>(used.cpus),
+        .allocated_memory = used.memory,
+        .completing =
+            std::ranges::any_of(use.jobs, [&](JobId id) { return state.jobs.find(id)->state == JobState::Completing; }),
+        .last_busy = use.last_busy.value_or(state.started),
+    };
+    status.node.condition = state.condition(index);
+    for (std::size_t kind = 0; kind < status.node.gres.size(); ++kind) {
+        status.allocated_gres.emplace_back(status.node.gres[kind].gres, layout.ledger.devices(index, kind)).gres.count =
+            used.gres[kind];
+    }
+    return status;
+}
+
+}  // namespace
+
+proto::Pong describe_health(const State& state) {
+    proto::Pong pong;
+    pong.set_cluster(state.site().name);
+    pong.set_controller_host(state.installation.host);
+    pong.set_version(BERTH_VERSION);
+    pong.set_started(state.started.time_since_epoch().count());
+    pong.set_configuration(state.installation.configuration);
+    pong.set_nodes(state.site().nodes.size());
+    pong.set_responding_nodes(state.agent ? pong.nodes() : 0);
+    pong.set_running_jobs(state.planner().running_count());
+    pong.set_waiting_jobs(state.jobs.task_count() - pong.running_jobs());
+    return pong;
+}
+
+proto::ClusterView describe_cluster(const State& state, const Identity& caller, const proto::DescribeCluster& request) {
+    const Site& site = state.site();
+    proto::ClusterView view;
+    view.set_name(site.name);
+    view.mutable_tracked_gres()->Add(site.tracked_gres.begin(), site.tracked_gres.end());
+    for (std::size_t place = 0; place < site.licences.size(); ++place) {
+        proto::LicenceUse& use = *view.add_licences();
+        use.set_name(site.licences[place].name);
+        use.set_total(site.licences[place].count);
+        use.set_used(use.total() - state.planner().calendar().unused_licences(place));
+    }
+    if (request.with_nodes()) {
+        for (const NodeIndex node : state.layout->inventory.all_nodes().to_vector())
+            encode(status_of(state, node), *view.add_nodes());
+        for (const Partition& partition : site.partitions) encode(partition, *view.add_partitions());
+        for (std::string& name : partitions_hidden_from(state, caller))
+            view.add_partitions_hidden_from_caller(std::move(name));
+    }
+    if (request.with_settings()) {
+        for (const Setting& setting : site.settings) encode(setting, *view.add_settings());
+    }
+    return view;
+}
+
+std::vector<std::string> partitions_hidden_from(const State& state, const Identity& caller) {
+    std::vector<std::string> names;
+    if (caller.uid == Uid::Root) return names;
+    for (const Partition& partition : state.site().partitions) {
+        if (partition.hidden || !may_use(partition, caller)) names.push_back(partition.name);
+    }
+    return names;
+}
+
+}  // namespace berth

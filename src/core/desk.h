@@ -1,0 +1,56 @@
+/// Takes each request through to its last reply. Most are answered at once; the rest are kept here
+/// while they wait for the store, for jobs to end, or for their caller to read.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "core/listing.h"
+#include "core/state.h"
+
+namespace berth {
+
+class Desk {
+public:
+    explicit Desk(State& state) : state_{state} {}
+
+    void receive(Channel channel, Identity caller, std::string_view request);
+    void recalled(Channel channel, Pasts pasts);
+    void chunk_delivered(Channel channel);
+    void abandon(Channel channel);
+    void abandon_all(AgentId agent);
+
+    /// Takes up the requests that were waiting for the jobs that have just ended.
+    void notice_ends();
+
+private:
+    struct Call {
+        Identity caller;
+        proto::Request request;
+        Pasts pasts;
+        std::optional<Listing> listing;
+        int waited_for = 0;  // How many of a Wait's jobs are known to have ended.
+    };
+
+    /// A reply, or nothing yet.
+    using Step = Verdict<std::optional<proto::Reply>>;
+
+    /// Returns whether the call is over.
+    bool advance(Channel channel, Call& call);
+    Step step(Channel channel, Call& call);
+    bool lacks_pasts(Channel channel, const Call& call, std::vector<JobRef> refs, std::size_t keep);
+    bool send_chunk(Channel channel, Listing& listing);
+
+    Step list_jobs(Channel channel, Call& call);
+    Step read_script(Channel channel, Call& call);
+    Step wait(Channel channel, Call& call);
+    Step add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run);
+
+    State& state_;
+    std::map<Channel, Call> calls_;
+    std::set<std::pair<JobId, Channel>> waiters_;
+    bool is_handed_over_ = false;
+};
+
+}  // namespace berth

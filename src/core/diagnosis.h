@@ -1,0 +1,20 @@
+/// Why a job cannot run in a partition, in words, and the nearest request that could.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/routing.h"
+
+namespace berth {
+
+Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, Bar bar);
+
+/// A line for each filter that ruled out some of the partition's nodes.
+std::vector<std::string> describe_misfits(const Layout& layout, const ResourceRequest& request,
+                                          PartitionIndex partition);
+
+/// "3 nodes (m3a[000-002])". A long list of names is cut short.
+std::string describe_nodes(const Inventory& inventory, std::span<const NodeIndex> nodes);
+
+}  // namespace berth

@@ -1,0 +1,54 @@
+/// What the state machine asks of its shell.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "api/history_query.h"
+#include "model/records.h"
+#include "proto/agent.pb.h"
+
+namespace berth {
+
+/// One connection of an agent. A new connection gets a new number.
+enum class AgentId : std::uint64_t {};
+
+/// Where the replies to one request go.
+struct Channel {
+    AgentId agent{};
+    std::uint64_t number = 0;
+
+    auto operator<=>(const Channel&) const = default;
+};
+
+struct Outgoing {
+    AgentId agent{};
+    proto::ToAgent message;
+    std::optional<JobId> payload_of;  // For a launch: the shell adds this submission's payload.
+};
+
+/// A request for a `Past` of each reference, with up to `keep` jobs in it.
+struct Recall {
+    Channel channel;
+    std::vector<JobRef> refs;
+    std::size_t keep = 0;
+};
+
+/// The shell stores `changes`, and only then does the rest.
+struct Effects {
+    Changes changes;
+    std::vector<Outgoing> messages;
+    std::vector<Recall> recalls;
+    std::vector<std::pair<Channel, HistoryQuery>> histories;  // The shell streams these replies itself,
+    std::vector<std::pair<Channel, JobId>> scripts;           // and sends these submissions' scripts.
+    std::vector<Channel> reconfigurations;
+
+    proto::ToAgent& send(AgentId agent) { return messages.emplace_back(agent).message; }
+};
+
+/// The message that carries a reply.
+Outgoing answer(Channel channel, const proto::Reply& reply);
+
+}  // namespace berth

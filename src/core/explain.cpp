@@ -1,0 +1,219 @@
+#include "core/explain.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "core/dependencies.h"
+#include "core/diagnosis.h"
+#include "core/explain_queue.h"
+#include "core/narrative.h"
+#include "syntax/duration.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t most_conditions = 10;
+constexpr std::size_t most_records = 3;
+
+std::string title_of(const Job& job) { return fmt::format("Job {} ({})", display_id(job), job.request().name); }
+
+std::string who(const Job& job, Uid uid) {
+    if (uid == job.owner().uid) return job.owner().user;
+    return uid == Uid::Root ? "root" : fmt::format("user {}", uid);
+}
+
+std::string exit_of(const ExitStatus& exit) {
+    if (exit.signal != 0) return fmt::format("its script was killed by {}", signal_name(static_cast<int>(exit.signal)));
+    std::string text = fmt::format("its script exited with status {}", exit.code);
+    if (exit.code == 126) return text + ", which a shell gives for a file that it cannot execute";
+    if (exit.code == 127) return text + ", which a shell gives for a command that it cannot find";
+    if (exit.code > 128 && exit.code < 160)
+        return fmt::format("{}, which a shell gives for a command killed by {}", text,
+                           signal_name(static_cast<int>(exit.code) - 128));
+    return text;
+}
+
+std::string fate_of(const Job& job) {
+    const Ending& ending = *job.ending;
+    const std::string because = ending.explanation.empty() ? "" : ": " + ending.explanation;
+    switch (ending.outcome) {
+        case JobState::Completed: return "completed";
+        case JobState::Cancelled:
+            return ending.cancelled_by ? "was cancelled by " + who(job, *ending.cancelled_by)
+                                       : "was cancelled" + because;
+        case JobState::Timeout: return fmt::format("reached its time limit of {}", format_duration(job.time_limit));
+        case JobState::NodeFail: return "lost its node" + because;
+        case JobState::Deadline: return "was dropped" + because;
+        case JobState::Requeued: return "was requeued";
+        default: return because.empty() ? "failed: " + exit_of(ending.exit) : "failed" + because;
+    }
+}
+
+void explain_ended(const Job& job, const Narrative& story) {
+    story.say(fmt::format("{} {}.", title_of(job), fate_of(job)));
+    const Narrative details = story.nested();
+    if (!job.run) return details.say("It never started, and left the queue", job.ending->time);
+    details.say(fmt::format("It ran on {} for {} and ended", job.run->node_list,
+                            format_duration(job.elapsed(job.ending->time))),
+                job.ending->time);
+    if (job.reason == Reason::JobLaunchFailure) return;
+    details.say(fmt::format("Its {} went to {}", job.request().files.error.empty() ? "output" : "errors",
+                            stream_path(job, Stream::Error)));
+    if (job.state == JobState::Timeout) details.say("Submit it again with a longer --time.");
+}
+
+void explain_started(const State& state, const Job& job, const Narrative& story) {
+    const Narrative details = story.nested();
+    if (job.state == JobState::Completing) {
+        story.say(fmt::format("{} {}, and its processes on {} are being stopped.", title_of(job), fate_of(job),
+                              job.run->node_list));
+    } else if (job.state == JobState::Suspended) {
+        story.say(fmt::format("{} is on {}, where an admin suspended it", title_of(job), job.run->node_list),
+                  job.run->suspended_since);
+    } else {
+        story.say(fmt::format("{} is running on {}. It started", title_of(job), job.run->node_list), job.run->started);
+        if (job.time_limit != unlimited)
+            details.say(fmt::format("Its limit of {} runs out", format_duration(job.time_limit)),
+                        job.limit_reached(state.now));
+        details.say(fmt::format("Its output goes to {}", stream_path(job, Stream::Output)));
+    }
+    if (!state.agent) details.say("Its node is not responding.");
+}
+
+std::string_view wish_of(DependencyKind kind) {
+    switch (kind) {
+        case DependencyKind::After: return "to start";
+        case DependencyKind::AfterAny: return "to end";
+        case DependencyKind::AfterNotOk: return "to fail";
+        case DependencyKind::AfterCorr: return "to complete the task of the same index";
+        default: return "to complete";
+    }
+}
+
+void explain_condition(const State& state, const Job& job, const Condition& condition, const Narrative& story) {
+    if (condition.kind == DependencyKind::Singleton) {
+        std::vector<std::string> others;
+        for (const JobId id : state.watchers.by_name.at({job.owner().uid, job.request().name}).all) {
+            const Job& other = *state.jobs.find(id);
+            if ((other.run || id < job.id) && others.size() < most_conditions) others.push_back(display_id(other));
+        }
+        return story.say(fmt::format("for the jobs of the same name to end: {}", join(others, ", ")));
+    }
+    const std::string target =
+        condition.task ? fmt::format("{}_{}", condition.job, *condition.task) : fmt::format("{}", condition.job);
+    const std::string wish = fmt::format("for job {} {}", target, wish_of(condition.kind));
+    if (condition.failed) return story.say(fmt::format("{}, which it did not; see `berth why {}`", wish, target));
+    if (condition.due)
+        return story.say(
+            fmt::format("for {} after the start of job {}, which is", format_duration(condition.delay), target),
+            condition.due);
+
+    const Job* const other = state.jobs.find(condition.job);
+    if (other == nullptr || other->array) return story.say(wish);
+    if (!other->run) return story.say(fmt::format("{}, which is itself waiting; see `berth why {}`", wish, target));
+    if (other->time_limit == unlimited) return story.say(wish + ", which is running with no time limit");
+    story.say(wish + ", which is running and reaches its limit", other->limit_reached(state.now));
+}
+
+void explain_dependency(const State& state, const Job& job, const Narrative& story) {
+    const std::vector<Condition>& conditions = job.dependency->conditions;
+    story.say(job.dependency->any && conditions.size() > 1 ? "It depends on any one of these, and waits"
+                                                           : "It depends on other jobs, and waits");
+    std::vector<Condition> shown{conditions};
+    std::ranges::stable_partition(shown, &Condition::failed);
+    shown.resize(std::min(shown.size(), most_conditions));
+    for (const Condition& condition : shown) explain_condition(state, job, condition, story.nested());
+    if (conditions.size() > shown.size())
+        story.nested().say(fmt::format("and for {} more", conditions.size() - shown.size()));
+    if (can_never_be_met(*job.dependency)) {
+        story.say(fmt::format(
+            "So it can never start. `scontrol update JobId={0} Dependency=` frees it, and `scancel {0}` removes it.",
+            job.id));
+    }
+}
+
+void explain_partition(State& state, const Job& job, std::string_view name, const Narrative& story) {
+    const auto index = state.site().find_partition(name);
+    if (!index)
+        return story.say(fmt::format(
+            "Its partition {} no longer exists. `scontrol update JobId={} Partition=NAME` moves it.", name, job.id));
+    const PartitionState partition_state = state.site()[*index].state;
+    if (partition_state == PartitionState::Down || partition_state == PartitionState::Inactive) {
+        story.say(fmt::format("An admin has set {} {}, so it starts no jobs.", name,
+                              partition_state == PartitionState::Down ? "down" : "inactive"));
+    }
+    const auto bar = bar_to(*state.layout, *job.spec, *index, *state.layout->shape(job.request().resources, *index));
+    if (!bar) return;
+    story.say(fmt::format("It cannot run in {}:", name));
+    const Refusal refusal = diagnose(*state.layout, *job.spec, *index, *bar);
+    for (const std::string_view line : split(refusal.hint, '\n')) story.nested().say(std::string{line});
+}
+
+void explain_waiting(State& state, const Job& job, const Narrative& story) {
+    story.say(fmt::format("{} is waiting. It was {}", title_of(job), job.restarts > 0 ? "requeued" : "submitted"),
+              job.submitted);
+    const Narrative details = story.nested();
+    const std::string release = fmt::format("`scontrol release {}`",
+                                            job.array && job.array->task ? display_id(job) : fmt::format("{}", job.id));
+    if (job.hold == Hold::Admin)
+        details.say(fmt::format("An admin holds it, and only an admin's {} lets it go.", release));
+    else if (job.hold != Hold::None)
+        details.say(fmt::format("It is held. {} lets it go.", release));
+
+    if (job.dependency) explain_dependency(state, job, details);
+    if (job.request().begin > state.now)
+        details.say("It may not start before its --begin time, which is", job.request().begin);
+    if (job.reason == Reason::JobArrayTaskLimit) {
+        details.say(
+            fmt::format("Its array may run {} at once, and {} running. `scontrol update JobId={} ArrayTaskThrottle=N` "
+                        "changes that.",
+                        counted(job.array->throttle, "task"),
+                        fmt::format("has {}", state.jobs.array(job.submission())->running), job.submission()));
+    }
+    for (const std::string_view name : split(job.request().partitions, ','))
+        explain_partition(state, job, name, details);
+    if (state.planner().queue().find(job.id) != nullptr) explain_queued(state, job, details);
+    if (job.request().deadline)
+        details.say("It is dropped once it cannot end by its --deadline, which is", job.request().deadline);
+}
+
+void explain_live(State& state, const Job& job, const Narrative& story) {
+    if (job.run)
+        explain_started(state, job, story);
+    else
+        explain_waiting(state, job, story);
+}
+
+}  // namespace
+
+proto::Explanation explain(State& state, const JobRef& ref, const Past& past) {
+    proto::Explanation explanation;
+    const Narrative story{explanation};
+    std::vector<const Job*> waiting;
+    std::vector<const Job*> running;
+    std::uint64_t waiting_tasks = 0;
+    for (const JobId id : state.jobs.named(ref)) {
+        const Job* const job = state.jobs.find(id);
+        (job->run ? running : waiting).push_back(job);
+        if (!job->run)
+            waiting_tasks += ref.tasks && job->is_range() ? (*ref.tasks & job->array->range).size() : task_count(*job);
+    }
+
+    const bool is_several = waiting_tasks + running.size() + past.completed + past.unsuccessful > 1;
+    if (is_several) {
+        story.say(fmt::format("Array {}: {} waiting, {} running, {} completed, {} unsuccessful.", to_string(ref),
+                              waiting_tasks, running.size(), past.completed, past.unsuccessful));
+        running.clear();
+    }
+    waiting.resize(std::min(waiting.size(), most_records));
+    for (const Job* const job : waiting) explain_live(state, *job, story);
+    for (const Job* const job : running) explain_live(state, *job, story);
+    for (const Job& job : past.jobs) {
+        if (!is_several || job.state != JobState::Completed) explain_ended(job, story);
+    }
+    return explanation;
+}
+
+}  // namespace berth

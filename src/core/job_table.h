@@ -1,0 +1,76 @@
+/// The unfinished jobs, found by id, owner or array, and which of them the store has yet to see.
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "core/interner.h"
+#include "model/records.h"
+
+namespace berth {
+
+/// An array with some record that is unfinished.
+struct LiveArray {
+    std::map<std::uint32_t, JobId> tasks;  // Those that have records of their own.
+    Past ended;
+    std::uint32_t records = 0;
+    std::uint32_t running = 0;  // Records that have started.
+    std::uint32_t queued = 0;   // Records that the planner has.
+    std::set<JobId> throttled;  // Records that wait for those two to be fewer.
+};
+
+class JobTable {
+public:
+    struct Owner {
+        std::string name;
+        std::set<JobId> jobs;
+    };
+
+    Job* find(JobId id);
+    const Job* find(JobId id) const;
+    LiveArray* array(JobId id);
+    const LiveArray* array(JobId id) const;
+    const std::map<JobId, Job>& all() const { return jobs_; }
+    const std::map<Uid, Owner>& owners() const { return owners_; }
+
+    /// The records that hold some job that `ref` names, the range first.
+    std::vector<JobId> named(const JobRef& ref) const;
+    bool has_any(const JobRef& ref) const;
+
+    /// How many jobs are unfinished, counting each task of a range.
+    std::uint64_t task_count() const { return task_count_; }
+
+    /// Ids ascend and are never used again.
+    JobId next_id() const { return JobId{last_id_ + 1}; }
+    JobId take_id() { return JobId{++last_id_}; }
+    void skip_ids_through(std::uint32_t id) { last_id_ = std::max(last_id_, id); }
+
+    std::shared_ptr<const JobSpec> share(JobSpec spec);
+
+    Job& add(Job job);
+
+    /// Gives some of a range's tasks a record of their own, which is the range's if they are all of
+    /// them. One task makes a task's record. More make a range that must end at once.
+    Job& split(Job& range, const IndexSet& tasks);
+
+    /// Takes out a job that has ended. Its array stays until `drop_array`.
+    Job remove(JobId id);
+    Past drop_array(JobId id);
+
+    /// Notes that the job must be stored again.
+    void touch(const Job& job) { touched_.push_back(job.id); }
+    void collect_touched(std::vector<Job>& jobs);
+
+private:
+    std::map<JobId, Job> jobs_;
+    std::unordered_map<JobId, LiveArray> arrays_;
+    std::map<Uid, Owner> owners_;
+    Interner<JobSpec> specs_;
+    std::vector<JobId> touched_;
+    std::uint64_t task_count_ = 0;
+    std::uint32_t last_id_ = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,48 @@
+/// The unfinished jobs as squeue and scontrol see them, a chunk at a time.
+#pragma once
+
+#include <unordered_map>
+
+#include "core/state.h"
+
+namespace berth {
+
+/// Says why each queued job has not started. Valid until the state next changes.
+class Reasons {
+public:
+    explicit Reasons(State& state);
+
+    Reason of(const Job& job) const;
+
+private:
+    /// What keeps all jobs of a shape waiting, wherever they are in line.
+    std::optional<Reason> obstacle_to(const Shape& shape) const;
+
+    State& state_;
+    std::vector<JobId> first_in_line_;
+};
+
+class Listing {
+public:
+    Listing(const State& state, const Identity& caller, const proto::ListJobs& request);
+
+    /// Looks at a bounded number of jobs, so that no listing can stall the scheduler.
+    proto::Reply next_chunk(State& state);
+    bool is_done() const { return is_done_; }
+
+    /// The part of the listing that the store has, if there is one.
+    std::optional<HistoryQuery> remainder(const State& state) const;
+
+private:
+    bool is_hidden(const Job& job) const;
+
+    JobFilter filter_;
+    Projection projection_;
+    bool with_forecasts_ = false;
+    std::vector<std::string> hidden_;
+    std::optional<std::vector<JobId>> candidates_;  // From an index, descending. Otherwise all jobs are.
+    JobId next_{};
+    bool is_done_ = false;
+};
+
+}  // namespace berth

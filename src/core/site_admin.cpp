@@ -1,0 +1,157 @@
+#include "core/site_admin.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "core/running.h"
+#include "core/waiting.h"
+#include "sched/named_resources.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t max_remark_bytes = 4096;
+
+Verdict<std::vector<NodeIndex>> nodes_named(const State& state, std::string_view list) {
+    if (equals_ignoring_case(list, "ALL")) return state.layout->inventory.all_nodes().to_vector();
+    return resolve_nodes(list, state.site());
+}
+
+void refresh_node(State& state, NodeIndex node) {
+    const NodeCondition& condition = state.condition(node);
+    state.planner().set_available(node, state.agent && !condition.down && !condition.drain);
+}
+
+Verdict<NodeCondition> changed(NodeCondition condition, const proto::UpdateNodes& update, const Identity& caller,
+                               Time now) {
+    using enum proto::UpdateNodes::State;
+    if (update.has_comment()) condition.comment = update.comment();
+    if (update.has_reason()) {
+        condition.reason = update.reason();
+        condition.reason_user = caller.user;
+        condition.reason_time = now;
+    }
+    if (!update.has_state()) return condition;
+
+    const auto wanted = update.state();
+    if (wanted == UpdateNodes_State_DRAIN || wanted == UpdateNodes_State_DOWN) {
+        if (condition.reason.empty()) return refuse(Denial::InvalidNodeState, "say why, with Reason=\"...\"");
+        (wanted == UpdateNodes_State_DRAIN ? condition.drain : condition.down) = true;
+        return condition;
+    }
+    condition.drain = false;
+    if (wanted == UpdateNodes_State_RESUME) condition.down = false;
+    return condition.down ? condition : NodeCondition{.comment = condition.comment};
+}
+
+void evict(State& state, NodeIndex node) {
+    const std::string& name = state.site()[node].name;
+    for (const JobId id : state.layout->use(node).jobs) {
+        Job& job = *state.jobs.find(id);
+        if (job.request().survive_node_failure && job.run->batch_host != name) continue;
+        stop_for_node_failure(state, job, fmt::format("{} was set down: {}", name, state.condition(node).reason));
+    }
+}
+
+bool is_in_use(const State& state, std::string_view partition) {
+    return std::ranges::any_of(state.jobs.all(), [&](const auto& entry) {
+        return std::ranges::count(split(entry.second.partitions(), ','), partition) > 0;
+    });
+}
+
+Verdict<> check_partition(const Partition& partition) {
+    if (partition.name.empty() || printable(partition.name) != partition.name ||
+        partition.name.find_first_of(", ") != std::string::npos) {
+        return refuse(Denial::InvalidPartition, "a partition's name has no commas or spaces");
+    }
+    for (const Duration limit : {partition.max_time, partition.default_time.value_or(1min)}) {
+        if (limit <= 0s || limit > unlimited) return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
+    }
+    return {};
+}
+
+}  // namespace
+
+void install(State& state, Site site) {
+    for (const auto& [id, job] : state.jobs.all()) {
+        if (job.array) state.jobs.array(job.submission())->running = state.jobs.array(job.submission())->queued = 0;
+    }
+    state.layout = std::make_unique<Layout>(std::move(site));
+    state.jobs.skip_ids_through(std::max(state.site().first_job_id, 1U) - 1);
+    refresh_nodes(state);
+    for (const auto& [id, job] : state.jobs.all()) {
+        if (job.run)
+            occupy_again(state, job);
+        else
+            state.to_review.push_back(id);
+    }
+    review_due(state);
+}
+
+void refresh_nodes(State& state) {
+    for (const NodeIndex node : state.layout->inventory.all_nodes().to_vector()) refresh_node(state, node);
+    if (!state.agent) return;
+    proto::Welcome& welcome = *state.effects.send(state.agent->id).mutable_welcome();
+    for (const Node& node : state.site().nodes) welcome.add_nodes(node.name);
+}
+
+Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update) {
+    if (update.reason().size() > max_remark_bytes || update.comment().size() > max_remark_bytes) {
+        return refuse(Denial::TooLarge, fmt::format("a reason or comment may take {} bytes at most", max_remark_bytes));
+    }
+    std::vector<std::pair<NodeIndex, NodeCondition>> conditions;
+    for (const NodeIndex node : BERTH_TRY(nodes_named(state, update.nodes()))) {
+        conditions.emplace_back(node, BERTH_TRY(changed(state.condition(node), update, caller, state.now)));
+    }
+    if (conditions.empty()) return refuse(Denial::InvalidNodeName, "name the nodes, with NodeName=");
+
+    for (const auto& [node, condition] : conditions) {
+        if (condition == state.condition(node)) continue;
+        const std::string& name = state.site()[node].name;
+        state.effects.changes.nodes[name] = state.conditions[name] = condition;
+        refresh_node(state, node);
+        if (condition.down) evict(state, node);
+    }
+    if (update.has_features() || update.has_weight()) {
+        Site site = state.site();
+        for (const auto& [index, condition] : conditions) {
+            Node& node = site.nodes[std::to_underlying(index)];
+            if (update.has_features()) node.features = split_list(update.features());
+            if (update.has_weight()) node.weight = update.weight();
+        }
+        install(state, std::move(site));
+    }
+    return {};
+}
+
+Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
+    Site site = state.site();
+    auto partition = decoded<Partition>(update.partition());
+    auto place = std::ranges::find(site.partitions, partition.name, &Partition::name);
+    if (update.verb() == proto::UpdatePartition::CREATE) {
+        if (place != site.partitions.end())
+            return refuse(Denial::InvalidPartition, fmt::format("{} exists already", partition.name));
+        place = site.partitions.emplace(place);
+    } else if (place == site.partitions.end()) {
+        std::vector<std::string> known;
+        for (const Partition& each : site.partitions) known.push_back(each.name);
+        return refuse(Denial::InvalidPartition, unknown_name("partition", partition.name, std::move(known)));
+    }
+
+    if (update.verb() == proto::UpdatePartition::DELETE) {
+        if (is_in_use(state, partition.name))
+            return refuse(Denial::Disabled, fmt::format("{} still has jobs", partition.name));
+        site.partitions.erase(place);
+    } else {
+        BERTH_TRY(check_partition(partition));
+        partition.nodes = update.has_nodes() ? BERTH_TRY(nodes_named(state, update.nodes())) : place->nodes;
+        for (Partition& other : site.partitions) other.is_default = other.is_default && !partition.is_default;
+        *place = std::move(partition);
+    }
+    install(state, std::move(site));
+    return {};
+}
+
+}  // namespace berth

@@ -1,0 +1,107 @@
+/// Everything that the controller knows. The other files of this folder are its transitions and its views.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/accounts.h"
+#include "core/effects.h"
+#include "core/job_table.h"
+#include "core/layout.h"
+
+namespace berth {
+
+/// How and where this controller runs.
+struct Installation {
+    Uid owner = Uid::Root;  // A cluster that anyone but root started serves that user alone.
+    std::string host;
+    std::string configuration;  // The path of slurm.conf, if there is one.
+};
+
+struct Agent {
+    AgentId id{};
+    std::uint64_t spool = 0;
+    HostReport report;
+};
+
+/// When each waiting job must be looked at again.
+class Alarms {
+public:
+    void set(JobId job, std::optional<Time> time) {
+        if (const auto old = times_.extract(job)) jobs_.erase({old.mapped(), job});
+        if (!time) return;
+        times_.emplace(job, *time);
+        jobs_.emplace(*time, job);
+    }
+
+    std::optional<std::pair<Time, JobId>> next() const {
+        return jobs_.empty() ? std::nullopt : std::optional{*jobs_.begin()};
+    }
+
+private:
+    std::unordered_map<JobId, Time> times_;
+    std::set<std::pair<Time, JobId>> jobs_;
+};
+
+/// Which jobs depend on which. A job that has since left or changed is skipped when its turn comes.
+struct Watchers {
+    /// In place of a task's index: the job or the whole array, and whichever task ends.
+    static constexpr std::int64_t whole = -1;
+    static constexpr std::int64_t each_task = -2;
+
+    /// A user's unfinished jobs of one name, known only once one of them is a singleton.
+    struct Namesakes {
+        std::set<JobId> all;
+        std::set<JobId> waiting;
+    };
+
+    std::map<std::pair<JobId, std::int64_t>, std::set<JobId>> by_target;
+    std::map<std::pair<Uid, std::string>, Namesakes> by_name;
+};
+
+/// The recent submissions, by their clients' keys.
+struct Receipts {
+    std::map<std::pair<Uid, std::uint64_t>, JobId> by_key;
+    std::deque<Receipt> by_age;
+};
+
+/// What the store has told of jobs that have ended, by the text of the reference that named them.
+using Pasts = std::map<std::string, Past>;
+
+struct State {
+    Installation installation;
+    Time started;
+    Time now;
+
+    std::unique_ptr<Layout> layout;
+    std::map<std::string, NodeCondition> conditions;  // What admins have set, in place of the configuration's.
+    std::optional<Agent> agent;
+    Accounts accounts;
+
+    JobTable jobs;
+    Receipts receipts;
+    Watchers watchers;
+    Alarms alarms;
+    std::deque<JobId> to_review;    // Waiting jobs whose circumstances have changed.
+    std::vector<JobId> just_ended;  // Jobs and arrays, for those who wait on them.
+
+    Effects effects;
+
+    const Site& site() const { return layout->site; }
+    Planner& planner() const { return layout->planner; }
+    bool is_admin(const Identity& caller) const { return caller.uid == Uid::Root || caller.uid == installation.owner; }
+
+    const NodeCondition& condition(NodeIndex index) const {
+        const Node& node = site()[index];
+        const auto set = conditions.find(node.name);
+        return set == conditions.end() ? node.condition : set->second;
+    }
+};
+
+}  // namespace berth

@@ -1,0 +1,137 @@
+#include "core/update.h"
+
+#include <fmt/core.h>
+
+#include "core/admission.h"
+#include "core/dependencies.h"
+#include "core/running.h"
+#include "core/waiting.h"
+
+namespace berth {
+namespace {
+
+using Update = proto::ActOnJobs::Update;
+
+Verdict<JobRequest> merged(const JobRequest& request, const proto::JobRequest& changes) {
+    proto::JobRequest message;
+    encode(request, message);
+    proto::ResourceRequest& resources = *message.mutable_resources();
+    const proto::ResourceRequest& wanted = changes.resources();
+    if (wanted.has_memory_per_node() || wanted.has_memory_per_cpu() || wanted.has_memory_per_gpu()) {
+        resources.clear_memory_per_node();
+        resources.clear_memory_per_cpu();
+        resources.clear_memory_per_gpu();
+    }
+    message.MergeFrom(changes);
+    if (message.ByteSizeLong() > max_request_bytes) {
+        return refuse(Denial::TooLarge, fmt::format("a job's options may take {} bytes at most", max_request_bytes));
+    }
+    return decoded<JobRequest>(message);
+}
+
+Verdict<std::optional<Duration>> new_time_limit(const State& state, const Job& job, const Update& update) {
+    const auto bounded = [](std::int64_t seconds) { return std::clamp(Duration{seconds}, -unlimited, unlimited); };
+    std::optional<Duration> limit;
+    if (update.changes().has_time_limit()) limit = bounded(update.changes().time_limit());
+    if (update.has_time_limit_change()) {
+        if (job.time_limit == unlimited)
+            return refuse(Denial::InvalidTimeLimit, "the job has no limit to add to or take from");
+        limit = job.time_limit + bounded(update.time_limit_change());
+    }
+    if (update.has_end_time()) {
+        if (!job.run) return refuse(Denial::NotRunning, "only a running job has an end time; set TimeLimit instead");
+        const Time end{bounded(update.end_time())};
+        if (end < state.now) return refuse(Denial::InvalidTimeLimit, "that end time has passed");
+        limit = std::max(1s, job.time_limit + (end - job.limit_reached(state.now)));
+    }
+    if (limit && *limit <= 0s) return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
+    return limit ? std::optional{std::min(*limit, unlimited)} : std::nullopt;
+}
+
+/// Whether two requests differ only in what may change while a job runs.
+bool differ_only_in_labels(JobRequest before, const JobRequest& after) {
+    const auto labels = [](auto& request) {
+        return std::tie(request.name, request.comment, request.wckey, request.mail_user, request.mail_types,
+                        request.requeue, request.nice, request.time_limit);
+    };
+    labels(before) = labels(after);
+    return before == after;
+}
+
+Verdict<JobSpec> updated_spec(State& state, const Identity& caller, const Job& job, JobRequest request) {
+    const bool is_admin = state.is_admin(caller);
+    if (request.nice < job.request().nice && !is_admin)
+        return refuse(Denial::AccessDenied, "only an admin may lower a job's nice value");
+    if (request.name.size() > max_job_name_bytes) {
+        return refuse(Denial::TooLarge, fmt::format("a job's name may take {} bytes at most", max_job_name_bytes));
+    }
+    const bool is_relabelled = differ_only_in_labels(job.request(), request);
+    if (job.run && !is_relabelled)
+        return refuse(Denial::NotPending, "a job that has started keeps its partition, resources and files");
+    if (is_relabelled && (job.run || request.time_limit == job.request().time_limit)) {
+        return JobSpec{std::move(request), job.owner(), job.spec->demand};
+    }
+    // A negative nice that an admin gave is no bar to the owner's later changes.
+    const std::int32_t nice = std::exchange(request.nice, 0);
+    JobSpec spec = BERTH_TRY(admit_request(state, std::move(request), job.owner(), caller));
+    spec.request.nice = nice;
+    return spec;
+}
+
+void set_throttle(State& state, JobId array, std::uint32_t throttle) {
+    for (const JobId id : state.jobs.named({array})) {
+        Job& record = *state.jobs.find(id);
+        record.array->throttle = throttle;
+        state.jobs.touch(record);
+        state.to_review.push_back(id);
+    }
+}
+
+}  // namespace
+
+Verdict<> update_job(State& state, const Identity& caller, Job& job, const Update& update, const Pasts& pasts) {
+    if (job.state == JobState::Completing) return refuse(Denial::AlreadyDone);
+    if (update.has_priority() && !state.is_admin(caller))
+        return refuse(Denial::AccessDenied, "only an admin may set a priority; Nice lowers a job's");
+    if (update.has_throttle() && !job.array) return refuse(Denial::InvalidArray, "the job is not part of an array");
+    if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
+
+    JobRequest request = BERTH_TRY(merged(job.request(), update.changes()));
+    const std::optional<Duration> limit = BERTH_TRY(new_time_limit(state, job, update));
+    if (limit) request.time_limit = limit;
+    if (job.run && limit > job.time_limit && !state.is_admin(caller)) {
+        return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
+    }
+    JobSpec spec = BERTH_TRY(updated_spec(state, caller, job, std::move(request)));
+    Boxed<Dependency> dependency = BERTH_TRY(admit_dependency(state, update.dependency(), pasts));
+    if (dependency && is_circular(state, job, *dependency))
+        return refuse(Denial::CircularDependency, "the job would wait for itself");
+
+    const bool is_renamed = spec.request.name != job.request().name;
+    if (is_renamed) leave_namesakes(state, job);
+    job.spec = state.jobs.share(std::move(spec));
+    if (update.has_dependency()) {
+        job.dependency = std::move(dependency);
+        judge_dependency(state, job, pasts);
+    } else if (is_renamed) {
+        watch(state, job);
+    }
+    if (update.has_priority()) {
+        job.hold = update.priority() == 0 ? Hold::Admin : Hold::None;
+        job.priority = update.priority();
+        job.priority_is_fixed = update.priority() > 0;
+    }
+    if (update.has_throttle() && job.array->throttle != update.throttle())
+        set_throttle(state, job.submission(), update.throttle());
+
+    state.jobs.touch(job);
+    if (!job.run) {
+        review(state, job);
+    } else if (limit) {
+        job.time_limit = *limit;
+        revise(state, job);
+    }
+    return {};
+}
+
+}  // namespace berth

@@ -1,0 +1,12 @@
+/// `scontrol update job`.
+#pragma once
+
+#include "core/state.h"
+
+namespace berth {
+
+/// Makes all of the changes or none. The caller is the job's owner or an admin.
+Verdict<> update_job(State& state, const Identity& caller, Job& job, const proto::ActOnJobs::Update& update,
+                     const Pasts& pasts);
+
+}  // namespace berth

@@ -1,0 +1,185 @@
+#include "core/waiting.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "core/dependencies.h"
+#include "core/routing.h"
+
+namespace berth {
+namespace {
+
+Reason reason_for(Hold hold) {
+    if (hold == Hold::Requeue) return Reason::RequeueHeld;
+    return hold == Hold::User ? Reason::JobHeldUser : Reason::JobHeldAdmin;
+}
+
+std::optional<PartitionIndex> first_partition(const Site& site, const Job& job) {
+    const std::string_view names = job.request().partitions;
+    return site.find_partition(names.substr(0, names.find(',')));
+}
+
+/// The first moment at which it is too late for the job to start.
+std::optional<Time> cutoff_of(const Job& job) {
+    if (!job.request().deadline) return std::nullopt;
+    return *job.request().deadline - least_time(job.request()) + 1s;
+}
+
+/// The end that a waiting job has come to without running, if any.
+std::optional<std::pair<Ending, Reason>> doom_of(const State& state, const Job& job) {
+    if (cutoff_of(job).value_or(Time::max()) <= state.now) {
+        return {{{.time = state.now,
+                  .outcome = JobState::Deadline,
+                  .explanation = "it could no longer have ended by its --deadline"},
+                 Reason::Deadline}};
+    }
+    if (job.dependency && can_never_be_met(*job.dependency) &&
+        job.request().cancel_on_invalid_dependency.value_or(state.site().cancel_invalid_dependents)) {
+        return {{{.time = state.now,
+                  .outcome = JobState::Cancelled,
+                  .explanation = "its dependency could never be met: " + to_string(*job.dependency)},
+                 Reason::DependencyNeverSatisfied}};
+    }
+    return std::nullopt;
+}
+
+/// Puts a job that nothing else holds back in the planner's queue, or says why it cannot go there.
+Reason enqueue(State& state, const Job& job) {
+    auto options = options_of(*state.layout, job);
+    if (!options) return options.error();
+    if (job.array) {
+        LiveArray& array = *state.jobs.array(job.submission());
+        if (job.array->throttle > 0 && array.running + array.queued >= job.array->throttle) {
+            array.throttled.insert(job.id);
+            return Reason::JobArrayTaskLimit;
+        }
+        ++array.queued;
+    }
+    state.planner().enqueue(job.id, *job.eligible, std::move(*options));
+    return Reason::None;
+}
+
+}  // namespace
+
+Job& join_queue(State& state, Job job, const Pasts& pasts) {
+    Job& added = state.jobs.add(std::move(job));
+    state.jobs.touch(added);
+    judge_dependency(state, added, pasts);
+    review(state, added);
+    return added;
+}
+
+void review(State& state, Job& job) {
+    leave_queue(state, job);
+    const auto before = std::tuple{job.reason, job.eligible, job.time_limit};
+    if (const auto partition = first_partition(state.site(), job))
+        job.time_limit = time_limit_in(state.site()[*partition], job.request());
+    Time alarm = std::min(expire_delays(state, job).value_or(Time::max()), cutoff_of(job).value_or(Time::max()));
+    const Time begin = job.request().begin.value_or(job.submitted);
+
+    if (doom_of(state, job)) {
+        alarm = state.now;
+    } else if (job.hold != Hold::None) {
+        job.reason = reason_for(job.hold);
+        job.eligible.reset();
+    } else if (job.dependency) {
+        job.reason = can_never_be_met(*job.dependency) ? Reason::DependencyNeverSatisfied : Reason::Dependency;
+        job.eligible.reset();
+    } else if (job.request().begin > state.now) {
+        job.reason = Reason::BeginTime;
+        job.eligible = begin;
+        alarm = std::min(alarm, begin);
+    } else {
+        job.eligible = std::min(job.eligible.value_or(state.now), state.now);
+        job.reason = enqueue(state, job);
+    }
+    if (alarm != Time::max()) state.alarms.set(job.id, alarm);
+    if (before != std::tuple{job.reason, job.eligible, job.time_limit}) state.jobs.touch(job);
+    if (job.array) admit_throttled(state, job);
+}
+
+void review_due(State& state) {
+    while (true) {
+        JobId id{};
+        if (!state.to_review.empty()) {
+            id = state.to_review.front();
+            state.to_review.pop_front();
+        } else if (const auto alarm = state.alarms.next(); alarm && alarm->first <= state.now) {
+            id = alarm->second;
+        } else {
+            return;
+        }
+        Job* const job = state.jobs.find(id);
+        if (job == nullptr || job->state != JobState::Pending) continue;
+        if (auto doom = doom_of(state, *job))
+            finish(state, id, std::move(doom->first), doom->second);
+        else
+            review(state, *job);
+    }
+}
+
+void leave_queue(State& state, const Job& job) {
+    state.alarms.set(job.id, std::nullopt);
+    const bool is_queued = state.planner().queue().find(job.id) != nullptr;
+    if (is_queued) state.planner().withdraw(job.id);
+    if (!job.array) return;
+    LiveArray& array = *state.jobs.array(job.submission());
+    array.throttled.erase(job.id);
+    if (is_queued) --array.queued;
+}
+
+Job& split_task(State& state, Job& range, std::uint32_t task) {
+    Job& part = state.jobs.split(range, IndexSet{{task, task}});
+    if (&part == &range) leave_queue(state, range);
+    watch(state, part);
+    return part;
+}
+
+void admit_throttled(State& state, const Job& of_array) {
+    const LiveArray& array = *state.jobs.array(of_array.submission());
+    if (array.throttled.empty()) return;
+    const Job& next = *state.jobs.find(*array.throttled.begin());
+    if (next.array->throttle == 0 || array.running + array.queued < next.array->throttle)
+        state.to_review.push_back(next.id);
+}
+
+void finish(State& state, JobId id, Ending ending, Reason reason) {
+    Job& live = *state.jobs.find(id);
+    leave_queue(state, live);
+    if (!live.run) live.priority = current_priority(state, live);
+    live.state = ending.outcome;
+    live.reason = reason;
+    live.ending = std::move(ending);
+    Job job = state.jobs.remove(id);
+
+    std::optional<Past> array;
+    if (job.array) {
+        admit_throttled(state, job);
+        if (state.jobs.array(job.submission())->records == 0) array = state.jobs.drop_array(job.submission());
+        state.just_ended.push_back(job.submission());
+    }
+    announce_end(state, job, array ? &*array : nullptr);
+    state.just_ended.push_back(id);
+    if (!job.array || array) state.effects.changes.retired.push_back(job.submission());
+    state.effects.changes.jobs.push_back(std::move(job));
+}
+
+std::uint32_t current_priority(const State& state, const Job& job) {
+    if (job.hold != Hold::None) return 0;
+    const Duration age = job.eligible ? state.now - *job.eligible : 0s;
+    if (const Queue::Waiting* const waiting = state.planner().queue().find(job.id)) {
+        return priority_of(waiting->options.front().standing, age, state.site().priority);
+    }
+    const auto partition = first_partition(state.site(), job);
+    return partition ? priority_of(standing_of(job, *partition, state.layout->inventory), age, state.site().priority)
+                     : 1;
+}
+
+Forecast forecast_of(const Booking& booking, const Inventory& inventory) {
+    std::vector<NodeIndex> nodes;
+    nodes.reserve(booking.placement.size());
+    for (const Grant& grant : booking.placement) nodes.push_back(grant.node);
+    return {booking.when.from, inventory.names(nodes)};
+}
+
+}  // namespace berth

@@ -1,0 +1,37 @@
+/// Where a waiting job waits: in the planner's queue, or parked on whatever else holds it back.
+#pragma once
+
+#include "core/state.h"
+
+namespace berth {
+
+/// Takes in a job that is new, or that has been brought back from the history.
+Job& join_queue(State& state, Job job, const Pasts& pasts);
+
+/// Works out afresh what a waiting job waits for. One that can never run is marked, for `review_due` to end.
+void review(State& state, Job& job);
+
+/// Reviews the jobs whose circumstances have changed or whose alarms have come.
+void review_due(State& state);
+
+/// Takes a waiting job out of wherever it waits.
+void leave_queue(State& state, const Job& job);
+
+/// Gives one task of a range a record of its own, which waits nowhere yet.
+Job& split_task(State& state, Job& range, std::uint32_t task);
+
+/// Lets in the next of an array's throttled records, if there is room for it.
+void admit_throttled(State& state, const Job& of_array);
+
+/// Ends a job that holds no nodes, and moves it to the history.
+void finish(State& state, JobId id, Ending ending, Reason reason);
+
+/// What the job's priority is now.
+std::uint32_t current_priority(const State& state, const Job& job);
+
+/// Whether a planned moment is a real one, and not the end of a job that has no time limit.
+constexpr bool is_foreseeable(Time time, Time now) { return time < now + unlimited / 2; }
+
+Forecast forecast_of(const Booking& booking, const Inventory& inventory);
+
+}  // namespace berth

@@ -1,0 +1,48 @@
+/// What the controller stores, and what it gets back when it starts.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/accounts.h"
+#include "model/job.h"
+#include "model/past.h"
+
+namespace berth {
+
+/// How long a repeated submission is recognised. It is far longer than a client goes on retrying.
+inline constexpr Duration receipt_lifetime = 5min;
+
+/// That a user's submission with this key was given this id.
+struct Receipt {
+    JobId job{};
+    Uid uid{};
+    std::uint64_t key = 0;
+    Time time;
+};
+
+/// To be stored together or not at all.
+struct Changes {
+    std::vector<std::pair<Receipt, Payload>> submissions;
+    std::vector<Job> jobs;       // Each replaces the record with its id and restarts.
+    std::vector<JobId> retired;  // Submissions whose last job has ended.
+    std::map<std::string, NodeCondition> nodes;
+    std::vector<AccountTree> accounts;  // Those that are new or changed.
+
+    bool empty() const {
+        return submissions.empty() && jobs.empty() && retired.empty() && nodes.empty() && accounts.empty();
+    }
+};
+
+struct Snapshot {
+    std::vector<Job> jobs;         // The unfinished ones, by id.
+    std::map<JobId, Past> arrays;  // The ended tasks of their arrays.
+    JobId last_job{};
+    std::vector<Receipt> receipts;  // The recent ones, the oldest first.
+    std::map<std::string, NodeCondition> nodes;
+    AccountTree accounts;
+};
+
+}  // namespace berth
