@@ -1,0 +1,92 @@
+#include "cli/facts/cluster.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth::cli {
+namespace {
+
+std::string format_use(const GresUse& use, bool numbered) {
+    const std::string text = format_gres({&use.gres, 1});
+    if (!numbered) return text;
+    return fmt::format("{}(IDX:{})", text, use.numbers.empty() ? "N/A" : use.numbers.to_string());
+}
+
+std::string_view to_string(NodeUse use) {
+    switch (use) {
+        case NodeUse::Down: return "DOWN";
+        case NodeUse::Idle: return "IDLE";
+        case NodeUse::Allocated: return "ALLOCATED";
+        case NodeUse::Mixed: return "MIXED";
+    }
+    return "?";
+}
+
+}  // namespace
+
+bool ClusterStatus::hides(const Partition& partition) const {
+    return std::ranges::find(hidden_partitions, partition.name) != hidden_partitions.end();
+}
+
+NodeUse node_use(const NodeStatus& status) {
+    if (status.node.condition.down) return NodeUse::Down;
+    if (status.allocated_cpus == 0) return NodeUse::Idle;
+    return status.allocated_cpus < status.node.cpus ? NodeUse::Mixed : NodeUse::Allocated;
+}
+
+std::string node_state_with_flags(const NodeStatus& status, NodeUse use) {
+    return fmt::format("{}{}{}{}", to_string(use), status.completing ? "+COMPLETING" : "",
+                       status.node.condition.drain ? "+DRAIN" : "", status.report ? "" : "+NOT_RESPONDING");
+}
+
+const std::string& host_name(const Node& node) { return node.hostname.empty() ? node.name : node.hostname; }
+
+const std::string& host_address(const Node& node) { return node.address.empty() ? host_name(node) : node.address; }
+
+std::string configured_gres(const Node& node) {
+    std::vector<Gres> list;
+    list.reserve(node.gres.size());
+    for (const NodeGres& entry : node.gres) list.push_back(entry.gres);
+    return format_gres(list);
+}
+
+std::string gres_in_use(std::span<const GresUse> uses) {
+    std::vector<std::string> items;
+    for (const GresUse& use : uses) items.push_back(format_use(use, !use.numbers.empty()));
+    return join(items, ",");
+}
+
+std::string gres_in_use(const ClusterStatus& cluster, const NodeStatus& status) {
+    std::vector<std::string> items;
+    for (std::size_t i = 0; i < std::min(status.allocated_gres.size(), status.node.gres.size()); ++i)
+        items.push_back(format_use(status.allocated_gres[i], status.node.gres[i].numbered));
+    for (const std::string& name : cluster.gres_names) {
+        const auto has_name = [&](const NodeGres& entry) { return entry.gres.name == name; };
+        if (std::ranges::none_of(status.node.gres, has_name)) items.push_back(name + ":0");
+    }
+    return join(items, ",");
+}
+
+std::string format_load(std::uint32_t percent) { return fmt::format("{}.{:02}", percent / 100, percent % 100); }
+
+void add_tracked(Tres& sum, const Gres& gres, std::span<const std::string> tracked) {
+    for (const std::string& name : tracked) {
+        const bool typed = equals_ignoring_case(name, gres.name + ":" + gres.type);
+        if (gres.count == 0 || (!typed && name != gres.name)) continue;
+        const Gres none{.name = gres.name, .type = typed ? gres.type : "", .count = 0};
+        const auto same = [&](const Gres& other) { return other.name == none.name && other.type == none.type; };
+        const auto found = std::ranges::find_if(sum.gres, same);
+        (found != sum.gres.end() ? *found : sum.gres.emplace_back(none)).count += gres.count;
+    }
+}
+
+void add_node(Tres& sum, const Node& node, std::span<const std::string> tracked) {
+    sum.cpus += node.cpus;
+    sum.memory += node.memory;
+    for (const NodeGres& entry : node.gres) add_tracked(sum, entry.gres, tracked);
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,69 @@
+/// What squeue, scontrol and sacct all say of a job, in Slurm's terms.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "model/accounts.h"
+#include "model/job.h"
+
+namespace berth::cli {
+
+/// What it holds, or else the least that it asks for.
+inline const Tres& tres_of(const Job& job) { return job.run ? job.run->held : job.spec->demand.least; }
+inline std::uint32_t tasks_of(const Job& job) { return job.run ? job.run->tasks : job.spec->demand.tasks; }
+inline ExitStatus exit_of(const Job& job) { return job.ending ? job.ending->exit : ExitStatus{}; }
+
+std::optional<Time> eligible_time(const Job& job);
+
+/// Since when its age has counted towards its priority.
+std::optional<Time> accrue_time(const Job& job, Time now);
+
+/// Actual or expected. A job that ended without running starts at its end.
+std::optional<Time> start_time(const Job& job, Time now);
+std::optional<Time> end_time(const Job& job, Time now);
+
+struct MemoryRequest {
+    Mebibytes size;
+    bool per_cpu = false;
+};
+
+MemoryRequest memory_request(const Job& job);
+
+/// "OK", or "NO" for a job that shares no node.
+const char* oversubscription(const Job& job);
+
+/// The requests for generic resources as Slurm restates them, "gres:gpu:V100:2". Empty if not made.
+std::string tres_per_job(const Job& job);
+std::string tres_per_node(const Job& job);
+std::string tres_per_socket(const Job& job);
+std::string tres_per_task(const Job& job);
+std::string cpus_per_tres(const Job& job);
+std::string memory_per_tres(const Job& job);
+
+/// How much of an array's list of tasks is shown.
+class TaskListLimit {
+public:
+    TaskListLimit() = default;
+    /// As in SLURM_BITSTR_LEN: zero is no limit.
+    explicit TaskListLimit(std::size_t bytes) : bytes_{bytes} {}
+    static TaskListLimit from_environment();
+
+    bool is_default() const { return !bytes_; }
+
+    /// "4", "5-9%2", or "1,3,8,...%2" past the limit.
+    std::string tasks(const ArrayPart& part) const;
+    /// "123", "123_4" or "123_[5-9%2]".
+    std::string id(const Job& job) const;
+
+private:
+    std::optional<std::size_t> bytes_;
+};
+
+/// Zero if the tree has no such entry.
+std::uint32_t association_id(const AccountTree& tree, const Job& job);
+std::uint32_t qos_id(const AccountTree& tree, std::string_view name);
+
+}  // namespace berth::cli

@@ -1,0 +1,110 @@
+#include "cli/queries.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth::cli {
+
+proto::JobFilter to_filter(const JobSelection& selection) {
+    proto::JobFilter filter;
+    for (const JobRef& job : selection.jobs) encode(job, *filter.add_jobs());
+    for (const JobState state : selection.states) filter.add_states(std::to_underlying(state));
+    // The names of accounts and qualities of service are kept in lower case.
+    for (const std::string& account : selection.accounts) filter.add_accounts(to_lower(account));
+    for (const std::string& qos : selection.qos) filter.add_qos(to_lower(qos));
+    const auto copy = [](const std::vector<std::string>& items, auto* field) {
+        field->Add(items.begin(), items.end());
+    };
+    copy(selection.users, filter.mutable_users());
+    copy(selection.groups, filter.mutable_groups());
+    copy(selection.partitions, filter.mutable_partitions());
+    copy(selection.names, filter.mutable_names());
+    copy(selection.nodes, filter.mutable_nodes());
+    copy(selection.licences, filter.mutable_licences());
+    copy(selection.wckeys, filter.mutable_wckeys());
+    copy(selection.reservations, filter.mutable_reservations());
+    return filter;
+}
+
+Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selection, ListingExtras extras) {
+    if (selection.is_void) return {};
+    proto::ListJobs query;
+    *query.mutable_filter() = to_filter(selection);
+    query.set_with_forecasts(extras.forecasts);
+    query.set_with_files(extras.files);
+    query.set_with_shares(extras.shares);
+    query.set_with_hidden(extras.hidden);
+    return client.list_jobs(query);
+}
+
+Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part) {
+    proto::Request request;
+    request.mutable_describe_cluster()->set_with_nodes(part == ClusterPart::Nodes);
+    request.mutable_describe_cluster()->set_with_settings(part == ClusterPart::Settings);
+    const proto::Reply reply = BERTH_TRY(client.call(request));
+    const proto::ClusterView& view = reply.cluster();
+
+    ClusterStatus cluster{.name = view.name()};
+    cluster.nodes.reserve(view.nodes_size());
+    for (const auto& node : view.nodes()) decode(node, cluster.nodes.emplace_back());
+    for (const auto& partition : view.partitions()) decode(partition, cluster.partitions.emplace_back());
+    for (const auto& setting : view.settings()) decode(setting, cluster.settings.emplace_back());
+    for (const auto& use : view.licences()) cluster.licences.push_back({use.name(), use.total(), use.used()});
+    const auto& hidden = view.partitions_hidden_from_caller();
+    cluster.hidden_partitions.assign(hidden.begin(), hidden.end());
+    cluster.tracked_gres.assign(view.tracked_gres().begin(), view.tracked_gres().end());
+    std::set<std::string> gres_names;
+    for (const NodeStatus& status : cluster.nodes) {
+        for (const NodeGres& entry : status.node.gres) gres_names.insert(entry.gres.name);
+    }
+    cluster.gres_names.assign(gres_names.begin(), gres_names.end());
+    return cluster;
+}
+
+Verdict<AccountTree> list_accounts(Client& client) {
+    proto::Request request;
+    request.mutable_list_accounts();
+    return decoded<AccountTree>(BERTH_TRY(client.call(request)).accounts());
+}
+
+Verdict<std::string> read_script(Client& client, const JobRef& job) {
+    proto::Request request;
+    encode(job, *request.mutable_read_script()->mutable_job());
+    return BERTH_TRY(client.call(request)).script();
+}
+
+Verdict<proto::Pong> ping(Client& client) {
+    proto::Request request;
+    request.mutable_ping();
+    return BERTH_TRY(client.call(request)).pong();
+}
+
+Verdict<proto::Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action) {
+    if (selection.is_void) return {};
+    *action.mutable_filter() = to_filter(selection);
+    proto::Request request;
+    *request.mutable_act_on_jobs() = std::move(action);
+    return BERTH_TRY(client.call(request)).outcomes();
+}
+
+bool includes_cluster(std::string_view clusters, std::string_view name) {
+    return std::ranges::any_of(split_list(clusters), [&](const std::string& item) {
+        return equals_ignoring_case(item, name) || equals_ignoring_case(item, "all") || item == "-1";
+    });
+}
+
+Result<std::string> require_cluster(Client& client, std::string_view command, std::string_view clusters) {
+    const std::string name = BERTH_TRY(or_fail(fmt::format("{}: error: ", command), ping(client))).cluster();
+    if (includes_cluster(clusters, name)) return name;
+    return fail(fmt::format("{0}: error: No cluster '{1}' known by database.\n"
+                            "{0}: error: '{1}' can't be reached now, or it is an invalid entry for --cluster.  "
+                            "Use 'sacctmgr list clusters' to see available clusters.",
+                            command, clusters),
+                fmt::format("this cluster is {}", name));
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,55 @@
+/// The requests that several commands make, in the model's values.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/client.h"
+#include "cli/facts/cluster.h"
+#include "cli/selection.h"
+
+namespace berth::cli {
+
+proto::JobFilter to_filter(const JobSelection& selection);
+
+/// The parts of a listing that cost the controller more. See `ListJobs` in proto/client.proto.
+struct ListingExtras {
+    bool forecasts = false;
+    bool files = false;
+    bool shares = false;
+    bool hidden = false;
+};
+
+Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selection, ListingExtras extras);
+
+enum class ClusterPart : std::uint8_t { Licences, Nodes, Settings };
+
+Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part);
+Verdict<AccountTree> list_accounts(Client& client);
+Verdict<std::string> read_script(Client& client, const JobRef& job);
+Verdict<proto::Pong> ping(Client& client);
+Verdict<proto::Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action);
+
+/// Whether the value of --clusters includes the cluster of this name.
+bool includes_cluster(std::string_view clusters, std::string_view name);
+
+/// This cluster's name, or Slurm's error if the value of --clusters leaves it out.
+Result<std::string> require_cluster(Client& client, std::string_view command, std::string_view clusters);
+
+/// A refusal as Slurm's line, which is `lead` and then the denial.
+inline std::unexpected<Error> fail_with(std::string_view lead, const Refusal& refusal) {
+    return fail(std::string{lead}.append(to_string(refusal.denial)), refusal.hint);
+}
+
+template <class T>
+Result<T> or_fail(std::string_view lead, Verdict<T> verdict) {
+    if (!verdict) return fail_with(lead, verdict.error());
+    if constexpr (std::is_void_v<T>) {
+        return {};
+    } else {
+        return std::move(*verdict);
+    }
+}
+
+}  // namespace berth::cli

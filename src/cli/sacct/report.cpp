@@ -1,0 +1,100 @@
+#include "cli/sacct/report.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth::cli::sacct {
+namespace {
+
+/// Whether a filter is empty, or has this item in some letter case.
+bool allows(std::span<const std::string> filter, std::string_view item) {
+    return filter.empty() ||
+           std::ranges::any_of(filter, [&](const std::string& other) { return equals_ignoring_case(other, item); });
+}
+
+std::unexpected<Error> unknown_field(std::string_view name) {
+    std::vector<std::string> names;
+    for (const Field& field : fields()) names.emplace_back(field.header);
+    const auto meant = nearest(name, names);
+    return fail(fmt::format("sacct: error: Invalid field requested: \"{}\"", name),
+                meant ? fmt::format("did you mean {}?", *meant) : "`sacct --helpformat` lists the fields");
+}
+
+}  // namespace
+
+Result<Table> compile_table(const Options& options) {
+    std::vector<Table::Column> columns;
+    for (const ColumnChoice& choice : parse_column_choices(options.chosen_fields())) {
+        if (equals_ignoring_case(choice.name, "ALL")) {
+            for (const Field& field : fields()) columns.push_back({&field, choice.width.value_or(field.width)});
+            continue;
+        }
+        const auto field = std::ranges::find_if(
+            fields(), [&](const Field& f) { return starts_with_ignoring_case(f.header, choice.name); });
+        if (choice.name.empty() || field == fields().end()) return unknown_field(choice.name);
+        columns.push_back({&*field, choice.width.value_or(field->width)});
+    }
+    return Table{std::move(columns), options};
+}
+
+bool needs(const Table& table, Need need) {
+    return std::ranges::any_of(table.columns(),
+                               [&](const Table::Column& column) { return column.field->need == need; });
+}
+
+std::string list_fields() {
+    constexpr std::size_t in_a_line = 4;
+    std::string text;
+    for (std::size_t count = 1; const Field& field : fields()) {
+        text += fmt::format("{:<19}{}", field.header, count % in_a_line == 0 || count == fields().size() ? '\n' : ' ');
+        ++count;
+    }
+    return text;
+}
+
+bool Report::is_chosen(const Job& job) const {
+    // As in Slurm, a job that has not been free to start is listed only by its id, and is not pending.
+    const bool was_eligible = job.run || (job.eligible && *job.eligible <= window_.until);
+    if (!was_eligible && (options_.jobs.empty() || (!options_.states.empty() && !job.ending))) return false;
+
+    const auto was_asked_for = [&](const std::string& feature) {
+        return job.request().resources.constraint.contains(feature);
+    };
+    const std::string_view scheduler = !job.run ? "" : job.run->backfilled ? "SchedBackfill" : "SchedMain";
+    return options_.node_count.contains(job.run ? job.run->held.nodes : 0) &&
+           options_.cpu_count.contains(job.run ? job.run->held.cpus : 0) &&
+           options_.time_limit.contains(job.time_limit.count()) && allows(options_.flags, scheduler) &&
+           allows(options_.reasons, to_string(Record{job, context_}.reason())) &&
+           allows(options_.associations, std::to_string(association_id(context_.accounts, job))) &&
+           std::ranges::all_of(options_.constraints, was_asked_for);
+}
+
+void Report::append_job(const Job& job, std::string& out) const {
+    const auto is_asked_for = [&](std::string_view step) {
+        const auto asks = [&](const JobRef& ref) { return (ref.step.empty() || ref.step == step) && names(ref, job); };
+        return options_.jobs.empty() || std::ranges::any_of(options_.jobs, asks);
+    };
+    if (is_asked_for("")) table_.append_row(out, Record{job, context_}, context_.notation);
+    if (job.run && context_.with_steps && is_asked_for("batch"))
+        table_.append_row(out, Record{job, context_, true}, context_.notation);
+}
+
+void Report::add(std::span<Job> jobs, std::string& out) {
+    for (Job& job : jobs) {
+        if (!is_chosen(job)) continue;
+        if (!submission_.empty() && submission_.front().submission() != job.submission()) finish(out);
+        submission_.push_back(std::move(job));
+    }
+}
+
+void Report::finish(std::string& out) {
+    const auto task = [](const Job& job) { return job.array ? job.array->task.value_or(IndexSet::limit) : 0; };
+    if (submission_.size() > 1) std::ranges::stable_sort(submission_, {}, task);
+    for (const Job& job : submission_) append_job(job, out);
+    submission_.clear();
+}
+
+}  // namespace berth::cli::sacct

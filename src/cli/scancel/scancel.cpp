@@ -1,0 +1,129 @@
+/// scancel: ends or signals the jobs, and reports those that it could not.
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/queries.h"
+#include "cli/scancel/options.h"
+#include "cli/terminal.h"
+
+namespace berth::cli {
+namespace scancel {
+namespace {
+
+constexpr Console console{"scancel"};
+
+/// Slurm exits with the low byte of its number for the error.
+constexpr int access_denied_status = 210;
+constexpr int no_such_step_status = 225;
+
+proto::ActOnJobs make_action(const Options& options) {
+    proto::ActOnJobs action;
+    if (options.cancels()) {
+        action.mutable_cancel();
+    } else {
+        action.mutable_signal()->set_number(*options.signal);
+        action.mutable_signal()->set_batch_shell(options.batch && !options.full);
+        action.mutable_signal()->set_everything(options.full);
+    }
+    return action;
+}
+
+/// Takes the steps out of the selection. No job has a numbered step, so each is an error.
+int refuse_steps(JobSelection& selection) {
+    const auto removed = std::erase_if(selection.jobs, [](const JobRef& job) {
+        if (job.step.empty()) return false;
+        console.error(fmt::format("Kill job error on job step id {}: {}", job.id, to_string(Denial::InvalidJobId)));
+        return true;
+    });
+    if (removed != 0 && selection.jobs.empty()) selection.is_void = true;
+    return removed != 0 ? no_such_step_status : 0;
+}
+
+bool confirms(const Options& options, const Job& job) {
+    const std::string question =
+        fmt::format("{} job_id={} name={} partition={} [y/n]? ", options.cancels() ? "Cancel" : "Signal",
+                    display_id(job), printable(job.request().name), job.partitions());
+    while (const auto answer = ask(question)) {
+        if (starts_with_ignoring_case(*answer, "y")) return true;
+        if (starts_with_ignoring_case(*answer, "n")) break;
+    }
+    return false;
+}
+
+/// Turns the selection into ids, leaving out any that the user declines.
+Verdict<> name_each_job(Client& client, const Options& options, JobSelection& selection) {
+    auto jobs = list_jobs(client, selection, {.hidden = true});
+    if (!jobs) return jobs.error().denial == Denial::InvalidJobId ? Verdict<>{} : std::unexpected{jobs.error()};
+    std::ranges::sort(*jobs, {}, &Job::id);
+    selection.jobs.clear();
+    for (const Job& job : *jobs) {
+        if (has_ended(job.state) || (options.interactive && !confirms(options, job))) continue;
+        JobRef& ref = selection.jobs.emplace_back(job.submission());
+        if (job.array) ref.tasks = job.array->task ? IndexSet{{*job.array->task, *job.array->task}} : job.array->range;
+    }
+    selection.is_void = selection.jobs.empty();
+    return {};
+}
+
+void announce(const Options& options, std::span<const JobRef> jobs) {
+    for (const JobRef& job : jobs) {
+        if (options.cancels()) {
+            console.note(fmt::format("Terminating job {}", to_string(job)));
+        } else {
+            const std::string_view part = options.full ? "full " : options.batch ? "batch " : "";
+            console.note(fmt::format("Signal {} to {}job {}", *options.signal, part, to_string(job)));
+        }
+    }
+}
+
+/// Reports one job's failure, and returns the exit status that it calls for.
+int report(const Options& options, std::string_view job, Refusal refusal) {
+    const bool is_gone = refusal.denial == Denial::AlreadyDone || refusal.denial == Denial::InvalidJobId;
+    // Tools cancel by id whatever they started, ended or not, so that alone is no error.
+    const bool is_harmless = is_gone && (options.quiet || (!options.signal && !options.has_filter()));
+    if (is_harmless && (options.quiet || !options.verbose)) return 0;
+    if (is_gone && !is_harmless) refusal.denial = Denial::InvalidJobId;
+    console.error(fmt::format("Kill job error on job id {}: {}", job, to_string(refusal.denial)));
+    if (is_harmless) return 0;
+    console.hint(refusal.hint);
+    return refusal.denial == Denial::AccessDenied ? access_denied_status : 1;
+}
+
+Result<int> run(Arguments arguments) {
+    const Options options = BERTH_TRY(parse_options(arguments));
+    if (options.is_answered) return 0;
+    Client client;
+    if (options.clusters) BERTH_TRY(require_cluster(client, "scancel", *options.clusters));
+
+    constexpr std::string_view load_error = "slurm_load_jobs error: ";
+    JobSelection selection = static_cast<const JobSelection&>(options);
+    int status = refuse_steps(selection);
+    // A filter reaches only a user's own jobs. By id, each job of another user gets its refusal.
+    const bool may_name_others = !options.users.empty() && options.users[0] != own_user() && ::getuid() != 0;
+    if (options.interactive || (options.jobs.empty() && (options.verbose || may_name_others)))
+        BERTH_TRY(or_fail(load_error, name_each_job(client, options, selection)));
+    if (options.verbose && !options.quiet) announce(options, selection.jobs);
+
+    const proto::Outcomes outcomes =
+        BERTH_TRY(or_fail(load_error, act_on_jobs(client, selection, make_action(options))));
+    for (const auto& failure : outcomes.failures())
+        status = std::max(status, report(options, failure.job(), decoded<Refusal>(failure.refusal())));
+    if (outcomes.succeeded() == 0 && !options.users.empty() && !user_exists(options.users[0]))
+        return fail(fmt::format("scancel: error: Invalid user name: {}", options.users[0]));
+    return status;
+}
+
+}  // namespace
+}  // namespace scancel
+
+int run_scancel(Arguments arguments) {
+    const Result<int> status = scancel::run(arguments);
+    return status ? *status : scancel::console.fail_bare(status.error());
+}
+
+}  // namespace berth::cli

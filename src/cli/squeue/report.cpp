@@ -1,0 +1,108 @@
+#include "cli/squeue/report.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "syntax/hostlist.h"
+
+namespace berth::cli::squeue {
+namespace {
+
+bool has_chosen_step(const Job& job, std::span<const JobRef> asked) {
+    const auto chooses = [&](const JobRef& ref) {
+        return names(ref, job) && (ref.step.empty() || ref.step == "batch");
+    };
+    return job.run && (asked.empty() || std::ranges::any_of(asked, chooses));
+}
+
+}  // namespace
+
+Result<Report> Report::compile(const Options& options) {
+    const std::span<const Field> fields = options.step_list ? step_fields() : job_fields();
+    Report report{options, fields};
+    // There is one cluster, so the one key that is a word decides nothing.
+    std::string sort = options.chosen_sort();
+    if (const std::size_t place = to_lower(sort).find("cluster"); place != std::string::npos)
+        sort.erase(place, std::string_view{"cluster"}.size());
+    for (const SortKey& key : parse_sort_keys(sort)) {
+        const auto field = std::ranges::find(fields, key.letter, [](const Field& f) { return f.name.letter; });
+        if (field == fields.end()) {
+            return fail(fmt::format("squeue: error: Invalid sort specification: {}", key.letter),
+                        "sort by the letters of --format, such as -S P,-p");
+        }
+        report.keys_.push_back({&*field, key.descending});
+    }
+    return report;
+}
+
+std::vector<std::string> Report::complaints() const {
+    std::vector<std::string> lines;
+    for (const std::string& key : layout_.unknown())
+        lines.push_back(fmt::format("Invalid job {}format specification: {}", options_.step_list ? "step " : "", key));
+    return lines;
+}
+
+bool Report::needs(Need need) const {
+    const auto has_need = [&](const auto& user) { return user.field->need == need; };
+    return std::ranges::any_of(layout_.columns(), has_need) || std::ranges::any_of(keys_, has_need);
+}
+
+void Report::add_rows(const Job& job, const Context& context, std::vector<Row>& rows) const {
+    if (options_.step_list && !has_chosen_step(job, options_.jobs)) return;
+    const auto add_tasks = [&](std::string_view partitions) {
+        if (!job.is_range() || !options_.each_task) {
+            return rows.push_back({job, context, job.array ? job.array->task : std::nullopt, partitions});
+        }
+        for (const std::uint32_t task : job.array->range.to_vector()) rows.push_back({job, context, task, partitions});
+    };
+    if (!options_.each_partition) return add_tasks(job.partitions());
+    const auto& chosen = options_.partitions;
+    for (const std::string_view partition : split(job.partitions(), ',')) {
+        if (chosen.empty() || std::ranges::find(chosen, partition) != chosen.end()) add_tasks(partition);
+    }
+}
+
+std::vector<std::uint32_t> Report::sorted(std::span<const Row> rows) const {
+    RowOrder order{rows.size()};
+    for (const auto& [field, descending] : keys_) {
+        const auto value = field->sort_value ? field->sort_value : field->value;
+        const bool is_hosts = field->name.letter == 'N' || field->name.letter == 'B';
+        order.then_by([&](std::size_t row) { return value(rows[row]); }, descending, is_hosts ? host_less : nullptr);
+    }
+    // Slurm's order among equals: the latest start first, then those without one from the highest id down.
+    const bool by_start = std::ranges::any_of(keys_, [](const Key& key) { return key.field->name.letter == 'S'; });
+    const auto start = [&](std::size_t row) { return start_time(rows[row].job, rows[row].now()); };
+    order.then_by([&](std::size_t row) { return start(row).value_or(Time{}); }, true);
+    order.then_by([&](std::size_t row) { return (by_start || start(row) ? 1 : -1) * rows[row].id_order(); }, false);
+    return order.sorted();
+}
+
+void Report::write(std::span<const Job> jobs, const Context& context, std::string& out,
+                   void (*flush)(std::string&)) const {
+    if (!options_.no_header) {
+        if (options_.long_form || options_.interval) out += banner_date(context.notation.now) + "\n";
+        if (options_.clusters) out += fmt::format("CLUSTER: {}\n", context.cluster);
+        layout_.append_header(out);
+    }
+    std::vector<Row> rows;
+    rows.reserve(jobs.size());
+    for (const Job& job : jobs) add_rows(job, context, rows);
+    for (const std::uint32_t place : sorted(rows)) {
+        layout_.append_row(out, rows[place], context.notation);
+        flush(out);
+    }
+}
+
+void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked) {
+    if (asked.empty()) return;
+    for (Job& job : jobs) {
+        const auto names_whole = [&](const JobRef& ref) { return !ref.tasks && names(ref, job); };
+        if (!job.is_range() || std::ranges::any_of(asked, names_whole)) continue;
+        job.array->throttle = 0;
+        if (job.array->range.size() == 1) job.array->task = std::exchange(job.array->range, {}).front();
+    }
+}
+
+}  // namespace berth::cli::squeue
