@@ -99,6 +99,11 @@ bool abbreviates(std::string_view word, std::string_view keyword, std::size_t le
     return word.size() >= least && starts_with_ignoring_case(keyword, word);
 }
 
+std::string suggest(std::string_view word, std::span<const std::string> known) {
+    const auto meant = nearest(word, known);
+    return meant ? fmt::format("did you mean {}?", *meant) : "";
+}
+
 Assignment::Assignment(std::string_view word) : key{word.substr(0, word.find('='))} {
     if (key.size() < word.size()) value = word.substr(key.size() + 1);
 }

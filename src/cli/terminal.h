@@ -46,6 +46,9 @@ int converse(std::string_view command, const std::function<int(Words)>& run);
 /// Whether `word` is at least `least` letters of `keyword`, in any letter case.
 bool abbreviates(std::string_view word, std::string_view keyword, std::size_t least);
 
+/// "did you mean NAME?" if `word` is close to one of `known`, and otherwise nothing.
+std::string suggest(std::string_view word, std::span<const std::string> known);
+
 /// A word of scontrol or sacctmgr: "Key=value", or a key alone.
 struct Assignment {
     std::string_view key;

@@ -43,6 +43,16 @@ std::optional<Time> end_time(const Job& job, Time now) {
     return start_time(job, now).transform([&](Time start) { return start + job.time_limit; });
 }
 
+Time last_evaluated(const Job& job, Time now) {
+    return job.state == JobState::Pending ? now : start_time(job, now).value_or(now);
+}
+
+JobRef ref_to(const Job& job) {
+    if (!job.array) return {job.id};
+    const std::optional<std::uint32_t> task = job.array->task;
+    return {job.array->array, task ? IndexSet{{*task, *task}} : job.array->range};
+}
+
 MemoryRequest memory_request(const Job& job) {
     const Demand& demand = job.spec->demand;
     if (const auto per_cpu = job.run ? job.run->memory_per_cpu : demand.memory_per_cpu) return {*per_cpu, true};

@@ -25,6 +25,12 @@ std::optional<Time> accrue_time(const Job& job, Time now);
 std::optional<Time> start_time(const Job& job, Time now);
 std::optional<Time> end_time(const Job& job, Time now);
 
+/// When the planner last looked at it. It looks at every event, so for a waiting job that is now.
+Time last_evaluated(const Job& job, Time now);
+
+/// Names this record and no other.
+JobRef ref_to(const Job& job);
+
 struct MemoryRequest {
     Mebibytes size;
     bool per_cpu = false;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/facts/job.h"
 #include "cli/queries.h"
 #include "cli/scancel/options.h"
 #include "cli/terminal.h"
@@ -63,8 +64,7 @@ Verdict<> name_each_job(Client& client, const Options& options, JobSelection& se
     selection.jobs.clear();
     for (const Job& job : *jobs) {
         if (has_ended(job.state) || (options.interactive && !confirms(options, job))) continue;
-        JobRef& ref = selection.jobs.emplace_back(job.submission());
-        if (job.array) ref.tasks = job.array->task ? IndexSet{{*job.array->task, *job.array->task}} : job.array->range;
+        selection.jobs.push_back(ref_to(job));
     }
     selection.is_void = selection.jobs.empty();
     return {};

@@ -54,12 +54,8 @@ Value time_used(R r) { return r.job.elapsed(r.now()); }
 
 Value time_left(R r) { return r.job.time_limit >= unlimited ? unlimited : r.job.time_limit - r.job.elapsed(r.now()); }
 
-Value pending_time(R r) {
-    const Time until = r.job.state == JobState::Pending ? r.now() : start_time(r.job, r.now()).value_or(r.now());
-    return (until - r.job.submitted).count();
-}
+Value pending_time(R r) { return (last_evaluated(r.job, r.now()) - r.job.submitted).count(); }
 
-Value last_evaluated(R r) { return r.job.state == JobState::Pending ? Value{r.now()} : start(r); }
 Value memory(R r) { return r.context.sizes.format(memory_request(r.job).size); }
 Value memory_order(R r) { return memory_request(r.job).size.count(); }
 Value disk(R r) { return r.context.sizes.format(r.resources().tmp_disk.value_or(Mebibytes{})); }
@@ -160,7 +156,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{0, "HetJobOffset|PackJobOffset", "HET_JOB_OFFSET"}, not_available},
     {{'i', "JobArrayID", "JOBID"}, id, Nothing, id_order},
     {{'A', "JobID", "JOBID"}, [](R r) -> Value { return r.job.id; }},
-    {{0, "LastSchedEval", "LAST_SCHED_EVAL"}, last_evaluated},
+    {{0, "LastSchedEval", "LAST_SCHED_EVAL"}, [](R r) -> Value { return last_evaluated(r.job, r.now()); }},
     {{'W', "Licenses", "LICENSES"}, resource<&ResourceRequest::licences>},
     {{0, "MaxCPUs", "MAX_CPUS"}, cpus},
     {{0, "MaxNodes", "MAX_NODES"}, max_nodes},

@@ -1,0 +1,15 @@
+/// What `scontrol show job` and `scontrol show step` print.
+#pragma once
+
+#include <string>
+
+#include "cli/scontrol/sheet.h"
+
+namespace berth::cli::scontrol {
+
+std::string job_sheet(const Job& job, const SheetStyle& style);
+
+/// Of the script of a job that has started.
+std::string batch_step_sheet(const Job& job, const SheetStyle& style);
+
+}  // namespace berth::cli::scontrol

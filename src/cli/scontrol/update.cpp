@@ -1,0 +1,149 @@
+/// `scontrol update`, `create` and `delete`: finds what the words are about, and sends the change.
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/scontrol/changes.h"
+#include "cli/scontrol/verbs.h"
+
+namespace berth::cli::scontrol {
+namespace {
+
+constexpr std::string_view update_error = "slurm_update error: ";
+
+/// Of two that the words name, the earlier is meant: a job's keys include Partition.
+enum class Subject : std::uint8_t { Step, Job, Reservation, Node, Partition };
+
+struct SubjectKey {
+    std::string_view keyword;
+    std::size_t least;
+    Subject subject;
+};
+
+constexpr auto subject_keys = std::to_array<SubjectKey>({
+    {"StepId", 4, Subject::Step},
+    {"JobId", 3, Subject::Job},
+    {"JobName", 4, Subject::Job},
+    {"ReservationName", 3, Subject::Reservation},
+    {"NodeName", 3, Subject::Node},
+    {"PartitionName", 3, Subject::Partition},
+});
+
+struct Specification {
+    std::vector<std::string> words;
+    std::optional<Subject> subject;
+    std::string name;  // The value of the word that gave the subject.
+
+    /// The subject may stand apart from its name, as in "job 12".
+    explicit Specification(Words typed) {
+        for (std::size_t i = 0; i < typed.size(); ++i) {
+            const auto [key, value] = Assignment{typed[i]};
+            const SubjectKey* const found = find_keyword(subject_keys, key);
+            const bool is_apart = found != nullptr && !value && i + 1 < typed.size();
+            const std::string& word =
+                words.emplace_back(is_apart ? fmt::format("{}={}", found->keyword, typed[++i]) : typed[i]);
+            if (found == nullptr || (subject && *subject <= found->subject)) continue;
+            subject = found->subject;
+            name = Assignment{word}.value.value_or("");
+        }
+    }
+};
+
+std::unexpected<Error> refuse_subject(Subject subject) {
+    if (subject == Subject::Reservation)
+        return fail("scontrol: error: ReservationName is not supported", "there are no advance reservations");
+    if (subject == Subject::Step) return fail("scontrol: error: StepId is not supported", "update the job instead");
+    return fail("scontrol: error: NodeName is not supported by create and delete",
+                "edit slurm.conf, and run `scontrol reconfigure`");
+}
+
+Result<> update_jobs(Session& session, Words words) {
+    JobChanges changes = BERTH_TRY(read_job_changes(words, session.style.notation.now));
+    const std::vector<std::string> lists =
+        changes.ids ? std::vector{*changes.ids} : BERTH_TRY(jobs_named(session, *changes.name, changes.owners));
+    if (lists.empty()) return fail(fmt::format("scontrol: error: No jobs with name '{}'", *changes.name));
+
+    proto::ActOnJobs action;
+    *action.mutable_update() = changes.update;
+    const auto refs = parse_job_refs(join(lists, ","));
+    if (!changes.cpus || !refs || refs->empty()) return act_on_each(session, lists, action);
+
+    const auto jobs = list_jobs(session.client, {.jobs = *refs}, {.hidden = true});
+    if (!jobs || jobs->empty()) return act_on_each(session, lists, action);
+    for (const Job& job : *jobs) {
+        JobChanges own = changes;
+        BERTH_TRY(own.share_cpus(job));
+        *action.mutable_update() = own.update;
+        BERTH_TRY(act_on_each(session, std::vector{to_string(ref_to(job))}, action));
+    }
+    return {};
+}
+
+Result<> update_nodes(Session& session, Words words) {
+    proto::Request request;
+    *request.mutable_update_nodes() = BERTH_TRY(read_node_changes(words));
+    BERTH_TRY(or_fail(update_error, session.client.call(request)));
+    return {};
+}
+
+Verdict<> send_partition(Session& session, proto::UpdatePartition::Verb verb, const PartitionChanges& changes) {
+    proto::Request request;
+    proto::UpdatePartition& update = *request.mutable_update_partition();
+    update.set_verb(verb);
+    encode(changes.partition, *update.mutable_partition());
+    update.mutable_partition()->clear_nodes();
+    if (changes.nodes) update.set_nodes(*changes.nodes);
+    BERTH_TRY(session.client.call(request));
+    for (const std::string& remark : changes.remarks) console.advise(remark);
+    return {};
+}
+
+Result<> update_partition(Session& session, const Specification& asked) {
+    if (asked.words.size() == 1) return fail("scontrol: error: No changes specified");
+    const auto cluster = BERTH_TRY(or_fail(update_error, describe_cluster(session.client, ClusterPart::Nodes)));
+    // The controller refuses a name that it does not know, and suggests another.
+    const auto found = std::ranges::find(cluster.partitions, asked.name, &Partition::name);
+    const Partition before = found != cluster.partitions.end() ? *found : Partition{.name = asked.name};
+    const PartitionChanges changes = BERTH_TRY(read_partition_changes(asked.words, before));
+    return or_fail(update_error, send_partition(session, proto::UpdatePartition::CHANGE, changes));
+}
+
+}  // namespace
+
+Result<> update(Session& session, Words words) {
+    const Specification asked{words};
+    if (!asked.subject) return fail("No valid entity in update command", "name a JobId, a NodeName or a PartitionName");
+    switch (*asked.subject) {
+        case Subject::Job: return update_jobs(session, asked.words);
+        case Subject::Node: return update_nodes(session, asked.words);
+        case Subject::Partition: return update_partition(session, asked);
+        default: return refuse_subject(*asked.subject);
+    }
+}
+
+Result<> create(Session& session, Words words) {
+    const Specification asked{words};
+    if (!asked.subject || asked.subject == Subject::Job)
+        return fail(fmt::format("scontrol: error: Invalid creation entity: {}", words[0]), "name a PartitionName");
+    if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
+    const PartitionChanges changes =
+        BERTH_TRY(read_partition_changes(asked.words, {.name = asked.name, .min_nodes = 1}));
+    return or_fail("Error creating the partition: ", send_partition(session, proto::UpdatePartition::CREATE, changes));
+}
+
+Result<> remove(Session& session, Words words) {
+    const Specification asked{words};
+    if (!asked.subject || asked.subject == Subject::Job)
+        return fail(fmt::format("Invalid deletion entity: {}", words[0]), "name a PartitionName; scancel ends jobs");
+    if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
+    if (asked.words.size() > 1) return fail("too many arguments for keyword:delete");
+    const auto sent = send_partition(session, proto::UpdatePartition::DELETE, {{.name = asked.name}});
+    const std::string lead = fmt::format("delete_partition {}: ", words[0]);
+    if (!sent && sent.error().denial == Denial::Disabled) return fail(lead + "Partition is in use", sent.error().hint);
+    return or_fail(lead, sent);
+}
+
+}  // namespace berth::cli::scontrol
