@@ -13,6 +13,17 @@ berth_library(config berth_model)
 berth_library(request berth_model)
 berth_library(cli berth_request berth_config berth_api)
 
+berth_library(store berth_api SQLite::SQLite3 OpenSSL::Crypto)
+berth_library(net berth_api Boost::headers Threads::Threads)
+target_link_libraries(berth_net PRIVATE spdlog::spdlog)
+berth_library(controller berth_core berth_config berth_store berth_net ${HWLOC})
+berth_library(agent berth_net)
+berth_library(shepherd berth_api)
+
+berth_program(berthd daemon berth_controller berth_agent)
+# A shepherd forks for every job, and each mapping that it has makes a fork slower.
+berth_program(berth-shepherd shepherd berth_shepherd -static)
+
 # A command lives for about a millisecond, so each library that it need not load shows.
 berth_program(berth cli berth_cli -static-libstdc++ -static-libgcc)
 foreach(command sacct sacctmgr sbatch scancel scontrol sinfo squeue)

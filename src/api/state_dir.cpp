@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -34,13 +35,22 @@ StateDir StateDir::find() {
 
 std::string StateDir::file(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
 
-std::string StateDir::host() const {
-    // A job on an emulated node has that node's host name, so it is told its real host's.
-    const std::string_view real = variable("BERTH_HOST");
-    return file("hosts/" + (real.empty() ? short_hostname() : std::string{real}));
+std::string StateDir::pid_file(Daemon daemon) const { return fmt::format("{}/{}.pid", path_, format_as(daemon)); }
+std::string StateDir::log_file(Daemon daemon) const { return fmt::format("{}/{}.log", path_, format_as(daemon)); }
+
+std::string StateDir::host() const { return file("hosts/" + real_hostname()); }
+std::string StateDir::lock_file(Daemon daemon) const { return fmt::format("{}/{}.lock", spool(), format_as(daemon)); }
+
+std::string StateDir::marker(Slot slot) const { return fmt::format("{}/{}.marker", spool(), std::to_underlying(slot)); }
+std::string StateDir::shepherd_socket(Slot slot) const {
+    return fmt::format("{}/{}.sock", spool(), std::to_underlying(slot));
+}
+std::string StateDir::script(Slot slot) const {
+    return fmt::format("{}/script{}", scripts(), std::to_underlying(slot));
 }
 
-std::string short_hostname() {
+std::string real_hostname() {
+    if (const std::string_view real = variable("BERTH_HOST"); !real.empty()) return std::string{real};
     utsname system{};
     ::uname(&system);
     const std::string_view name = system.nodename;

@@ -1,10 +1,18 @@
 /// The folder that holds a cluster's state and sockets, and what is where in it.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace berth {
+
+enum class Daemon : std::uint8_t { Controller, Agent };
+
+constexpr std::string_view format_as(Daemon daemon) { return daemon == Daemon::Controller ? "controller" : "agent"; }
+
+/// Names a shepherd and its files on its host.
+enum class Slot : std::uint32_t {};
 
 class StateDir {
 public:
@@ -20,20 +28,28 @@ public:
     const std::string& path() const { return path_; }
     std::string file(std::string_view name) const;
     std::string store() const { return file("store"); }
+    std::string pid_file(Daemon daemon) const;
+    std::string log_file(Daemon daemon) const;
 
     /// Hosts may share the folder, so each has a part of its own for its sockets and spool.
     std::string host() const;
     std::string client_socket() const { return host() + "/client.sock"; }
     std::string spool() const { return host() + "/spool"; }
     std::string scripts() const { return host() + "/scripts"; }
-    std::string shepherd_socket() const { return spool() + "/agent.sock"; }
-    std::string controller_socket() const { return store() + "/controller.sock"; }
+    std::string controller_socket() const { return spool() + "/controller.sock"; }
+    /// Locked for as long as the daemon runs.
+    std::string lock_file(Daemon daemon) const;
+
+    std::string marker(Slot slot) const;
+    std::string shepherd_socket(Slot slot) const;
+    std::string script(Slot slot) const;
 
 private:
     std::string path_;
 };
 
-/// This machine's name, up to the first dot.
-std::string short_hostname();
+/// This machine's name, up to the first dot. A job on an emulated node has that node's host name, so
+/// BERTH_HOST tells it the real one.
+std::string real_hostname();
 
 }  // namespace berth

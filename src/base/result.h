@@ -4,6 +4,7 @@
 #include <expected>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 namespace berth {
@@ -26,9 +27,11 @@ std::unexpected<Error> fail_errno(std::string_view action);
 }  // namespace berth
 
 /// Yields the value of a `std::expected`, or returns its error from the enclosing function.
-#define BERTH_TRY(...)                                                            \
-    ({                                                                            \
-        auto&& berth_tried = (__VA_ARGS__);                                       \
-        if (!berth_tried) return std::unexpected{std::move(berth_tried).error()}; \
-        *std::move(berth_tried);                                                  \
+#define BERTH_TRY(...) BERTH_TRY_NUMBERED(__COUNTER__, __VA_ARGS__)
+#define BERTH_TRY_NUMBERED(number, ...) BERTH_TRY_AS(number, __VA_ARGS__)
+#define BERTH_TRY_AS(number, ...)                                                       \
+    ({                                                                                  \
+        auto&& tried_##number = (__VA_ARGS__);                                          \
+        if (!tried_##number) return std::unexpected{std::move(tried_##number).error()}; \
+        *std::move(tried_##number);                                                     \
     })

@@ -18,6 +18,5 @@ int run_sinfo(Arguments arguments);
 int run_squeue(Arguments arguments);
 
 int run_berth(Arguments arguments);
-int run_check(Arguments arguments);
 
 }  // namespace berth::cli

@@ -15,7 +15,7 @@ namespace {
 using Draft = ClusterDraft;
 
 /// Higher ids belong to federations in Slurm, and tools assume so.
-constexpr std::uint32_t highest_job_id = 0x03ffffff;
+constexpr std::uint32_t highest_first_job_id = 0x03ffffff;
 
 Outcome read_name(Text text, Draft& draft) {
     if (text.empty() || text.find_first_of(" \t,;/") != text.npos) {
@@ -138,11 +138,6 @@ Outcome read_min_job_age(Text text, Draft& draft) {
     return {};
 }
 
-Outcome read_max_job_id(Text text, Draft& draft) {
-    draft.site.max_job_id = std::min(BERTH_TRY(number(text, 2)), highest_job_id);
-    return {};
-}
-
 Result<bool> is_second_choice(Text text, Text choices) { return BERTH_TRY(choice(text, choices)) == 1; }
 Result<Duration> seconds(Text text) { return Duration{BERTH_TRY(number(text, 0, 65533))}; }
 
@@ -160,8 +155,7 @@ constexpr auto honoured_keys = std::to_array<Key<Draft>>({
     {"DisableRootJobs", [](Text v, Draft& d) { return set(d.first_partition.disable_root_jobs, boolean(v)); }},
     {"MaxArraySize", [](Text v, Draft& d) { return set(d.site.max_array_size, number(v, 0, IndexSet::limit)); }},
     {"MaxJobCount", [](Text v, Draft& d) { return set(d.site.max_job_count, number(v, 1)); }},
-    {"MaxJobId", read_max_job_id},
-    {"FirstJobId", [](Text v, Draft& d) { return set(d.site.first_job_id, number(v, 1, d.site.max_job_id - 1)); }},
+    {"FirstJobId", [](Text v, Draft& d) { return set(d.site.first_job_id, number(v, 1, highest_first_job_id)); }},
 
     {"SchedulerType",
      [](Text v, Draft& d) { return set(d.site.backfill, is_second_choice(v, "sched/builtin|sched/backfill")); }},

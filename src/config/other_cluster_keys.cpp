@@ -27,6 +27,7 @@ constexpr Text completion = "ended jobs are recorded for sacct alone";
 /// The keys of Slurm 22.05, and those of earlier and later releases that sites commonly have.
 constexpr auto keys = std::to_array<KeyInfo>({
     // Berth does these another way.
+    not_needed("MaxJobId", "job ids are never used again, so they do not wrap"),
     not_needed("AuthType", identity),
     not_needed("AuthInfo", identity),
     not_needed("AuthAltTypes", identity),

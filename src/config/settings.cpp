@@ -113,7 +113,6 @@ void add_jobs(Listing& list, const Site& site) {
     list.copy("Licenses");
     list.add("MaxArraySize", site.max_array_size);
     list.add("MaxJobCount", site.max_job_count);
-    list.add("MaxJobId", site.max_job_id);
     add_memory(list, "Max", site.defaults.max_memory_per_cpu, site.defaults.max_memory_per_node);
     list.add("MaxNodeCount", std::ssize(site.nodes));
     list.copy("MessageTimeout", "10", " sec");

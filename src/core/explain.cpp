@@ -163,8 +163,7 @@ void explain_waiting(State& state, const Job& job, const Narrative& story) {
         details.say(fmt::format("It is held. {} lets it go.", release));
 
     if (job.dependency) explain_dependency(state, job, details);
-    if (job.request().begin > state.now)
-        details.say("It may not start before its --begin time, which is", job.request().begin);
+    if (job.request().begin > state.now) details.say("Its --begin time lets it start", job.request().begin);
     if (job.reason == Reason::JobArrayTaskLimit) {
         details.say(
             fmt::format("Its array may run {} at once, and {} running. `scontrol update JobId={} ArrayTaskThrottle=N` "

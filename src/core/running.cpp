@@ -41,6 +41,7 @@ void send_launch(State& state, const Job& job) {
     describe_control(state, job, *launch.mutable_control());
     JobsEncoder{*launch.mutable_job()}.add(job);
     launch.set_cluster(state.site().name);
+    launch.set_configuration(state.installation.configuration);
     launch.set_kill_wait(state.site().kill_wait.count());
 }
 

@@ -52,6 +52,7 @@ enum class Denial : std::uint8_t {
     QueueFull = 37,
     InvalidConfiguration = 38,
     InvalidTaskCount = 39,
+    StoreFailed = 40,
 };
 
 /// Slurm's words for it.

@@ -68,7 +68,6 @@ struct Site {
     bool append_output_by_default = false;
     bool cancel_invalid_dependents = false;
     std::uint32_t first_job_id = 1;
-    std::uint32_t max_job_id = 0x03ff0000;
     std::uint32_t max_array_size = 1001;
     std::uint32_t max_job_count = 10'000'000;
     Duration kill_wait = 30s;

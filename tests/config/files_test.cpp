@@ -1,5 +1,5 @@
-#include "config/scratch_folder.h"
 #include "config/site_text.h"
+#include "support/scratch_folder.h"
 
 namespace berth {
 namespace {

@@ -67,7 +67,7 @@ TEST(SlurmConf, AnErrorNamesItsLineAndItsCause) {
     EXPECT_THAT(error_of("NodeName= CPUs=2"), HasSubstr("cannot be called CPUs=2"));
     EXPECT_THAT(error_of("PartitionName= Default=YES"), HasSubstr("\"Default=YES\" is not one word"));
     EXPECT_THAT(error_of("PartitionName=p MaxTime=2h"), HasSubstr("MaxTime: \"2h\""));
-    EXPECT_THAT(error_of("MaxJobId=10\nFirstJobId=10"), HasSubstr(":2: FirstJobId"));
+    EXPECT_THAT(error_of("MaxJobCount=10\nFirstJobId=0"), HasSubstr(":2: FirstJobId"));
     EXPECT_THAT(error_of("NodeName=a RealMemory=10 MemSpecLimit=10"), HasSubstr("MemSpecLimit"));
     EXPECT_THAT(error_of(std::string_view{"\xff\xfeN\0", 4}), HasSubstr("UTF-16"));
 }

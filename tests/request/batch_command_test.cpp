@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "config/scratch_folder.h"
+#include "support/scratch_folder.h"
 
 namespace berth {
 namespace {

@@ -200,7 +200,7 @@ Result<> report_ping(Session& /*session*/, Words /*words*/) {
     // The question is whether it answers now, so this does not wait out a restart.
     Client impatient{StateDir::find(), 1s};
     const auto pong = ping(impatient);
-    print(fmt::format("Slurmctld(primary) at {} is {}\n", pong ? printable(pong->controller_host()) : short_hostname(),
+    print(fmt::format("Slurmctld(primary) at {} is {}\n", pong ? printable(pong->controller_host()) : real_hostname(),
                       pong ? "UP" : "DOWN"));
     if (!pong) return fail("", pong.error().hint);
     return {};

@@ -35,7 +35,7 @@ Result<> resolve_nodes(Client& client, std::vector<std::string>& names) {
     for (const NodeStatus& status : cluster.nodes) known.emplace(status.node.name, status.node.name);
     for (const NodeStatus& status : cluster.nodes) known.emplace(host_name(status.node), status.node.name);
     for (std::string& name : names) {
-        const auto found = known.find(name == "localhost" ? short_hostname() : name);
+        const auto found = known.find(name == "localhost" ? real_hostname() : name);
         if (found == known.end())
             return fail(fmt::format("squeue: error: Invalid node name {}", name), "`sinfo -N` lists the nodes");
         name = found->second;

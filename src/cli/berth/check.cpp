@@ -6,8 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/berth/subcommands.h"
 #include "config/load.h"
 
 namespace berth::cli {
@@ -17,7 +16,6 @@ using config::Finding;
 using config::Support;
 
 constexpr int file_is_wrong = 1;
-constexpr int bad_usage = 2;
 constexpr int needs_waiver = 3;
 
 constexpr const char* help = R"(Usage: berth check SLURM_CONF

@@ -13,7 +13,9 @@ namespace berth {
 
 class ScratchFolder {
 public:
-    ScratchFolder() { EXPECT_NE(::mkdtemp(path_.data()), nullptr); }
+    explicit ScratchFolder(const std::string& parent = testing::TempDir()) : path_{parent + "/berth-XXXXXX"} {
+        EXPECT_NE(::mkdtemp(path_.data()), nullptr);
+    }
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;
     ~ScratchFolder() { std::filesystem::remove_all(path_); }
@@ -28,7 +30,7 @@ public:
     }
 
 private:
-    std::string path_ = testing::TempDir() + "berth-XXXXXX";
+    std::string path_;
 };
 
 }  // namespace berth

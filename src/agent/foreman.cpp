@@ -1,0 +1,119 @@
+#include "agent/foreman.h"
+
+#include "api/convert.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t spares = 2;
+
+}  // namespace
+
+Foreman::Foreman(std::uint64_t spool, std::span<const Slot> found) : spool_{spool}, unheard_{found.size()} {
+    for (const Slot slot : found) {
+        posts_[slot] = {.is_heard = false, .is_reusable = false};
+        last_slot_ = std::max(last_slot_, std::to_underlying(slot));
+    }
+}
+
+void Foreman::greet_controller(const proto::HostReport& report) {
+    proto::Hello& hello = *orders_.to_controller.emplace_back().mutable_hello();
+    hello.set_spool(spool_);
+    *hello.mutable_report() = report;
+    for (const auto& [attempt, slot] : attempts_) attempt.to(*hello.add_attempts());
+    for (const auto& [slot, post] : posts_) {
+        if (post.ending) report_end(post);
+    }
+}
+
+void Foreman::controller_spoke(proto::ToAgent message) {
+    if (message.has_launch()) {
+        launch(std::move(*message.mutable_launch()));
+    } else if (message.has_forget()) {
+        forget(Attempt::from(message.forget()));
+    } else if (message.has_control()) {
+        if (auto* const order = order_for(message.control().attempt())) *order->mutable_control() = message.control();
+    } else if (message.has_signal()) {
+        if (auto* const order = order_for(message.signal().attempt())) *order->mutable_signal() = message.signal();
+    }
+}
+
+void Foreman::shepherd_spoke(Slot slot, const proto::Marker& marker) {
+    Post& post = posts_.at(slot);
+    const Attempt attempt = Attempt::from(marker.attempt());
+    if (!std::exchange(post.is_heard, true)) {
+        --unheard_;
+        if (marker.has_attempt()) attempts_[post.attempt.emplace(attempt)] = slot;
+    }
+    if (post.attempt != attempt || post.ending || !marker.has_ending()) return;
+    post.ending = marker.ending();
+    report_end(post);
+}
+
+void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker, const std::string& cause) {
+    shepherd_spoke(slot, marker);
+    Post& post = posts_.at(slot);
+    post.is_reusable = false;
+    if (!post.attempt) return dismiss(slot);
+    if (post.ending) return;
+    encode(Ending{.time = now, .outcome = JobState::Failed, .exit = {.code = 1}, .explanation = cause},
+           post.ending.emplace());
+    report_end(post);
+}
+
+void Foreman::keep_spares() {
+    while (idle_.size() > spares) dismiss(idle_.front());
+    while (idle_.size() < spares) idle_.push_back(hire());
+}
+
+Slot Foreman::hire() {
+    const Slot slot{++last_slot_};
+    posts_[slot];
+    orders_.hires.push_back(slot);
+    return slot;
+}
+
+void Foreman::dismiss(Slot slot) {
+    std::erase(idle_, slot);
+    posts_.erase(slot);
+    orders_.dismissals.push_back(slot);
+}
+
+void Foreman::launch(proto::Launch launch) {
+    if (launch.has_payload()) {
+        last_payload_ = launch.payload();
+    } else {
+        *launch.mutable_payload() = last_payload_;
+    }
+    const Attempt attempt = Attempt::from(launch.control().attempt());
+    if (attempts_.contains(attempt)) return;
+    if (idle_.empty()) idle_.push_back(hire());
+    const Slot slot = idle_.back();
+    idle_.pop_back();
+    attempts_[attempt] = slot;
+    posts_.at(slot).attempt = attempt;
+    *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() = std::move(launch);
+}
+
+proto::ToShepherd* Foreman::order_for(const proto::Attempt& attempt) {
+    const auto slot = attempts_.find(Attempt::from(attempt));
+    if (slot == attempts_.end() || posts_.at(slot->second).ending) return nullptr;
+    return &orders_.to_shepherds.emplace_back(slot->second, proto::ToShepherd{}).second;
+}
+
+void Foreman::forget(Attempt attempt) {
+    const auto known = attempts_.find(attempt);
+    if (known == attempts_.end() || !posts_.at(known->second).ending) return;
+    const Slot slot = attempts_.extract(known).mapped();
+    if (!posts_.at(slot).is_reusable) return dismiss(slot);
+    posts_.at(slot) = {};
+    idle_.push_back(slot);
+}
+
+void Foreman::report_end(const Post& post) {
+    proto::Ended& ended = *orders_.to_controller.emplace_back().mutable_ended();
+    post.attempt->to(*ended.mutable_attempt());
+    *ended.mutable_ending() = *post.ending;
+}
+
+}  // namespace berth

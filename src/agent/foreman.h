@@ -1,0 +1,69 @@
+/// The agent's books: which shepherd has which attempt, and which ends the controller has yet to
+/// store. Like the controller's state machine, it does no I/O.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "api/attempt.h"
+#include "api/state_dir.h"
+#include "base/time.h"
+
+namespace berth {
+
+/// What the foreman asks of its shell, in this order.
+struct Orders {
+    std::vector<Slot> hires;
+    std::vector<std::pair<Slot, proto::ToShepherd>> to_shepherds;
+    std::vector<Slot> dismissals;  // The shepherd is let go, and its files are deleted.
+    std::vector<proto::FromAgent> to_controller;
+};
+
+class Foreman {
+public:
+    /// `found` are the slots that an earlier agent left in the spool.
+    Foreman(std::uint64_t spool, std::span<const Slot> found);
+
+    /// Whether each of those has been heard from or found dead. Until then no controller may be greeted.
+    bool knows_all() const { return unheard_ == 0; }
+
+    void greet_controller(const proto::HostReport& report);
+    void controller_spoke(proto::ToAgent message);
+
+    void shepherd_spoke(Slot slot, const proto::Marker& marker);
+    /// `marker` is what its file holds. If that has no ending for its job, the job fails with `cause`.
+    void shepherd_gone(Time now, Slot slot, const proto::Marker& marker, const std::string& cause);
+
+    /// Leaves just enough idle shepherds for the next jobs to start at once.
+    void keep_spares();
+
+    Orders take_orders() { return std::exchange(orders_, {}); }
+
+private:
+    struct Post {
+        bool is_heard = true;
+        bool is_reusable = true;  // Its shepherd is alive, and this agent started it.
+        std::optional<Attempt> attempt;
+        std::optional<proto::Ending> ending;
+    };
+
+    Slot hire();
+    void dismiss(Slot slot);
+    void launch(proto::Launch launch);
+    proto::ToShepherd* order_for(const proto::Attempt& attempt);
+    void forget(Attempt attempt);
+    void report_end(const Post& post);
+
+    std::uint64_t spool_;
+    std::map<Slot, Post> posts_;
+    std::map<Attempt, Slot> attempts_;
+    std::vector<Slot> idle_;  // The longest idle first.
+    std::uint32_t last_slot_ = 0;
+    std::size_t unheard_ = 0;
+    proto::Payload last_payload_;
+    Orders orders_;
+};
+
+}  // namespace berth

@@ -1,0 +1,50 @@
+/// Passes commands' requests to the controller, with who the kernel says is asking, and the replies back.
+#pragma once
+
+#include <map>
+
+#include "agent/identities.h"
+#include "model/refusal.h"
+#include "net/connection.h"
+#include "proto/agent.pb.h"
+
+namespace berth {
+
+class Relay {
+public:
+    Relay(Loop& loop, Fd listener);
+
+    /// Null while there is no controller. Requests that the last one had not answered are refused.
+    void use(Connection* controller);
+    void deliver(const proto::Answer& answer);
+
+private:
+    struct Caller {
+        std::unique_ptr<Connection> connection;
+        Uid uid{};
+        Gid gid{};
+        bool is_asking = false;
+        std::uint64_t channel = 0;  // Zero unless the controller has its request.
+        int chunks_unsent = 0;
+    };
+    enum class CallerId : std::uint64_t {};
+
+    void admit(Fd socket);
+    bool take_request(CallerId id, std::string_view request);
+    void forward(CallerId id, const proto::Identity& identity, std::string request);
+    void note_drained(Caller& caller);
+    void drop(CallerId id);
+    void tell_caller_gone(std::uint64_t channel);
+    static void turn_away(Caller& caller, Denial denial);
+
+    Loop& loop_;
+    Connection* controller_ = nullptr;
+    std::map<CallerId, Caller> callers_;
+    std::map<std::uint64_t, CallerId> channels_;
+    std::uint64_t last_caller_ = 0;
+    std::uint64_t last_channel_ = 0;
+    Identities identities_;
+    Listener listener_;
+};
+
+}  // namespace berth

@@ -1,0 +1,68 @@
+#include "agent/spool.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <random>
+
+#include <fmt/format.h>
+
+#include "api/framing.h"
+#include "api/unix_socket.h"
+#include "base/process.h"
+#include "base/text.h"
+
+namespace berth {
+
+Result<Spool> Spool::open(const StateDir& dir) {
+    Spool spool{dir};
+    const std::string path = dir.spool() + "/name";
+    const std::string boot = BERTH_TRY(read_file("/proc/sys/kernel/random/boot_id", 64));
+    const std::string known = read_file(path, 128).value_or("");
+    if (known.starts_with(boot)) spool.name_ = parse_number<std::uint64_t>(known.substr(boot.size())).value_or(0);
+    if (spool.name_ != 0) return spool;
+
+    for (const Slot slot : spool.slots()) spool.clear(slot);
+    std::random_device random;
+    spool.name_ = std::uniform_int_distribution<std::uint64_t>{1}(random);
+    BERTH_TRY(write_file(path, fmt::format("{}{}", boot, spool.name_), 0600));
+    return spool;
+}
+
+std::vector<Slot> Spool::slots() const {
+    std::vector<Slot> found;
+    for (const auto& entry : std::filesystem::directory_iterator{dir_.spool()}) {
+        const auto number = parse_number<std::uint32_t>(entry.path().stem().native());
+        if (number && entry.path().extension() == ".marker") found.push_back(Slot{*number});
+    }
+    return found;
+}
+
+Result<Fd> Spool::hire(Slot slot) const {
+    BERTH_TRY(write_file(dir_.marker(slot), "", 0600));
+    ::unlink(dir_.script(slot).c_str());
+    // Connected before the shepherd starts, so that one whose agent dies at once finds that out.
+    const Fd listener = BERTH_TRY(listen_unix(dir_.shepherd_socket(slot), 0600));
+    Fd connection = BERTH_TRY(connect(slot));
+    BERTH_TRY(spawn({"berth-shepherd", dir_.path(), fmt::to_string(std::to_underlying(slot))},
+                    {listener.get(), STDERR_FILENO, STDERR_FILENO}));
+    return connection;
+}
+
+Result<Fd> Spool::connect(Slot slot) const { return connect_unix(dir_.shepherd_socket(slot)); }
+
+proto::Marker Spool::marker(Slot slot) const {
+    proto::Marker marker;
+    const std::string bytes = read_file(dir_.marker(slot), max_frame).value_or("");
+    const auto length = frame_length(bytes);
+    if (length && !parse_message(std::string_view{bytes}.substr(frame_header_bytes, *length), marker)) marker.Clear();
+    return marker;
+}
+
+void Spool::clear(Slot slot) const {
+    for (const std::string& path : {dir_.script(slot), dir_.shepherd_socket(slot), dir_.marker(slot)})
+        ::unlink(path.c_str());
+}
+
+}  // namespace berth

@@ -1,0 +1,35 @@
+/// The files by which shepherds outlive their agent: for each, a socket that it listens on and a marker.
+#pragma once
+
+#include <vector>
+
+#include "api/state_dir.h"
+#include "base/fd.h"
+#include "proto/agent.pb.h"
+
+namespace berth {
+
+class Spool {
+public:
+    /// Markers are not synced, so a spool from before the host's last start is emptied and gets a new name.
+    static Result<Spool> open(const StateDir& dir);
+
+    std::uint64_t name() const { return name_; }
+    std::vector<Slot> slots() const;
+
+    /// Starts a shepherd, and returns a connection to it.
+    Result<Fd> hire(Slot slot) const;
+    Result<Fd> connect(Slot slot) const;
+
+    /// Empty if the shepherd never had a job.
+    proto::Marker marker(Slot slot) const;
+    void clear(Slot slot) const;
+
+private:
+    explicit Spool(StateDir dir) : dir_{std::move(dir)} {}
+
+    StateDir dir_;
+    std::uint64_t name_ = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,67 @@
+/// berth: chooses the subcommand.
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/berth/subcommands.h"
+
+namespace berth::cli {
+namespace {
+
+struct Subcommand {
+    std::string_view name;
+    std::string_view about;
+    int (*run)(Arguments);
+};
+
+constexpr auto subcommands = std::to_array<Subcommand>({
+    {"up", "start a cluster, or restart whatever part of it has stopped", run_up},
+    {"down", "stop the cluster", run_down},
+    {"status", "say whether it is up, and how busy", run_status},
+    {"env", "print the line that puts sbatch, squeue and the rest on PATH", run_env},
+    {"check", "say what Berth would make of a slurm.conf", run_check},
+    {"why", "say why a job waits, or why it failed", run_why},
+    {"wait", "wait for jobs to end", run_wait},
+});
+
+void print_help(std::FILE* stream) {
+    fmt::print(stream, "Usage: berth COMMAND [ARGUMENT]...\n\n");
+    for (const Subcommand& each : subcommands) fmt::print(stream, "  {:8}{}\n", each.name, each.about);
+    fmt::print(stream,
+               "\n`berth COMMAND --help` says more. Jobs are submitted and managed with sbatch,\n"
+               "squeue, scancel, sinfo, scontrol, sacct and sacctmgr.\n");
+}
+
+}  // namespace
+
+int run_berth(Arguments arguments) {
+    if (arguments.size() < 2) {
+        print_help(stderr);
+        return bad_usage;
+    }
+    const std::string_view name = arguments[1];
+    if (name == "--help" || name == "-h" || name == "help") {
+        print_help(stdout);
+        return 0;
+    }
+    if (name == "--version" || name == "-V") {
+        print_version();
+        return 0;
+    }
+    const auto* const chosen = std::ranges::find(subcommands, name, &Subcommand::name);
+    if (chosen != subcommands.end()) return chosen->run(arguments.subspan(1));
+
+    std::vector<std::string> names;
+    names.reserve(subcommands.size());
+    for (const Subcommand& each : subcommands) names.emplace_back(each.name);
+    const auto meant = nearest(name, names);
+    return Console{"berth"}.fail(
+        {fmt::format("there is no command \"{}\"", name),
+         meant ? fmt::format("did you mean `berth {}`?", *meant) : "`berth --help` lists them"},
+        bad_usage);
+}
+
+}  // namespace berth::cli

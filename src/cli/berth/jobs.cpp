@@ -1,0 +1,90 @@
+/// berth why and berth wait: the questions about jobs that Slurm has no command for.
+
+#include <fmt/core.h>
+
+#include "api/client.h"
+#include "api/convert.h"
+#include "base/text.h"
+#include "cli/berth/subcommands.h"
+#include "syntax/date.h"
+
+namespace berth::cli {
+namespace {
+
+constexpr Synopsis why_synopsis{"berth why", "JOB...",
+                                "Says what keeps a job waiting and when it should start, or how it ended.\nA job is "
+                                "123, or 123_4 for a task of an array.",
+                                true};
+constexpr Synopsis wait_synopsis{"berth wait", "JOB...",
+                                 "Returns when all of the jobs have ended. Exits with 1 unless all completed.", true};
+
+Result<std::vector<JobRef>> parse_refs(const std::vector<std::string>& words) {
+    std::vector<JobRef> refs;
+    for (const std::string& word : words) {
+        // Commas also part the tasks in square brackets.
+        for (const std::string& item : word.contains('[') ? std::vector{word} : split_list(word))
+            refs.push_back(BERTH_TRY(parse_job_ref(item)));
+    }
+    if (refs.empty()) return fail("no job is named");
+    return refs;
+}
+
+Result<proto::Reply> ask(Client& client, const proto::Request& request) {
+    auto reply = client.call(request);
+    if (!reply) return std::unexpected{to_error(reply.error())};
+    return std::move(*reply);
+}
+
+Result<int> why(const Invocation& options) {
+    Client client;
+    for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands))) {
+        proto::Request request;
+        encode(ref, *request.mutable_explain()->mutable_job());
+        const proto::Reply reply = BERTH_TRY(ask(client, request));
+        for (const proto::Explanation::Line& line : reply.explanation().lines()) {
+            const std::string ending =
+                line.has_time() ? fmt::format(" at {}.", format_date(Time{Duration{line.time()}})) : "";
+            fmt::print("{:{}}{}{}\n", "", 2 * line.depth(), printable(line.text()), ending);
+        }
+    }
+    return 0;
+}
+
+std::string describe_failure(const Job& job) {
+    const ExitStatus exit = job.ending->exit;
+    std::string text = fmt::format("{} {}", display_id(job), to_string(job.state));
+    if (job.state != JobState::Failed) return text;
+    if (!job.ending->explanation.empty()) return fmt::format("{}: {}", text, job.ending->explanation);
+    return exit.signal != 0 ? fmt::format("{}: killed by {}", text, signal_name(static_cast<int>(exit.signal)))
+                            : fmt::format("{}: exit code {}", text, exit.code);
+}
+
+Result<int> wait(const Invocation& options) {
+    proto::Request request;
+    for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands))) encode(ref, *request.mutable_wait()->add_jobs());
+    Client client;
+    const proto::Waited waited = BERTH_TRY(ask(client, request)).waited();
+
+    fmt::print("{} completed", counted(static_cast<std::int64_t>(waited.completed()), "job"));
+    if (waited.unsuccessful() == 0) {
+        fmt::print(".\n");
+        return 0;
+    }
+    fmt::print(", and {} did not:\n", waited.unsuccessful());
+    std::vector<Job> examples;
+    decode_jobs(waited.examples(), examples);
+    std::uint64_t unnamed = waited.unsuccessful();
+    for (const Job& job : examples) {
+        fmt::print("  {}\n", printable(describe_failure(job)));
+        unnamed -= job.is_range() ? job.array->range.size() : 1;
+    }
+    if (unnamed > 0) fmt::print("  and {} more\n", unnamed);
+    return 1;
+}
+
+}  // namespace
+
+int run_why(Arguments arguments) { return run_subcommand<Invocation>(why_synopsis, {}, arguments, why); }
+int run_wait(Arguments arguments) { return run_subcommand<Invocation>(wait_synopsis, {}, arguments, wait); }
+
+}  // namespace berth::cli

@@ -1,0 +1,213 @@
+#include "controller/controller.h"
+
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include "api/unix_socket.h"
+#include "base/text.h"
+#include "config/load.h"
+#include "controller/historian.h"
+#include "controller/this_machine.h"
+#include "net/connection.h"
+#include "net/log.h"
+#include "store/store.h"
+
+namespace berth {
+namespace {
+
+constexpr auto between_sweeps = 1min;
+
+Result<Site> read_site(const std::string& configuration) {
+    RunnableSite runnable =
+        BERTH_TRY(configuration.empty() ? parse_site(BERTH_TRY(describe_this_machine())) : load_site(configuration));
+    for (const std::string& warning : runnable.warnings) log::warn(warning);
+    return std::move(runnable.site);
+}
+
+bool needs_store(const Effects& effects) {
+    return !effects.changes.empty() || !effects.scripts.empty() ||
+           std::ranges::any_of(effects.messages, [](const Outgoing& each) { return each.payload_of.has_value(); });
+}
+
+/// Commits the changes, and adds to the messages what only the store has.
+Result<Effects> put_through(Store& store, Time now, Effects effects) {
+    BERTH_TRY(store.commit(now, std::exchange(effects.changes, {})));
+    std::optional<std::pair<AgentId, JobId>> last_sent;
+    for (Outgoing& outgoing : effects.messages) {
+        if (!outgoing.payload_of || last_sent == std::pair{outgoing.agent, *outgoing.payload_of}) continue;
+        last_sent = {outgoing.agent, *outgoing.payload_of};
+        BERTH_TRY(store.read_payload(*outgoing.payload_of, *outgoing.message.mutable_launch()->mutable_payload()));
+    }
+    for (const auto& [channel, submission] : effects.scripts) {
+        proto::Payload payload;
+        BERTH_TRY(store.read_payload(submission, payload));
+        proto::Reply reply;
+        reply.set_script(payload.script());
+        if (!payload.has_script())
+            reply = refusal_reply({Denial::InvalidJobId, "a script is deleted some minutes after its job ends"});
+        effects.messages.push_back(answer(channel, reply));
+    }
+    return effects;
+}
+
+/// One batch of effects is with the store at a time. The events that come meanwhile share the next commit.
+class Controller {
+public:
+    Controller(Loop& loop, StateDir dir, Installation installation, Store store, Archive archive)
+        : loop_{loop},
+          dir_{std::move(dir)},
+          installation_{std::move(installation)},
+          store_{std::move(store)},
+          alarm_{loop},
+          sweeper_{loop},
+          historian_{
+              loop,
+              std::move(archive),
+              {[this](const Outgoing& outgoing) { send(outgoing); }, [this](Event event) { apply(std::move(event)); }}},
+          writer_{loop, 1},
+          loader_{loop, 1} {}
+
+    Result<> run(Site site, const std::function<void()>& ready) {
+        BERTH_TRY(restore(std::move(site)));
+        const Listener listener{loop_, BERTH_TRY(listen_unix(dir_.controller_socket(), 0600)),
+                                [this](Fd socket) { admit(std::move(socket)); }};
+        sweeper_.set(between_sweeps, [this] { sweep(); });
+        ready();
+        loop_.run();
+        return fate_;
+    }
+
+private:
+    Result<> restore(Site site) {
+        cluster_.reset();
+        Archive archive = BERTH_TRY(Archive::open(dir_.store()));
+        Snapshot snapshot = BERTH_TRY(archive.snapshot(wall_clock()));
+        log::info(fmt::format("Berth " BERTH_VERSION " controls {}, with {}", site.name,
+                              counted(std::ssize(snapshot.jobs), "unfinished job record")));
+        cluster_.emplace(wall_clock(), installation_, std::move(site), std::move(snapshot));
+        settle_soon();
+        return {};
+    }
+
+    void admit(Fd socket) {
+        const AgentId agent{++last_agent_};
+        Connection::Handlers handlers{
+            .received = [this, agent](std::string_view body) { return hear(agent, body); },
+            .closed =
+                [this, agent] {
+                    log::warn("lost an agent");
+                    agents_.erase(agent);
+                    historian_.abandon_all(agent);
+                    apply(AgentLost{agent});
+                },
+        };
+        agents_.try_emplace(agent, loop_, std::move(socket), max_frame, std::move(handlers));
+    }
+
+    bool hear(AgentId agent, std::string_view body) {
+        AgentSpoke event{agent};
+        if (!parse_message(body, event.message)) return false;
+        if (event.message.has_chunk_delivered()) historian_.chunk_delivered({agent, event.message.chunk_delivered()});
+        if (event.message.has_caller_gone()) historian_.abandon({agent, event.message.caller_gone()});
+        apply(std::move(event));
+        return true;
+    }
+
+    void apply(Event event) {
+        cluster_->apply(wall_clock(), std::move(event));
+        settle_soon();
+    }
+
+    /// After the events that have already arrived.
+    void settle_soon() {
+        if (std::exchange(is_settle_due_, true) || is_storing_) return;
+        loop_.post([this] { settle(); });
+    }
+
+    void settle() {
+        is_settle_due_ = false;
+        const Time now = wall_clock();
+        Effects effects = cluster_->settle(now);
+        if (const auto due = cluster_->next_due()) {
+            alarm_.set(std::min(*due, now + 1min) - std::chrono::system_clock::now(), [this] { settle_soon(); });
+        }
+        if (!needs_store(effects)) return release(std::move(effects));
+        is_storing_ = true;
+        writer_.run([this, now,
+                     effects = std::move(effects)]() mutable { return put_through(store_, now, std::move(effects)); },
+                    [this](Result<Effects> stored) {
+                        is_storing_ = false;
+                        const bool is_settle_due = std::exchange(is_settle_due_, false);
+                        if (!stored) return recover(stored.error());
+                        release(std::move(*stored));
+                        if (is_settle_due) settle_soon();
+                    });
+    }
+
+    void release(Effects effects) {
+        for (const Outgoing& outgoing : effects.messages) send(outgoing);
+        for (Recall& recall : effects.recalls) historian_.recall(std::move(recall));
+        for (auto& [channel, query] : effects.histories) {
+            if (agents_.contains(channel.agent)) historian_.list(channel, std::move(query));
+        }
+        for (const Channel channel : effects.reconfigurations) {
+            loader_.run([this] { return read_site(installation_.configuration); },
+                        [this, channel](Result<Site> site) { apply(Reconfigured{channel, std::move(site)}); });
+        }
+    }
+
+    void send(const Outgoing& outgoing) {
+        if (const auto agent = agents_.find(outgoing.agent); agent != agents_.end())
+            agent->second.send(outgoing.message);
+    }
+
+    /// Memory is ahead of the disk, so it is dropped. Agents connect again and repeat what was lost.
+    void recover(const Error& error) {
+        log::error(error.message + "; going back to what is stored");
+        for (const auto& [agent, connection] : agents_) historian_.abandon_all(agent);
+        agents_.clear();
+        fate_ = restore(cluster_->state().site());
+        if (!fate_) loop_.stop();
+    }
+
+    /// A payload stays while its job can be requeued, and its receipt while it can be sent again.
+    void sweep() {
+        const Time cutoff = wall_clock() - cluster_->state().site().min_job_age - receipt_lifetime;
+        writer_.run([this, cutoff] { return store_.sweep(cutoff); },
+                    [this](const Result<bool>& has_more) {
+                        if (!has_more) log::error(has_more.error().message);
+                        sweeper_.set(has_more.value_or(false) ? 10ms : between_sweeps, [this] { sweep(); });
+                    });
+    }
+
+    Loop& loop_;
+    const StateDir dir_;
+    const Installation installation_;
+    Store store_;  // Only the writer touches it.
+    std::optional<Cluster> cluster_;
+    std::map<AgentId, Connection> agents_;
+    std::uint64_t last_agent_ = 0;
+    bool is_settle_due_ = false;
+    bool is_storing_ = false;
+    Result<> fate_;
+    Timer alarm_;
+    Timer sweeper_;
+    Historian historian_;
+    Workers writer_;
+    Workers loader_;
+};
+
+}  // namespace
+
+Result<> run_controller(const StateDir& dir, const std::string& configuration, const std::function<void()>& ready) {
+    Site site = BERTH_TRY(read_site(configuration));
+    Store store = BERTH_TRY(Store::open(dir.store()));
+    Archive archive = BERTH_TRY(Archive::open(dir.store()));
+    Loop loop;
+    return Controller{
+        loop, dir, {Uid{::geteuid()}, real_hostname(), configuration}, std::move(store), std::move(archive)}
+        .run(std::move(site), ready);
+}
+
+}  // namespace berth

@@ -1,0 +1,50 @@
+/// Framed messages on sockets that never block the loop.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "api/framing.h"
+#include "base/fd.h"
+#include "net/loop.h"
+
+namespace berth {
+
+/// Destroying a connection closes it and silences its handlers, even from inside one of them.
+class Connection {
+public:
+    struct Handlers {
+        /// Returns false if the message is rubbish, which closes the connection.
+        std::function<bool(std::string_view body)> received;
+        /// Nothing more will come. Until then, sending to a peer that has gone does nothing.
+        std::function<void()> closed;
+        /// All that was sent has been taken by the kernel. May be empty.
+        std::function<void()> drained;
+    };
+
+    /// A message of more than `max_bytes` closes the connection as soon as it is announced.
+    Connection(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers);
+    Connection(const Connection&) = delete;
+    ~Connection();
+
+    /// What is sent in one turn of the loop leaves in one write.
+    void send(const Message& message);
+    void send(std::string_view body);
+
+private:
+    class State;
+    std::shared_ptr<State> state_;
+};
+
+class Listener {
+public:
+    Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted);
+    ~Listener();
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace berth

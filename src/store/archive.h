@@ -1,0 +1,47 @@
+/// Reads the store on a connection of its own, so that no query holds up a commit.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "api/history_query.h"
+#include "model/records.h"
+#include "store/database.h"
+
+namespace berth {
+
+/// How far a walk through the history has come.
+struct Bookmark {
+    using Key = std::array<std::int64_t, 3>;  // Submission, task, attempt.
+    struct Span {
+        Key after;
+        Key last;
+    };
+
+    std::optional<std::deque<Span>> ahead;  // Unset before the first page.
+
+    bool is_at_end() const { return ahead && ahead->empty(); }
+};
+
+class Archive {
+public:
+    static Result<Archive> open(const std::string& folder);
+
+    /// All that a controller starts from.
+    Result<Snapshot> snapshot(Time now);
+
+    /// The jobs that `ref` names and that have ended, with up to `keep` of them whole.
+    Result<Past> recall(const JobRef& ref, std::size_t keep);
+
+    /// Reads a bounded number of rows, so a page may be empty though more follow.
+    Result<std::vector<Job>> next_page(const HistoryQuery& query, Bookmark& bookmark);
+
+private:
+    explicit Archive(Database database) : database_{std::move(database)} {}
+
+    Database database_;
+};
+
+}  // namespace berth

@@ -1,0 +1,30 @@
+/// The store's tables, and how jobs are keyed in them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/job.h"
+#include "store/database.h"
+
+namespace berth {
+
+/// Opens the store in `folder`, making it or bringing its format up to date.
+Result<Database> open_store(const std::string& folder);
+
+/// The key of `jobs`. A job's attempts are neighbours, and new jobs go at the end.
+constexpr std::int64_t attempt_key(JobId job, std::uint32_t restarts) {
+    return std::int64_t{std::to_underlying(job)} << 24 | restarts;
+}
+
+/// In `jobs.task`, for a job outside any array and for a range. An array's ranges sort after its tasks.
+inline constexpr std::int64_t no_task = -1;
+inline constexpr std::int64_t range_of_tasks = std::int64_t{1} << 32;
+
+/// In `jobs.ended`.
+inline constexpr Time unfinished = Time::max();
+
+/// What a row of `records` holds.
+enum class RecordKind : std::uint8_t { NodeCondition = 1, Account = 2, User = 3, Association = 4, Qos = 5 };
+
+}  // namespace berth

@@ -1,0 +1,164 @@
+#include "store/store.h"
+
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
+#include "api/convert.h"
+#include "proto/job.pb.h"
+#include "store/schema.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t payloads_per_sweep = 1000;
+
+std::string digest_of(const std::string& bytes) {
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
+    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+           reinterpret_cast<unsigned char*>(digest.data()));
+    return digest;
+}
+
+template <class Message>
+std::string serialized(const auto& value) {
+    Message message;
+    encode(value, message);
+    return message.SerializeAsString();
+}
+
+Result<std::int64_t> use_content(Database& database, const std::string& bytes) {
+    const std::string digest = digest_of(bytes);
+    if (const auto known = BERTH_TRY(database.number("SELECT id FROM contents WHERE digest = ?", {digest}))) {
+        BERTH_TRY(database.run("UPDATE contents SET uses = uses + 1 WHERE id = ?", {*known}));
+        return *known;
+    }
+    BERTH_TRY(database.run("INSERT INTO contents (digest, uses) VALUES (?, 1)", {digest}));
+    const std::int64_t id = database.last_inserted();
+    BERTH_TRY(database.run("INSERT INTO content_bytes VALUES (?, ?)", {id, bytes}));
+    return id;
+}
+
+Result<> release_content(Database& database, std::int64_t id) {
+    if (BERTH_TRY(database.number("UPDATE contents SET uses = uses - 1 WHERE id = ? RETURNING uses", {id})) > 0)
+        return {};
+    BERTH_TRY(database.run("DELETE FROM contents WHERE id = ?", {id}));
+    return database.run("DELETE FROM content_bytes WHERE id = ?", {id});
+}
+
+Result<> put_submission(Database& database, const Receipt& receipt, const Payload& payload) {
+    const std::int64_t script = BERTH_TRY(use_content(database, payload.script));
+    const std::int64_t environment = BERTH_TRY(use_content(database, payload.environment));
+    proto::Payload rest;
+    encode(payload, rest);
+    rest.clear_script();
+    rest.clear_environment();
+    return database.run(
+        "INSERT INTO submissions VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
+        {receipt.job, receipt.uid, receipt.key, receipt.time, script, environment, rest.SerializeAsString()});
+}
+
+Result<std::int64_t> put_spec(Database& database, const JobSpec& spec) {
+    const std::string record = serialized<proto::JobSpec>(spec);
+    const std::string digest = digest_of(record);
+    if (const auto known = BERTH_TRY(database.number("SELECT id FROM specs WHERE digest = ?", {digest}))) return *known;
+    BERTH_TRY(database.run("INSERT INTO specs (digest, record) VALUES (?, ?)", {digest, record}));
+    return database.last_inserted();
+}
+
+std::int64_t task_key(const Job& job) {
+    if (!job.array) return no_task;
+    return job.array->task ? *job.array->task : range_of_tasks;
+}
+
+Result<> put_jobs(Database& database, const std::vector<Job>& jobs) {
+    std::unordered_map<const JobSpec*, std::int64_t> spec_ids;
+    for (const Job& job : jobs) {
+        std::int64_t& spec = spec_ids[job.spec.get()];
+        if (spec == 0) spec = BERTH_TRY(put_spec(database, *job.spec));
+        BERTH_TRY(
+            database.run("REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)",
+                         {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
+                          has_ended(job.state) ? job.ending->time : unfinished, spec, serialized<proto::Job>(job)}));
+    }
+    return {};
+}
+
+/// A record keeps its place, so that they come back in the order in which they were made.
+template <class Message>
+Result<> put_record(Database& database, RecordKind kind, const std::string& name, const auto& value) {
+    return database.run("INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+                        {kind, name, serialized<Message>(value)});
+}
+
+Result<> put_accounts(Database& database, const AccountTree& tree) {
+    using enum RecordKind;
+    for (const auto& each : tree.accounts) BERTH_TRY(put_record<proto::Account>(database, Account, each.name, each));
+    for (const auto& each : tree.users) BERTH_TRY(put_record<proto::User>(database, User, each.name, each));
+    for (const auto& each : tree.associations)
+        BERTH_TRY(put_record<proto::Association>(database, Association, fmt::to_string(each.id), each));
+    for (const auto& each : tree.qos) BERTH_TRY(put_record<proto::Qos>(database, Qos, fmt::to_string(each.id), each));
+    return {};
+}
+
+}  // namespace
+
+Result<Store> Store::open(const std::string& folder) { return Store{BERTH_TRY(open_store(folder))}; }
+
+Result<> Store::commit(Time now, const Changes& changes) {
+    if (changes.empty()) return {};
+    return database_.transact([&]() -> Result<> {
+        for (const auto& [receipt, payload] : changes.submissions)
+            BERTH_TRY(put_submission(database_, receipt, payload));
+        BERTH_TRY(put_jobs(database_, changes.jobs));
+        for (const JobId id : changes.retired)
+            BERTH_TRY(database_.run("UPDATE submissions SET retired = ? WHERE id = ?", {now, id}));
+        for (const auto& [node, condition] : changes.nodes) {
+            BERTH_TRY(put_record<proto::NodeCondition>(database_, RecordKind::NodeCondition, node, condition));
+        }
+        for (const AccountTree& tree : changes.accounts) BERTH_TRY(put_accounts(database_, tree));
+        return {};
+    });
+}
+
+Result<bool> Store::sweep(Time cutoff) {
+    std::vector<std::int64_t> old;
+    BERTH_TRY(database_.each("SELECT id FROM submissions WHERE retired < ? LIMIT ?", {cutoff, payloads_per_sweep},
+                             [&](const Row& row) -> Result<> {
+                                 old.push_back(row.number(0));
+                                 return {};
+                             }));
+    const auto release = [&](const Row& row) -> Result<> {
+        BERTH_TRY(release_content(database_, row.number(0)));
+        return release_content(database_, row.number(1));
+    };
+    BERTH_TRY(database_.transact([&]() -> Result<> {
+        for (const std::int64_t id : old) {
+            const bool was_requeued =
+                BERTH_TRY(
+                    database_.number("SELECT 1 FROM jobs WHERE ended = ? AND submission = ? LIMIT 1", {unfinished, id}))
+                    .has_value();
+            if (was_requeued) {
+                BERTH_TRY(database_.run("UPDATE submissions SET retired = NULL WHERE id = ?", {id}));
+            } else {
+                BERTH_TRY(database_.each("DELETE FROM submissions WHERE id = ? RETURNING script, environment", {id},
+                                         release));
+            }
+        }
+        return {};
+    }));
+    return old.size() == payloads_per_sweep;
+}
+
+Result<> Store::read_payload(JobId submission, proto::Payload& payload) {
+    return database_.each(R"(SELECT record, s.bytes, e.bytes FROM submissions
+                             JOIN content_bytes s ON s.id = script JOIN content_bytes e ON e.id = environment
+                             WHERE submissions.id = ?)",
+                          {submission}, [&](const Row& row) -> Result<> {
+                              BERTH_TRY(row.parse(0, payload));
+                              payload.mutable_script()->assign(row.bytes(1));
+                              payload.mutable_environment()->assign(row.bytes(2));
+                              return {};
+                          });
+}
+
+}  // namespace berth

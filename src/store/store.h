@@ -1,0 +1,34 @@
+/// The store's one writer.
+#pragma once
+
+#include <string>
+
+#include "model/records.h"
+#include "store/database.h"
+
+namespace berth {
+
+namespace proto {
+class Payload;
+}
+
+class Store {
+public:
+    static Result<Store> open(const std::string& folder);
+
+    /// Returns once all of the changes are on disk. After a failure, none of them is.
+    Result<> commit(Time now, const Changes& changes);
+
+    /// Deletes some of the payloads whose jobs had all ended before `cutoff`. Returns whether there may be more.
+    Result<bool> sweep(Time cutoff);
+
+    /// Leaves `payload` empty if it has been swept.
+    Result<> read_payload(JobId submission, proto::Payload& payload);
+
+private:
+    explicit Store(Database database) : database_{std::move(database)} {}
+
+    Database database_;
+};
+
+}  // namespace berth
