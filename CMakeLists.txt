@@ -4,8 +4,16 @@ project(Berth VERSION 0.1 DESCRIPTION "A workload manager for shared HPC cluster
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
+# Each is a link to `berth`.
+set(BERTH_SLURM_COMMANDS sacct sacctmgr sbatch scancel scontrol sinfo squeue)
+
 add_subdirectory(proto)
 add_subdirectory(src)
+add_subdirectory(packaging)
 
-enable_testing()
-add_subdirectory(tests)
+find_package(GTest QUIET)
+if(TARGET GTest::gmock)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

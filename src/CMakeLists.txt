@@ -26,6 +26,6 @@ berth_program(berth-shepherd shepherd berth_shepherd -static)
 
 # A command lives for about a millisecond, so each library that it need not load shows.
 berth_program(berth cli berth_cli -static-libstdc++ -static-libgcc)
-foreach(command sacct sacctmgr sbatch scancel scontrol sinfo squeue)
+foreach(command ${BERTH_SLURM_COMMANDS})
   add_custom_command(TARGET berth POST_BUILD COMMAND ln -sf berth $<TARGET_FILE_DIR:berth>/${command})
 endforeach()

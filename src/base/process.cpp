@@ -5,6 +5,7 @@
 
 #include <climits>
 #include <csignal>
+#include <cstring>
 
 #include <fmt/format.h>
 
@@ -32,7 +33,8 @@ Result<pid_t> spawn(std::vector<std::string> command, std::array<int, 3> descrip
 
     sigset_t all;
     sigset_t none;
-    ::sigfillset(&all);
+    // Not `sigfillset`: it leaves out the two that glibc keeps, which `posix_spawn` would then have ignored.
+    std::memset(&all, 0xff, sizeof all);
     ::sigemptyset(&none);
     posix_spawnattr_t attributes;
     ::posix_spawnattr_init(&attributes);

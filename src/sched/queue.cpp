@@ -69,10 +69,9 @@ bool Queue::age(Time now) {
         waiting.is_aged = true;
         file(job, waiting, true);
     }
-    return has_moved && is_shifting();
+    // The rank of a job that does not age falls with time.
+    return has_moved && ageing_rate(policy_) > 0 && ageing_.size() < jobs_.size();
 }
-
-bool Queue::is_shifting() const { return !ageing_.empty() && ageing_.size() < jobs_.size(); }
 
 Rank Queue::stored_rank(JobId job, const Waiting& waiting, std::size_t option) const {
     const Standing& standing = waiting.options[option].standing;

@@ -64,10 +64,8 @@ public:
     const Waiting* find(JobId job) const;
     bool has(const Shape& shape) const { return groups_.contains(&shape); }
 
-    /// Moves to `now`, at which ranks are given from here on. Returns whether the order may have changed.
+    /// Moves to `now`, at which ranks are given from here on. Returns whether any may have changed.
     bool age(Time now);
-    /// Whether the order changes with time alone.
-    bool is_shifting() const;
 
     Rank rank(JobId job, std::size_t option) const;
 

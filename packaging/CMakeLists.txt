@@ -1,0 +1,27 @@
+# Every program goes in libexec/berth, and only Berth's own names are linked from bin. So a Slurm that
+# is already installed keeps its sbatch, and each user chooses Berth's with `berth env`.
+
+install(TARGETS berth berthd berth-shepherd DESTINATION libexec/berth)
+
+function(install_link name target destination)
+  file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${destination})
+endfunction()
+
+foreach(command ${BERTH_SLURM_COMMANDS})
+  install_link(${command} berth libexec/berth)
+endforeach()
+install_link(berth ../libexec/berth/berth bin)
+install_link(berthd ../libexec/berth/berthd bin)
+
+install(FILES ../README.md ../LICENSE DESTINATION share/doc/berth)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/berth USE_SOURCE_PERMISSIONS)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME berth)
+set(CPACK_PACKAGE_CONTACT "The Berth developers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

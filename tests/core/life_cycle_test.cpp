@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include "support/job_matchers.h"
+#include "support/test_cluster.h"
+
+namespace berth {
+namespace {
+
+using proto::ActOnJobs;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr std::string_view one_core = "NodeName=n1 CPUs=1";
+
+TEST(LifeCycle, AJobRunsAndItsResultGoesToTheHistory) {
+    TestCluster cluster{one_core};
+    const JobId job = cluster.submit("-t 10");
+    EXPECT_THAT(cluster.job(job), RunsOn("n1"));
+    EXPECT_EQ(Time{Duration{cluster.attempts.at(job).deadline()}}, cluster.now() + 10min);
+
+    cluster.pass(90s);
+    cluster.end(job, 3);
+    EXPECT_THAT(cluster.queue(), IsEmpty());
+    EXPECT_THAT(cluster.attempts, IsEmpty());
+    EXPECT_THAT(cluster.job(job), Is(JobState::Failed));
+    EXPECT_EQ(cluster.job(job).ending->exit.code, 3);
+    EXPECT_EQ(cluster.job(job).elapsed(cluster.now()), 90s);
+}
+
+TEST(LifeCycle, ACancelledJobHoldsItsCoresUntilItsProcessesAreGone) {
+    TestCluster cluster{one_core};
+    const JobId first = cluster.submit("");
+    const JobId second = cluster.submit("");
+
+    ASSERT_TRUE(cluster.cancel(first));
+    EXPECT_THAT(cluster.job(first), Is(JobState::Completing));
+    EXPECT_THAT(cluster.job(second), Waits(Reason::Resources));
+
+    cluster.end(first);
+    EXPECT_THAT(cluster.job(first), Is(JobState::Cancelled));
+    EXPECT_EQ(cluster.job(first).ending->cancelled_by, alice.uid);
+    EXPECT_THAT(cluster.job(second), RunsOn("n1"));
+}
+
+TEST(LifeCycle, ARequeuedJobRunsAgainAndBothAttemptsAreKept) {
+    TestCluster cluster{one_core};
+    const JobId job = cluster.submit("");
+    ASSERT_TRUE(cluster.act(fmt::to_string(job), &ActOnJobs::mutable_requeue));
+    cluster.end(job);
+
+    EXPECT_THAT(cluster.launches, ElementsAre(job, job));
+    EXPECT_THAT(cluster.history(true), ElementsAre(Is(JobState::Requeued), RunsOn("n1")));
+    EXPECT_EQ(cluster.job(job).restarts, 1);
+}
+
+TEST(LifeCycle, ANodeThatIsSetDownRequeuesOnlyTheJobsThatAllowIt) {
+    TestCluster cluster{"NodeName=n[1-2] CPUs=2"};
+    const JobId again = cluster.submit("");
+    const JobId once = cluster.submit("--no-requeue");
+    cluster.set_node("n1", proto::UpdateNodes::DOWN);
+    cluster.end(again);
+    cluster.end(once);
+
+    EXPECT_THAT(cluster.job(again), RunsOn("n2"));
+    EXPECT_THAT(cluster.job(once), Is(JobState::NodeFail));
+}
+
+TEST(LifeCycle, TimeSpentSuspendedMovesTheDeadline) {
+    TestCluster cluster{one_core};
+    const JobId job = cluster.submit("-t 10");
+    const Time start = cluster.now();
+    ASSERT_TRUE(cluster.act("1", &ActOnJobs::mutable_suspend, root));
+    EXPECT_FALSE(cluster.attempts.at(job).has_deadline());
+
+    cluster.pass(1h);
+    ASSERT_TRUE(cluster.act("1", &ActOnJobs::mutable_resume, root));
+    EXPECT_EQ(Time{Duration{cluster.attempts.at(job).deadline()}}, start + 70min);
+}
+
+TEST(LifeCycle, BeginAndDeadlineActWithoutAnyEvent) {
+    TestCluster cluster{one_core};
+    const JobId later = cluster.submit("--begin=now+5minutes -t 60");
+    EXPECT_THAT(cluster.job(later), Waits(Reason::BeginTime));
+    cluster.pass(5min);
+    EXPECT_THAT(cluster.job(later), RunsOn("n1"));
+
+    const JobId hurried = cluster.submit("--deadline=now+30minutes -t 10");
+    cluster.pass(20min);
+    EXPECT_THAT(cluster.job(hurried), Is(JobState::Pending));
+    cluster.pass(1s);
+    EXPECT_THAT(cluster.job(hurried), Is(JobState::Deadline));
+}
+
+TEST(Arrays, AMillionTasksAreOneRecordUntilTheyStart) {
+    TestCluster cluster{"MaxArraySize=1000001\nNodeName=n1 CPUs=2"};
+    cluster.submit("--array=1-1000000");
+
+    const std::vector<Job> jobs = cluster.queue();
+    ASSERT_EQ(jobs.size(), 3);
+    EXPECT_EQ(display_id(jobs[0]), "1_[3-1000000]");
+}
+
+TEST(Arrays, TheThrottleHoldsThroughARestart) {
+    TestCluster cluster{"NodeName=n1 CPUs=8"};
+    const JobId array = cluster.submit("--array=1-5%2");
+    cluster.restart();
+    EXPECT_EQ(cluster.attempts.size(), 2);
+    EXPECT_THAT(cluster.job(array), Waits(Reason::JobArrayTaskLimit));
+
+    cluster.end(cluster.launches.front());
+    EXPECT_EQ(cluster.attempts.size(), 2);
+    EXPECT_EQ(cluster.launches.size(), 3);
+}
+
+TEST(Dependencies, AFailedTaskIsRememberedThroughARestart) {
+    TestCluster cluster{one_core};
+    const JobId array = cluster.submit("--array=1-2");
+    const JobId on_success = cluster.submit("-d afterok:1");
+    const JobId on_failure = cluster.submit("-d afternotok:1");
+    cluster.end(cluster.launches.front(), 1);
+    cluster.restart();
+    cluster.end(array);
+
+    EXPECT_THAT(cluster.job(on_success), Waits(Reason::DependencyNeverSatisfied));
+    EXPECT_THAT(cluster.job(on_failure), RunsOn("n1"));
+}
+
+TEST(Dependencies, AJobThatEndedLongAgoStillCounts) {
+    TestCluster cluster{one_core};
+    cluster.end(cluster.submit(""));
+    cluster.pass(std::chrono::days{30});
+
+    EXPECT_THAT(cluster.job(cluster.submit("-d afternotok:1")), Waits(Reason::DependencyNeverSatisfied));
+    EXPECT_THAT(cluster.job(cluster.submit("-d afterok:1")), RunsOn("n1"));
+    EXPECT_THAT(cluster.try_submit("-d afterok:99"), IsRefused(Denial::DependencyProblem));
+}
+
+TEST(Dependencies, ALongChainOfDoomedJobsFallsAtOnce) {
+    TestCluster cluster{one_core};
+    const JobId first = cluster.submit("");
+    cluster.together([&] {
+        for (int job = 1; job <= 3000; ++job)
+            cluster.send(cluster.submission(fmt::format("--kill-on-invalid-dep=yes -d afterok:{}", job)));
+    });
+    EXPECT_EQ(cluster.queue().size(), 3001);
+
+    cluster.end(first, 1);
+    EXPECT_THAT(cluster.queue(), IsEmpty());
+    EXPECT_EQ(cluster.history().size(), 3001);
+}
+
+TEST(Waiting, TheAnswerComesWithTheLastEnd) {
+    TestCluster cluster{"NodeName=n1 CPUs=2"};
+    cluster.submit("--array=1-2");
+    proto::Request wait;
+    wait.mutable_wait()->add_jobs()->set_id(1);
+    const std::uint64_t channel = cluster.send(wait);
+
+    cluster.end(cluster.launches[1], 7);
+    EXPECT_THAT(cluster.replies(channel), IsEmpty());
+    cluster.end(cluster.launches[0]);
+    const proto::Waited waited = cluster.replies(channel).at(0).waited();
+    EXPECT_EQ(waited.completed(), 1);
+    EXPECT_EQ(waited.highest_exit_code(), 7);
+}
+
+}  // namespace
+}  // namespace berth

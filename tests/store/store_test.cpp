@@ -1,0 +1,146 @@
+#include "store/store.h"
+
+#include <gmock/gmock.h>
+
+#include "proto/client.pb.h"
+#include "store/archive.h"
+#include "store/schema.h"
+#include "support/scratch_folder.h"
+
+namespace berth {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr Time noon{1'900'000'000s};
+
+Job waiting(std::uint32_t id) { return {.id = JobId{id}, .spec = std::make_shared<JobSpec>(), .submitted = noon}; }
+
+Job ended(Job job, Time time = noon) {
+    job.state = JobState::Completed;
+    job.ending = Ending{time};
+    return job;
+}
+
+Job task(std::uint32_t id, std::uint32_t array, std::uint32_t index) {
+    Job job = waiting(id);
+    job.array = ArrayPart{JobId{array}, index};
+    return job;
+}
+
+class StoreTest : public testing::Test {
+protected:
+    void submit(std::uint32_t id, const std::string& script) {
+        ASSERT_TRUE(
+            store.commit(noon, {.submissions = {{Receipt{JobId{id}}, Payload{script, "A=b"}}}, .jobs = {waiting(id)}}));
+    }
+
+    void retire(std::uint32_t id) {
+        ASSERT_TRUE(store.commit(noon, {.jobs = {ended(waiting(id))}, .retired = {JobId{id}}}));
+    }
+
+    std::string script_of(std::uint32_t id) {
+        proto::Payload payload;
+        EXPECT_TRUE(store.read_payload(JobId{id}, payload));
+        return payload.script();
+    }
+
+    std::vector<std::string> list(const std::vector<std::string>& refs, Time since = {}) {
+        proto::JobFilter filter;
+        for (const std::string& ref : refs) encode(parse_job_ref(ref).value(), *filter.add_jobs());
+        const HistoryQuery query{JobFilter{filter}, since};
+        std::vector<std::string> ids;
+        for (Bookmark bookmark; !bookmark.is_at_end();) {
+            const std::vector<Job> page = archive.next_page(query, bookmark).value();
+            for (const Job& job : page) ids.push_back(display_id(job));
+        }
+        return ids;
+    }
+
+    std::int64_t contents() {
+        return open_store(folder.path())->number("SELECT count(*) FROM content_bytes").value().value();
+    }
+
+    ScratchFolder folder;
+    Store store = Store::open(folder.path()).value();
+    Archive archive = Archive::open(folder.path()).value();
+};
+
+TEST_F(StoreTest, AScriptIsStoredOnceAndGoesWithItsLastUser) {
+    const std::string script{"#!/bin/sh\n\0\xff", 12};
+    submit(1, script);
+    submit(2, script);
+    EXPECT_EQ(contents(), 2);
+
+    retire(1);
+    ASSERT_TRUE(store.sweep(noon + 1s));
+    EXPECT_EQ(script_of(1), "");
+    EXPECT_EQ(script_of(2), script);
+
+    retire(2);
+    ASSERT_TRUE(store.sweep(noon));
+    EXPECT_EQ(script_of(2), script);
+    ASSERT_TRUE(store.sweep(noon + 1s));
+    EXPECT_EQ(contents(), 0);
+}
+
+TEST_F(StoreTest, AJobThatIsRequeuedAfterItsEndKeepsItsScript) {
+    submit(1, "#!/bin/sh");
+    retire(1);
+    Job again = waiting(1);
+    again.restarts = 1;
+    ASSERT_TRUE(store.commit(noon, {.jobs = {again}}));
+
+    ASSERT_TRUE(store.sweep(noon + 1h));
+    EXPECT_EQ(script_of(1), "#!/bin/sh");
+}
+
+TEST_F(StoreTest, AFailedCommitStoresNothing) {
+    submit(1, "#!/bin/sh");
+    const Changes clashing{.submissions = {{Receipt{JobId{2}}, Payload{"two"}}, {Receipt{JobId{1}}, Payload{"again"}}}};
+    EXPECT_FALSE(store.commit(noon, clashing));
+    EXPECT_EQ(script_of(2), "");
+
+    submit(2, "#!/bin/bash");
+    EXPECT_EQ(script_of(2), "#!/bin/bash");
+}
+
+TEST_F(StoreTest, HistoryComesBySubmissionAndEachJobOnce) {
+    ASSERT_TRUE(
+        store.commit(noon, {.jobs = {task(1, 1, 9), waiting(2), task(3, 1, 7), ended(task(4, 1, 8), noon + 1s)}}));
+
+    EXPECT_THAT(list({}), ElementsAre("1_7", "1_8", "1_9", "2"));
+    EXPECT_THAT(list({"2", "4", "1"}), ElementsAre("1_7", "1_8", "1_9", "2"));
+    EXPECT_THAT(list({"3"}), ElementsAre("1_7"));
+    EXPECT_THAT(list({"1_[7,9]"}), ElementsAre("1_7", "1_9"));
+    EXPECT_THAT(list({}, noon + 2s), ElementsAre("1_7", "1_9", "2"));
+}
+
+TEST_F(StoreTest, ALongHistoryLosesNothingBetweenPages) {
+    Changes changes;
+    for (std::uint32_t id = 1; id <= 2500; ++id) changes.jobs.push_back(ended(task(id, 1, id)));
+    ASSERT_TRUE(store.commit(noon, changes));
+
+    EXPECT_EQ(list({}).size(), 2500);
+    EXPECT_EQ(archive.recall({JobId{1}}, 0)->completed_tasks.to_string(), "1-2500");
+}
+
+TEST(Store, ALaterFormatIsRefused) {
+    const ScratchFolder folder;
+    ASSERT_TRUE(open_store(folder.path())->run("PRAGMA user_version = 999"));
+
+    EXPECT_THAT(Store::open(folder.path()).error().message, HasSubstr("format 999"));
+}
+
+TEST(Store, AFileThatIsNoDatabaseIsLeftAlone) {
+    const ScratchFolder folder;
+    const std::string rubbish(8192, 'x');
+    const std::string path = folder.write("berth.db", rubbish);
+
+    EXPECT_THAT(Store::open(folder.path()).error().message, HasSubstr("not a database"));
+    EXPECT_EQ(read_file(path, rubbish.size()), rubbish);
+}
+
+}  // namespace
+}  // namespace berth

@@ -1,0 +1,233 @@
+#include "support/test_cluster.h"
+
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "config/load.h"
+#include "request/parse_line.h"
+
+namespace berth {
+namespace {
+
+template <class T>
+T must(Result<T> result) {
+    if (!result) throw std::runtime_error{result.error().message + '\n' + result.error().hint};
+    if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+template <class T>
+T must(Verdict<T> verdict) {
+    return must(verdict ? Result<T>{std::move(*verdict)} : std::unexpected{to_error(verdict.error())});
+}
+
+Site site_from(std::string_view slurm_conf) {
+    const bool has_partition = slurm_conf.contains("PartitionName");
+    return must(parse_site(
+                    fmt::format("{}\n{}", slurm_conf, has_partition ? "" : "PartitionName=main Nodes=ALL Default=YES")))
+        .site;
+}
+
+}  // namespace
+
+TestCluster::TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth)
+    : site_{site_from(slurm_conf)},
+      store_{must(Store::open(folder_.path()))},
+      archive_{must(Archive::open(folder_.path()))} {
+    site_.reservation_depth = reservation_depth;
+    restart();
+}
+
+std::uint64_t TestCluster::send(const proto::Request& request, const Identity& caller) {
+    proto::FromAgent message;
+    proto::Relayed& relayed = *message.mutable_relayed();
+    relayed.set_channel(++last_channel_);
+    encode(caller, *relayed.mutable_caller());
+    relayed.set_request(request.SerializeAsString());
+    tell(std::move(message));
+    return last_channel_;
+}
+
+Verdict<proto::Reply> TestCluster::ask(const proto::Request& request, const Identity& caller) {
+    const proto::Reply reply = replies(send(request, caller)).at(0);
+    if (reply.has_refusal()) return std::unexpected{decoded<Refusal>(reply.refusal())};
+    return reply;
+}
+
+proto::Request TestCluster::submission(std::string_view options) const {
+    proto::Request request;
+    encode(must(parse_job_options(options, now_)), *request.mutable_submit()->mutable_submission());
+    return request;
+}
+
+Verdict<JobId> TestCluster::try_submit(std::string_view options, const Identity& caller) {
+    return JobId{BERTH_TRY(ask(submission(options), caller)).accepted().job()};
+}
+
+JobId TestCluster::submit(std::string_view options, const Identity& caller) {
+    return must(try_submit(options, caller));
+}
+
+Verdict<> TestCluster::act(std::string_view ref, const std::function<void(proto::ActOnJobs&)>& choose,
+                           const Identity& caller) {
+    proto::Request request;
+    encode(must(parse_job_ref(ref)), *request.mutable_act_on_jobs()->mutable_filter()->add_jobs());
+    choose(*request.mutable_act_on_jobs());
+    const proto::Outcomes outcomes = BERTH_TRY(ask(request, caller)).outcomes();
+    if (outcomes.failures().empty()) return {};
+    return std::unexpected{decoded<Refusal>(outcomes.failures(0).refusal())};
+}
+
+Verdict<> TestCluster::cancel(JobId job, const Identity& caller) {
+    return act(fmt::to_string(job), &proto::ActOnJobs::mutable_cancel, caller);
+}
+
+void TestCluster::set_node(std::string_view name, proto::UpdateNodes::State state) {
+    proto::Request request;
+    request.mutable_update_nodes()->set_nodes(std::string{name});
+    request.mutable_update_nodes()->set_state(state);
+    request.mutable_update_nodes()->set_reason("test");
+    must(ask(request, root));
+}
+
+Job TestCluster::job(JobId id) {
+    for (Job& each : state().jobs.find(id) != nullptr ? queue() : history()) {
+        if (each.id == id) return std::move(each);
+    }
+    throw std::runtime_error{fmt::format("there is no job {}", id)};
+}
+
+std::vector<Job> TestCluster::queue() {
+    proto::Request request;
+    request.mutable_list_jobs()->set_with_forecasts(true);
+    request.mutable_list_jobs()->set_with_shares(true);
+    return list(request);
+}
+
+std::vector<Job> TestCluster::history(bool with_earlier_attempts) {
+    proto::Request request;
+    request.mutable_list_history()->set_with_earlier_attempts(with_earlier_attempts);
+    return list(request);
+}
+
+std::vector<Job> TestCluster::list(const proto::Request& request) {
+    std::vector<Job> jobs;
+    const std::uint64_t channel = send(request, root);
+    for (auto chunks = replies(channel); !chunks.empty(); chunks = replies(channel)) {
+        for (const proto::Reply& chunk : chunks) {
+            decode_jobs(chunk.jobs(), jobs);
+            proto::FromAgent delivered;
+            delivered.set_chunk_delivered(channel);
+            if (chunk.more()) tell(std::move(delivered));
+        }
+    }
+    return jobs;
+}
+
+std::string TestCluster::why(JobId id) {
+    proto::Request request;
+    encode(JobRef{id}, *request.mutable_explain()->mutable_job());
+    std::string text;
+    const proto::Reply reply = must(ask(request));
+    for (const proto::Explanation::Line& line : reply.explanation().lines()) {
+        text += line.text();
+        if (line.has_time()) text += fmt::format(" in {} s", (Time{Duration{line.time()}} - now_).count());
+        text += '\n';
+    }
+    return text;
+}
+
+void TestCluster::end(JobId job, std::uint32_t exit_code) {
+    proto::FromAgent message;
+    *message.mutable_ended()->mutable_attempt() = attempts.at(job).attempt();
+    const JobState outcome = exit_code == 0 ? JobState::Completed : JobState::Failed;
+    encode(Ending{.time = now_, .outcome = outcome, .exit = {exit_code}}, *message.mutable_ended()->mutable_ending());
+    tell(std::move(message));
+}
+
+void TestCluster::pass(Duration time) {
+    now_ += time;
+    settle();
+}
+
+void TestCluster::together(const std::function<void()>& events) {
+    is_holding_back_ = true;
+    events();
+    is_holding_back_ = false;
+    settle();
+}
+
+void TestCluster::restart() {
+    cluster_.emplace(now_, Installation{}, site_, must(archive_.snapshot(now_)));
+    connect_agent();
+}
+
+void TestCluster::reconfigure(std::string_view slurm_conf) {
+    site_ = site_from(slurm_conf);
+    proto::Request request;
+    request.mutable_reconfigure();
+    must(ask(request, root));
+}
+
+void TestCluster::lose_agent() {
+    events_.emplace_back(AgentLost{agent_});
+    settle();
+}
+
+void TestCluster::connect_agent() {
+    agent_ = AgentId{std::to_underlying(agent_) + 1};
+    proto::FromAgent message;
+    message.mutable_hello()->set_spool(spool);
+    for (const auto& [job, control] : attempts) *message.mutable_hello()->add_attempts() = control.attempt();
+    tell(std::move(message));
+}
+
+void TestCluster::tell(proto::FromAgent message) {
+    events_.emplace_back(AgentSpoke{agent_, std::move(message)});
+    settle();
+}
+
+void TestCluster::settle() {
+    if (is_holding_back_) return;
+    do {
+        for (Event& event : std::exchange(events_, {})) cluster_->apply(now_, std::move(event));
+        if (before_settling) before_settling();
+        const Effects effects = cluster_->settle(now_);
+        must(store_.commit(now_, effects.changes));
+        for (const Outgoing& outgoing : effects.messages) receive(outgoing.message);
+        answer_from_store(effects);
+        if (after_settling) after_settling();
+    } while (!events_.empty() || cluster_->next_due() == now_);
+}
+
+void TestCluster::receive(const proto::ToAgent& message) {
+    const auto job_of = [](const proto::Attempt& attempt) { return Attempt::from(attempt).job; };
+    if (message.has_answer())
+        replies_[message.answer().channel()].emplace_back().ParseFromString(message.answer().reply());
+    if (message.has_launch())
+        attempts[launches.emplace_back(job_of(message.launch().control().attempt()))] = message.launch().control();
+    if (message.has_control()) attempts.at(job_of(message.control().attempt())) = message.control();
+    if (message.has_forget()) attempts.erase(job_of(message.forget()));
+}
+
+void TestCluster::answer_from_store(const Effects& effects) {
+    for (const Recall& recall : effects.recalls) {
+        Recalled recalled{recall.channel};
+        for (const JobRef& ref : recall.refs) recalled.pasts[to_string(ref)] = must(archive_.recall(ref, recall.keep));
+        events_.emplace_back(std::move(recalled));
+    }
+    for (const auto& [channel, query] : effects.histories) {
+        for (Bookmark bookmark; !bookmark.is_at_end();) {
+            JobsEncoder encoder{*replies_[channel.number].emplace_back().mutable_jobs()};
+            for (const Job& job : must(archive_.next_page(query, bookmark))) encoder.add(job);
+        }
+    }
+    for (const auto& [channel, submission] : effects.scripts) {
+        proto::Payload payload;
+        must(store_.read_payload(submission, payload));
+        replies_[channel.number].emplace_back().set_script(payload.script());
+    }
+    for (const Channel channel : effects.reconfigurations) events_.emplace_back(Reconfigured{channel, site_});
+}
+
+}  // namespace berth

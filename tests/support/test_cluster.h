@@ -1,0 +1,89 @@
+/// The real state machine over the real store, with a clock and an agent that the test plays.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string_view>
+
+#include "api/attempt.h"
+#include "core/cluster.h"
+#include "store/archive.h"
+#include "store/store.h"
+#include "support/scratch_folder.h"
+
+namespace berth {
+
+inline const Identity root{Uid::Root, Gid{0}, "root", "root"};
+inline const Identity alice{Uid{5001}, Gid{5001}, "alice", "alice", {Gid{5001}}, {"alice"}};
+inline const Identity bob{Uid{5002}, Gid{5002}, "bob", "bob", {Gid{5002}, Gid{5100}}, {"bob", "dgx"}};
+
+class TestCluster {
+public:
+    /// Without a partition of its own, the site gets one of all its nodes.
+    explicit TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth = 32);
+
+    Time now() const { return now_; }
+    const State& state() const { return cluster_->state(); }
+
+    /// Returns the channel of the replies.
+    std::uint64_t send(const proto::Request& request, const Identity& caller = alice);
+    std::vector<proto::Reply> replies(std::uint64_t channel) { return std::exchange(replies_[channel], {}); }
+    Verdict<proto::Reply> ask(const proto::Request& request, const Identity& caller = alice);
+
+    proto::Request submission(std::string_view options) const;
+    Verdict<JobId> try_submit(std::string_view options, const Identity& caller = alice);
+    JobId submit(std::string_view options, const Identity& caller = alice);
+    /// The first failure, if there is one. `ref` is as a user writes it.
+    Verdict<> act(std::string_view ref, const std::function<void(proto::ActOnJobs&)>& choose,
+                  const Identity& caller = alice);
+    Verdict<> cancel(JobId job, const Identity& caller = alice);
+    void set_node(std::string_view name, proto::UpdateNodes::State state);
+
+    /// As squeue would show it or, once it has ended, sacct.
+    Job job(JobId id);
+    std::vector<Job> queue();
+    std::vector<Job> history(bool with_earlier_attempts = false);
+    std::string why(JobId id);
+
+    /// The job's processes are gone.
+    void end(JobId job, std::uint32_t exit_code = 0);
+    void pass(Duration time);
+    /// Whatever `events` sends reaches the planner at one moment.
+    void together(const std::function<void()>& events);
+
+    /// A new controller starts from the store, and the agent greets it.
+    void restart();
+    void reconfigure(std::string_view slurm_conf);
+    void lose_agent();
+    void connect_agent();
+
+    // What the agent has, which a test may read or tamper with.
+    std::uint64_t spool = 1;
+    std::map<JobId, proto::Control> attempts;
+    std::vector<JobId> launches;
+
+    std::function<void()> before_settling;
+    std::function<void()> after_settling;
+
+private:
+    void tell(proto::FromAgent message);
+    void settle();
+    void receive(const proto::ToAgent& message);
+    void answer_from_store(const Effects& effects);
+    std::vector<Job> list(const proto::Request& request);
+
+    ScratchFolder folder_{"/dev/shm"};  // Where a commit costs no sync.
+    Site site_;
+    Store store_;
+    Archive archive_;
+    std::optional<Cluster> cluster_;
+    Time now_{std::chrono::sys_days{std::chrono::January / 1 / 2030}};
+    AgentId agent_{};
+    std::uint64_t last_channel_ = 0;
+    std::deque<Event> events_;
+    std::map<std::uint64_t, std::vector<proto::Reply>> replies_;
+    bool is_holding_back_ = false;
+};
+
+}  // namespace berth
