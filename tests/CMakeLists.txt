@@ -4,6 +4,7 @@ berth_test(base berth_base)
 berth_test(syntax berth_syntax)
 berth_test(config berth_config)
 berth_test(request berth_request)
+berth_test(cli berth_cli)
 
 berth_test(agent berth_agent)
 berth_test(store berth_store)

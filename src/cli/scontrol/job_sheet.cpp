@@ -75,13 +75,9 @@ void add_placement(Sheet& sheet, const Job& job) {
                 {"ExcNodeList", or_null(request.resources.excluded_nodes)}});
     sheet.line({{"NodeList", job.run ? Value{job.run->node_list} : ""}});
     if (job.forecast) sheet.more({{"SchedNodeList", job.forecast->node_list}});
-    if (job.run) sheet.line({{"BatchHost", job.run->batch_host}});
-    if (request.batch_constraint.empty()) return;
-    if (job.run) {
-        sheet.more({{"BatchFeatures", request.batch_constraint}});
-    } else {
-        sheet.line({{"BatchFeatures", request.batch_constraint}});
-    }
+    sheet.line_if_any("BatchFeatures", request.batch_constraint);
+    if (job.run && request.batch_constraint.empty()) sheet.line({{"BatchHost", job.run->batch_host}});
+    if (job.run && !request.batch_constraint.empty()) sheet.more({{"BatchHost", job.run->batch_host}});
 }
 
 void add_size(Sheet& sheet, const Job& job) {
