@@ -8,6 +8,27 @@
 #include "base/text.h"
 
 namespace berth::cli {
+namespace {
+
+/// A range is shown with its limit on running tasks, which is no part of its id.
+JobRef read_display_id(std::string id) {
+    if (const std::size_t percent = id.find('%'); percent != std::string::npos) id.replace(percent, id.size(), "]");
+    return parse_job_ref(id).value_or(JobRef{});
+}
+
+void add_failure(std::vector<Failure>& failures, Failure next) {
+    const auto is_alike = [&](const Failure& other) {
+        return next.job.tasks && other.job.tasks && other.job.id == next.job.id &&
+               other.refusal.denial == next.refusal.denial;
+    };
+    if (const auto found = std::ranges::find_if(failures, is_alike); found != failures.end()) {
+        found->job.tasks = *found->job.tasks | *next.job.tasks;
+    } else {
+        failures.push_back(std::move(next));
+    }
+}
+
+}  // namespace
 
 proto::JobFilter to_filter(const JobSelection& selection) {
     proto::JobFilter filter;
@@ -65,6 +86,16 @@ Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part) {
     return cluster;
 }
 
+Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs) {
+    NodeNames names;
+    if (std::ranges::find(jobs, Reason::ReqNodeNotAvail, &Job::reason) == jobs.end()) return names;
+    const ClusterStatus cluster = BERTH_TRY(describe_cluster(client, ClusterPart::Nodes));
+    for (const NodeStatus& status : cluster.nodes) {
+        if (status.node.condition.down || status.node.condition.drain || !status.report) names.insert(status.node.name);
+    }
+    return names;
+}
+
 Verdict<AccountTree> list_accounts(Client& client) {
     proto::Request request;
     request.mutable_list_accounts();
@@ -83,12 +114,16 @@ Verdict<proto::Pong> ping(Client& client) {
     return BERTH_TRY(client.call(request)).pong();
 }
 
-Verdict<proto::Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action) {
+Verdict<Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action) {
     if (selection.is_void) return {};
     *action.mutable_filter() = to_filter(selection);
     proto::Request request;
     *request.mutable_act_on_jobs() = std::move(action);
-    return BERTH_TRY(client.call(request)).outcomes();
+    const proto::Reply reply = BERTH_TRY(client.call(request));
+    Outcomes outcomes{.any_succeeded = reply.outcomes().succeeded() > 0};
+    for (const auto& failure : reply.outcomes().failures())
+        add_failure(outcomes.failures, {read_display_id(failure.job()), decoded<Refusal>(failure.refusal())});
+    return outcomes;
 }
 
 bool includes_cluster(std::string_view clusters, std::string_view name) {

@@ -7,6 +7,7 @@
 
 #include "api/client.h"
 #include "cli/facts/cluster.h"
+#include "cli/facts/job.h"
 #include "cli/selection.h"
 
 namespace berth::cli {
@@ -26,10 +27,25 @@ Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selectio
 enum class ClusterPart : std::uint8_t { Licences, Nodes, Settings };
 
 Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part);
+
+/// The nodes that take no job, for `reason_text`. It asks only if one of the jobs waits for such a node.
+Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs);
+
 Verdict<AccountTree> list_accounts(Client& client);
 Verdict<std::string> read_script(Client& client, const JobRef& job);
 Verdict<proto::Pong> ping(Client& client);
-Verdict<proto::Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action);
+
+struct Failure {
+    JobRef job;
+    Refusal refusal;
+};
+
+struct Outcomes {
+    bool any_succeeded = false;
+    std::vector<Failure> failures;  // The tasks of an array that fail alike are one.
+};
+
+Verdict<Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action);
 
 /// Whether the value of --clusters includes the cluster of this name.
 bool includes_cluster(std::string_view clusters, std::string_view name);

@@ -33,6 +33,11 @@ TEST(Squeue, AWidthPadsOrCutsAndADotAlignsRight) {
     EXPECT_EQ(listing("squeue -h -O JobID:.3,Name:###,UserName", jobs), "  7alignment###alice               \n");
 }
 
+TEST(Squeue, ATimeLimitRunsOverAColumnThatIsAlignedRight) {
+    EXPECT_EQ(listing("squeue -o %.9l|%9l", {waiting_job(1, "-t 2-12")}),
+              "TIME_LIMI|TIME_LIMI\n2-12:00:00|2-12:00:0\n");
+}
+
 TEST(Squeue, ACutFallsBetweenCharacters) {
     EXPECT_EQ(listing("squeue -h -o %3j|", {waiting_job(1, "-J ééé")}), "é |\n");
 }
@@ -55,7 +60,7 @@ TEST(Squeue, SortsLengthsOfTimeByValueAndNotAsText) {
 TEST(Squeue, ARangeIsOneLineUnlessItsTasksAreAskedFor) {
     const std::vector jobs{as_range(waiting_job(5, ""), "1-2,9", 2)};
     EXPECT_EQ(listing("squeue -h -o %i", jobs), "5_[1-2,9%2]\n");
-    EXPECT_EQ(listing("squeue -hr -S i -o %i", jobs), "5_1\n5_2\n5_9\n");
+    EXPECT_EQ(listing("squeue -hr -o %i", jobs), "5_1\n5_2\n5_9\n");
 }
 
 TEST(Squeue, AsksTheControllerOnlyForWhatItsColumnsShow) {

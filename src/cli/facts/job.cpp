@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "syntax/hostlist.h"
 
 namespace berth::cli {
 namespace {
@@ -43,6 +44,15 @@ std::optional<Time> end_time(const Job& job, Time now) {
     return start_time(job, now).transform([&](Time start) { return start + job.time_limit; });
 }
 
+std::string reason_text(const Job& job, const NodeNames& closed) {
+    const std::string_view reason = to_string(job.reason);
+    if (job.reason != Reason::ReqNodeNotAvail) return std::string{reason};
+    auto nodes = expand_hostlist(job.request().resources.required_nodes).value_or(std::vector<std::string>{});
+    std::erase_if(nodes, [&](const std::string& node) { return !closed.contains(node); });
+    std::ranges::sort(nodes, host_less);
+    return nodes.empty() ? std::string{reason} : fmt::format("{}, UnavailableNodes:{}", reason, fold_hostlist(nodes));
+}
+
 Time last_evaluated(const Job& job, Time now) {
     return job.state == JobState::Pending ? now : start_time(job, now).value_or(now);
 }
@@ -51,6 +61,16 @@ JobRef ref_to(const Job& job) {
     if (!job.array) return {job.id};
     const std::optional<std::uint32_t> task = job.array->task;
     return {job.array->array, task ? IndexSet{{*task, *task}} : job.array->range};
+}
+
+void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked) {
+    if (asked.empty()) return;
+    for (Job& job : jobs) {
+        const auto names_whole = [&](const JobRef& ref) { return !ref.tasks && names(ref, job); };
+        if (!job.is_range() || std::ranges::any_of(asked, names_whole)) continue;
+        job.array->throttle = 0;
+        if (job.array->range.size() == 1) job.array->task = std::exchange(job.array->range, {}).front();
+    }
 }
 
 MemoryRequest memory_request(const Job& job) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 
 #include "model/accounts.h"
@@ -25,11 +27,20 @@ std::optional<Time> accrue_time(const Job& job, Time now);
 std::optional<Time> start_time(const Job& job, Time now);
 std::optional<Time> end_time(const Job& job, Time now);
 
+using NodeNames = std::set<std::string>;
+
+/// Its reason, which for ReqNodeNotAvail goes on to name the nodes that it asks for among `closed`.
+std::string reason_text(const Job& job, const NodeNames& closed);
+
 /// When the planner last looked at it. It looks at every event, so for a waiting job that is now.
 Time last_evaluated(const Job& job, Time now);
 
 /// Names this record and no other.
 JobRef ref_to(const Job& job);
+
+/// Shows a range that was cut down to the tasks asked for as Slurm does: without its limit on
+/// running tasks, and as a task if one is left.
+void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked);
 
 struct MemoryRequest {
     Mebibytes size;

@@ -69,7 +69,7 @@ Value flags(R r) {
 Value submit(R r) { return r.is_step ? r.job.run->started : r.job.submitted; }
 Value eligible(R r) { return r.is_step ? Value{r.job.run->started} : value_or(eligible_time(r.job), "Unknown"); }
 Value start(R r) { return value_or(r.start(), r.job.ending ? "None" : "Unknown"); }
-Value time_limit(R r) { return r.job.time_limit; }
+Value time_limit(R r) { return format_duration_padded(r.job.time_limit); }
 Value minutes_limit(R r) { return r.job.time_limit >= unlimited ? Value{"UNLIMITED"} : r.job.time_limit / 1min; }
 
 /// A large job's CPU time comes to more than the century that stands for no limit.
@@ -143,7 +143,7 @@ constexpr auto table = std::to_array<Field>({
     {"Container", 19, blank},
     {"CPUTime", 10, [](R r) { return cpu_length(Duration{cpu_time_raw(r).number()}); }},
     {"CPUTimeRAW", 10, cpu_time_raw},
-    {"DBIndex", 10, [](R r) -> Value { return r.job.id; }},
+    {"DBIndex", -10, [](R r) -> Value { return r.job.id; }},
     {"DerivedExitCode", 15, of_job<no_failed_step>},
     {"Elapsed", 10, [](R r) -> Value { return r.elapsed(); }},
     {"ElapsedRaw", 10, [](R r) -> Value { return r.elapsed().count(); }},

@@ -56,9 +56,9 @@ std::string list_fields() {
 }
 
 bool Report::is_chosen(const Job& job) const {
-    // As in Slurm, a job that has not been free to start is listed only by its id, and is not pending.
+    // As in Slurm, a job that has not been free to start is listed only by its id or by how it ended.
     const bool was_eligible = job.run || (job.eligible && *job.eligible <= window_.until);
-    if (!was_eligible && (options_.jobs.empty() || (!options_.states.empty() && !job.ending))) return false;
+    if (!was_eligible && (options_.states.empty() ? options_.jobs.empty() : !job.ending)) return false;
 
     const auto was_asked_for = [&](const std::string& feature) {
         return job.request().resources.constraint.contains(feature);

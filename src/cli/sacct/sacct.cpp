@@ -101,6 +101,7 @@ Result<> run(Arguments arguments) {
     if (!options.is_void && includes_cluster(options.clusters.value_or("all"), context.cluster)) {
         const auto listed = client.list_history(make_query(options, window), [&](std::vector<Job>& jobs) {
             is_empty = is_empty && jobs.empty();
+            present_chosen_tasks(jobs, options.jobs);
             report.add(jobs, out);
             print_when_full(out);
         });

@@ -131,7 +131,7 @@ public:
     /// Each account's users, then its accounts, both by name.
     std::vector<Row> associations() const {
         const auto by_name = [](const Association* a) {
-            return std::tuple{a->user.empty(), Text{a->account}, Text{a->user}};
+            return std::tuple{a->user.empty(), Text{a->user}, Text{a->account}};
         };
         return walk([&](const Association& association) { return is_chosen(association); }, by_name);
     }

@@ -82,13 +82,15 @@ void announce(const Options& options, std::span<const JobRef> jobs) {
 }
 
 /// Reports one job's failure, and returns the exit status that it calls for.
-int report(const Options& options, std::string_view job, Refusal refusal) {
+int report(const Options& options, Failure failure) {
+    auto& [job, refusal] = failure;
+    if (std::ranges::find(options.jobs, JobRef{job.id}) != options.jobs.end()) job.tasks.reset();
     const bool is_gone = refusal.denial == Denial::AlreadyDone || refusal.denial == Denial::InvalidJobId;
     // Tools cancel by id whatever they started, ended or not, so that alone is no error.
     const bool is_harmless = is_gone && (options.quiet || (!options.signal && !options.has_filter()));
     if (is_harmless && (options.quiet || !options.verbose)) return 0;
     if (is_gone && !is_harmless) refusal.denial = Denial::InvalidJobId;
-    console.error(fmt::format("Kill job error on job id {}: {}", job, to_string(refusal.denial)));
+    console.error(fmt::format("Kill job error on job id {}: {}", to_string(job), to_string(refusal.denial)));
     if (is_harmless) return 0;
     console.hint(refusal.hint);
     return refusal.denial == Denial::AccessDenied ? access_denied_status : 1;
@@ -109,11 +111,9 @@ Result<int> run(Arguments arguments) {
         BERTH_TRY(or_fail(load_error, name_each_job(client, options, selection)));
     if (options.verbose && !options.quiet) announce(options, selection.jobs);
 
-    const proto::Outcomes outcomes =
-        BERTH_TRY(or_fail(load_error, act_on_jobs(client, selection, make_action(options))));
-    for (const auto& failure : outcomes.failures())
-        status = std::max(status, report(options, failure.job(), decoded<Refusal>(failure.refusal())));
-    if (outcomes.succeeded() == 0 && !options.users.empty() && !user_exists(options.users[0]))
+    const Outcomes outcomes = BERTH_TRY(or_fail(load_error, act_on_jobs(client, selection, make_action(options))));
+    for (const Failure& failure : outcomes.failures) status = std::max(status, report(options, failure));
+    if (!outcomes.any_succeeded && !options.users.empty() && !user_exists(options.users[0]))
         return fail(fmt::format("scancel: error: Invalid user name: {}", options.users[0]));
     return status;
 }

@@ -16,39 +16,36 @@ using Action = proto::ActOnJobs;
 
 bool is_about_holds(const Action& action) { return action.has_hold() || action.has_release(); }
 
-/// The job as it is now. It is looked up only to word a failure.
-std::optional<Job> look_up(Session& session, std::string_view id) {
-    const auto ref = parse_job_ref(id);
-    if (!ref) return std::nullopt;
-    const auto jobs = list_jobs(session.client, {.jobs = {*ref}, .states = all_job_states()}, {.hidden = true});
-    return jobs && !jobs->empty() ? std::optional{jobs->front()} : std::nullopt;
-}
-
 /// Slurm holds and releases by updating a job, and words the refusals of an update in its own way.
-std::string_view wording(const Action& action, Denial denial, const std::optional<Job>& job) {
-    if (denial == Denial::AlreadyDone && !job) return to_string(Denial::InvalidJobId);
+std::string_view wording(const Action& action, Denial denial, std::span<const Job> jobs) {
+    if (denial == Denial::AlreadyDone && jobs.empty()) return to_string(Denial::InvalidJobId);
     if (!is_about_holds(action) && !action.has_update()) return to_string(denial);
     if (denial == Denial::AlreadyDone) return "Job has already finished";
-    const bool is_stranger = denial == Denial::AccessDenied && job && job->owner().uid != Uid{::getuid()};
+    const bool is_stranger = denial == Denial::AccessDenied && !jobs.empty() && jobs[0].owner().uid != Uid{::getuid()};
     return to_string(is_stranger ? Denial::InvalidUser : denial);
 }
 
-void add_failure(Error& error, const Action& action, std::string_view id, std::string_view words) {
-    error.message += fmt::format("{}{} for job {}", error.message.empty() ? "" : "\n", words, id);
-    if (is_about_holds(action)) error.message += fmt::format("\nslurm_suspend error: {}", words);
+void add_line(Error& error, std::string_view line) {
+    error.message.append(error.message.empty() ? "" : "\n").append(line);
 }
 
-void add_failure(Error& error, Session& session, const Action& action, const proto::Outcomes::Failure& failure) {
-    const auto refusal = decoded<Refusal>(failure.refusal());
-    // A range is shown with its limit on running tasks, which is no part of its id.
-    std::string id = failure.job();
-    if (const std::size_t percent = id.find('%'); percent != std::string::npos) id.replace(percent, id.size(), "]");
-    const std::optional<Job> job = look_up(session, id);
-    const std::string_view words = wording(action, refusal.denial, job);
-    if (error.hint.empty() && (job || refusal.denial != Denial::AlreadyDone)) error.hint = refusal.hint;
-    if (!id.contains('_') || (job && job->state != JobState::Pending)) return add_failure(error, action, id, words);
-    std::erase_if(id, [](char c) { return c == '[' || c == ']'; });
-    error.message += fmt::format("{}{}: {}", error.message.empty() ? "" : "\n", id, words);
+void add_failure(Error& error, const Action& action, std::string_view id, std::string_view words) {
+    add_line(error, fmt::format("{} for job {}", words, id));
+    if (is_about_holds(action)) add_line(error, fmt::format("slurm_suspend error: {}", words));
+}
+
+void add_failure(Error& error, Session& session, const Action& action, Failure failure) {
+    auto& [ref, refusal] = failure;
+    const auto jobs = list_jobs(session.client, {.jobs = {ref}, .states = all_job_states()}, {.hidden = true})
+                          .value_or(std::vector<Job>{});
+    const std::string_view words = wording(action, refusal.denial, jobs);
+    if (error.hint.empty() && (!jobs.empty() || refusal.denial != Denial::AlreadyDone)) error.hint = refusal.hint;
+    if (!ref.tasks && !jobs.empty() && jobs[0].array && jobs[0].submission() == ref.id) {
+        ref.tasks.emplace();
+        for (const Job& job : jobs) ref.tasks = *ref.tasks | *ref_to(job).tasks;
+    }
+    if (!ref.tasks) return add_failure(error, action, to_string(ref), words);
+    add_line(error, fmt::format("{}_{}: {}", ref.id, ref.tasks->to_string(), words));
 }
 
 /// A word is a list of ids, "JobId=LIST" or "Name=NAME".
@@ -107,7 +104,7 @@ Result<> act_on_each(Session& session, Words job_lists, const Action& action) {
     }
     selection.is_void = selection.jobs.empty();
     const auto outcomes = BERTH_TRY(or_fail("scontrol: error: ", act_on_jobs(session.client, selection, action)));
-    for (const auto& failure : outcomes.failures()) add_failure(error, session, action, failure);
+    for (const Failure& failure : outcomes.failures) add_failure(error, session, action, failure);
     if (error.message.empty()) return {};
     return std::unexpected{std::move(error)};
 }

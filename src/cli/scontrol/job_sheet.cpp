@@ -36,9 +36,8 @@ void add_identity(Sheet& sheet, const Job& job) {
                 {"QOS", or_null(request.qos)}});
 }
 
-void add_state(Sheet& sheet, const Job& job) {
+void add_state(Sheet& sheet, const Job& job, std::string reason) {
     // Each item is one word, though a few reasons are sentences.
-    std::string reason{to_string(job.reason)};
     std::ranges::replace(reason, ' ', '_');
     sheet.line({{"JobState", to_string(job.state)},
                 {"Reason", reason},
@@ -176,10 +175,10 @@ void add_extras(Sheet& sheet, const Job& job) {
 
 }  // namespace
 
-std::string job_sheet(const Job& job, const SheetStyle& style) {
+std::string job_sheet(const Job& job, const SheetStyle& style, const NodeNames& closed_nodes) {
     Sheet sheet{style};
     add_identity(sheet, job);
-    add_state(sheet, job);
+    add_state(sheet, job, reason_text(job, closed_nodes));
     add_times(sheet, job);
     add_placement(sheet, job);
     add_size(sheet, job);

@@ -168,7 +168,9 @@ Result<> run_command(Session& session, Words words) {
         return fail(fmt::format("scontrol: error: {} is not supported", command->keyword), std::string{command->about});
     const Words rest = words.subspan(1);
     if (rest.size() < command->fewest_words || rest.size() > command->most_words) {
-        return fail(fmt::format("too {} arguments for keyword:{}", rest.empty() ? "few" : "many", words[0]),
+        const bool changes_records = command->run == update || command->run == create || command->run == remove;
+        const std::string keyword = changes_records ? words[0] + " keyword" : "keyword:" + words[0];
+        return fail(fmt::format("too {} arguments for {}", rest.empty() ? "few" : "many", keyword),
                     fmt::format("write: scontrol {} {}", command->keyword, command->operands));
     }
     session.style.notation.now = wall_clock();

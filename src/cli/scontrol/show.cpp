@@ -37,6 +37,7 @@ void show_as_task(Job& job, const JobRef& asked) {
 }
 
 Result<> show_jobs(Session& session, Name id) {
+    constexpr std::string_view load_error = "slurm_load_jobs error: ";
     JobSelection selection{.states = all_job_states()};
     if (id) {
         const auto ref = parse_job_ref(*id);
@@ -52,14 +53,17 @@ Result<> show_jobs(Session& session, Name id) {
             return not_found(session, fmt::format("Job {}", *id));
         if (session.quiet) return fail("");
     }
-    if (!jobs) return fail_with("slurm_load_jobs error: ", jobs.error());
+    if (!jobs) return fail_with(load_error, jobs.error());
     if (jobs->empty()) return id ? not_found(session, fmt::format("Job {}", *id)) : none_in_system(session, "jobs");
 
     std::ranges::sort(*jobs, {}, &Job::id);
+    // Asked for an array, Slurm gives the record that has its id, and then the others from the latest back.
+    if (id) std::reverse(jobs->begin() + 1, jobs->end());
+    const NodeNames closed = BERTH_TRY(or_fail(load_error, closed_nodes(session.client, *jobs)));
     std::string out;
     for (Job& job : *jobs) {
         if (id) show_as_task(job, selection.jobs[0]);
-        out += job_sheet(job, session.style);
+        out += job_sheet(job, session.style, closed);
         print_when_full(out);
     }
     print(out);

@@ -26,6 +26,15 @@ Result<> reason(Nodes& update, Text value) {
     return text<&Nodes::mutable_reason>(update, value);
 }
 
+/// A node has one list, which is both what is available and what is active.
+Result<> features(Nodes& update, Text value) {
+    if (update.has_features() && update.features() != value) {
+        return fail("scontrol: error: ActiveFeatures that differ from AvailableFeatures are not supported",
+                    "all of a node's features are active");
+    }
+    return text<&Nodes::mutable_features>(update, value);
+}
+
 Result<> weight(Nodes& update, Text value) {
     const auto number = parse_number<std::uint32_t>(value);
     if (!number) return fail(fmt::format("scontrol: error: Weight value ({}) is not a valid number", value));
@@ -68,13 +77,13 @@ constexpr Text from_file = "change it in slurm.conf, and run `scontrol reconfigu
 
 constexpr auto node_keys = std::to_array<NodeKey>({
     {"NodeName", 4, text<&Nodes::mutable_nodes>},
-    {"AvailableFeatures", 3, text<&Nodes::mutable_features>},
-    {"Features", 1, text<&Nodes::mutable_features>},
+    {"ActiveFeatures", 3, features},
+    {"AvailableFeatures", 3, features},
+    {"Features", 1, features},
     {"Comment", 3, text<&Nodes::mutable_comment>},
     {"Reason", 1, reason},
     {"State", 1, state},
     {"Weight", 1, weight},
-    {"ActiveFeatures", 3, nullptr, "all of a node's features are active: set AvailableFeatures"},
     {"CpuBind", 3, nullptr, "tasks are not bound to CPUs"},
     {"Extra", 1, nullptr, "a node has one remark: set Comment"},
     {"Gres", 1, nullptr, from_file},

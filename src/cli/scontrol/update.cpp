@@ -139,7 +139,7 @@ Result<> remove(Session& session, Words words) {
     if (!asked.subject || asked.subject == Subject::Job)
         return fail(fmt::format("Invalid deletion entity: {}", words[0]), "name a PartitionName; scancel ends jobs");
     if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
-    if (asked.words.size() > 1) return fail("too many arguments for keyword:delete");
+    if (asked.words.size() > 1) return fail("too many arguments for delete keyword");
     const auto sent = send_partition(session, proto::UpdatePartition::DELETE, {{.name = asked.name}});
     const std::string lead = fmt::format("delete_partition {}: ", words[0]);
     if (!sent && sent.error().denial == Denial::Disabled) return fail(lead + "Partition is in use", sent.error().hint);

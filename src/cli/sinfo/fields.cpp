@@ -141,7 +141,7 @@ Value gres_used(L line) {
 }
 
 Value availability(L line) {
-    constexpr std::array names{"up", "down", "drain", "inact"};
+    constexpr std::array names{"up", "down", "drain", "inactive"};
     return names.at(std::to_underlying(line.partition->state));
 }
 
@@ -185,11 +185,11 @@ constexpr auto table = std::to_array<Field>({
     {{'g', "Groups", "GROUPS"}, [](L l) { return value_or(join(l.partition->allow_groups, ","), "all"); }},
     {{'B', "MaxCPUsPerNode", "MAX_CPUS_PER_NODE"}, [](L) -> Value { return "UNLIMITED"; }},
     {{'m', "Memory", "MEMORY"}, at_least<memory>, WhenExact, least<memory>},
-    {{'o', "NodeAddr", "NODE_ADDR"}, first<node_address, blank>},
+    {{'o', "NodeAddr", "NODE_ADDR", HeaderOverflows}, first<node_address, blank>},
     {{'A', "NodeAI", "NODES(A/I)"}, busy_and_idle, Never, busy_nodes},
     {{'F', "NodeAIOT", "NODES(A/I/O/T)"}, [](L l) -> Value { return count_nodes(l).text(); }, Never, busy_nodes},
-    {{'n', "NodeHost", "HOSTNAMES"}, first<node_host, blank>},
-    {{'N', "NodeList", "NODELIST"}, node_list, Never, first<node_name, blank>},
+    {{'n', "NodeHost", "HOSTNAMES", HeaderOverflows}, first<node_host, blank>},
+    {{'N', "NodeList", "NODELIST", HeaderOverflows}, node_list, Never, first<node_name, blank>},
     {{'D', "Nodes", "NODES"}, [](L l) -> Value { return l.nodes.size(); }, Never},
     {{'h', "OverSubscribe", "OVERSUBSCRIBE"}, [](L l) -> Value { return l.partition->exclusive ? "EXCLUSIVE" : "NO"; }},
     {{'P', "Partition", "PARTITION"}, starred_name, Always, partition_name},

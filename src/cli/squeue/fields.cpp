@@ -34,13 +34,21 @@ Value priority_fraction(R r) {
 Value priority(R r) { return r.job.priority; }
 Value node_list(R r) { return r.job.run ? Value{r.job.run->node_list} : ""; }
 
+/// A job without nodes comes after every name.
+Value node_order(R r) { return r.job.run ? node_list(r) : "~"; }
+
+Value reason(R r) {
+    return r.job.reason == Reason::ReqNodeNotAvail ? Value{reason_text(r.job, r.context.closed_nodes)}
+                                                   : to_string(r.job.reason);
+}
+
 Value nodes_or_reason(R r) {
     using enum JobState;
     const JobState state = r.job.state;
     if (state != Pending && state != Failed && state != Timeout && state != OutOfMemory && state != Deadline)
         return node_list(r);
     std::string text{'('};
-    text += to_string(r.job.reason);
+    text += reason(r).text();
     text += ')';
     return text;
 }
@@ -146,7 +154,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{0, "DerivedEC", "DERIVED_EC"}, zero},
     {{0, "EligibleTime", "ELIGIBLE_TIME"}, [](R r) { return value_or(eligible_time(r.job), "N/A"); }},
     {{'e', "EndTime", "END_TIME"}, end, Forecasts, end_order},
-    {{'x', "ExcNodes", "EXC_NODES"}, [](R r) -> Value { return r.resources().excluded_nodes; }},
+    {{'x', "ExcNodes", "EXC_NODES", ValueOverflows}, [](R r) -> Value { return r.resources().excluded_nodes; }},
     {{0, "exit_code", "EXIT_CODE"}, exit_code},
     {{'f', "Feature", "FEATURES"}, resource<&ResourceRequest::constraint>},
     {{'G', "GroupID", "GROUP"}, [](R r) -> Value { return r.job.owner().gid; }},
@@ -169,7 +177,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{'j', "Name", "NAME"}, [](R r) -> Value { return r.request().name; }},
     {{0, "Network", "NETWORK"}, null},
     {{'y', "Nice", "NICE"}, [](R r) -> Value { return r.request().nice; }},
-    {{'N', "NodeList", "NODELIST"}, node_list},
+    {{'N', "NodeList", "NODELIST", BothOverflow}, node_list, Nothing, node_order},
     {{0, "NTPerBoard", "NTASKS_PER_BOARD"}, zero},
     {{0, "NTPerCore", "NTASKS_PER_CORE"}, [](R r) { return value_or(r.resources().tasks_per_core, "N/A"); }},
     {{0, "NTPerNode", "NTASKS_PER_NODE"}, [](R r) { return value_or(r.resources().tasks_per_node, "0"); }},
@@ -188,16 +196,16 @@ constexpr auto jobs = std::to_array<Field>({
     {{'Q', "PriorityLong", "PRIORITY"}, priority},
     {{0, "Profile", "PROFILE"}, [](R) -> Value { return "NotSet"; }},
     {{'q', "QOS", "QOS"}, requested<&JobRequest::qos>},
-    {{'r', "Reason", "REASON"}, [](R r) -> Value { return to_string(r.job.reason); }},
-    {{'R', "ReasonList", "NODELIST(REASON)"}, nodes_or_reason},
+    {{'r', "Reason", "REASON"}, reason},
+    {{'R', "ReasonList", "NODELIST(REASON)", BothOverflow}, nodes_or_reason},
     {{0, "Reboot", "REBOOT"}, zero},
-    {{'n', "ReqNodes", "REQ_NODES"}, [](R r) -> Value { return r.resources().required_nodes; }},
+    {{'n', "ReqNodes", "REQ_NODES", ValueOverflows}, [](R r) -> Value { return r.resources().required_nodes; }},
     {{0, "ReqSwitch", "REQ_SWITCH"}, zero},
     {{0, "Requeue", "REQUEUE"}, [](R r) -> Value { return r.request().requeue.value_or(false); }},
     {{'v', "Reservation", "RESERVATION"}, requested<&JobRequest::reservation>},
     {{0, "ResizeTime", "RESIZE_TIME"}, not_available},
     {{0, "RestartCnt", "RESTART_COUNT"}, [](R r) -> Value { return r.job.restarts; }},
-    {{'Y', "SchedNodes", "SCHEDNODES"}, scheduled_nodes, Forecasts},
+    {{'Y', "SchedNodes", "SCHEDNODES", BothOverflow}, scheduled_nodes, Forecasts},
     {{'z', "SCT", "S:C:T"}, geometry},
     {{'s', "SelectJobInfo", ""}, blank},
     {{0, "SiblingsActive", "ACTIVE_SIBLINGS"}, unfederated},
@@ -215,9 +223,9 @@ constexpr auto jobs = std::to_array<Field>({
     {{'V', "SubmitTime", "SUBMIT_TIME"}, [](R r) -> Value { return r.job.submitted; }},
     {{0, "system_comment", "SYSTEM_COMMENT"}, null},
     {{'J', "Threads", "THREADS_PER_CORE"}, threads},
-    {{'L', "TimeLeft", "TIME_LEFT"}, time_left},
-    {{'l', "TimeLimit", "TIME_LIMIT"}, [](R r) -> Value { return r.job.time_limit; }},
-    {{'M', "TimeUsed", "TIME"}, time_used},
+    {{'L', "TimeLeft", "TIME_LEFT", ValueOverflows}, time_left},
+    {{'l', "TimeLimit", "TIME_LIMIT", ValueOverflows}, [](R r) -> Value { return r.job.time_limit; }},
+    {{'M', "TimeUsed", "TIME", ValueOverflows}, time_used},
     {{0, "tres-alloc|tres", "TRES_ALLOC"}, [](R r) -> Value { return format_tres(tres_of(r.job)); }},
     {{0, "tres-bind", "TRES_BIND"}, not_available},
     {{0, "tres-freq", "TRES_FREQ"}, not_available},
@@ -242,7 +250,7 @@ constexpr auto steps = std::to_array<Field>({
     {{0, "JobID", "JOB_ID"}, [](R r) -> Value { return r.job.id; }},
     {{0, "mem-per-tres", "MEM_PER_TRES"}, null},
     {{0, "Network", "NETWORK"}, null},
-    {{'N', "Nodes", "NODELIST"}, [](R r) -> Value { return r.job.run->batch_host; }},
+    {{'N', "Nodes", "NODELIST", BothOverflow}, [](R r) -> Value { return r.job.run->batch_host; }},
     {{0, "NumCPUs", "NUM_CPUS"}, zero},
     {{'A', "NumTasks", "TASKS"}, [](R) -> Value { return 1; }},
     {{'P', "Partition", "PARTITION"}, partitions},
@@ -252,7 +260,7 @@ constexpr auto steps = std::to_array<Field>({
     {{'j', "StepName", "NAME"}, [](R) -> Value { return "batch"; }},
     {{0, "StepState", "STATE"}, state},
     {{'l', "TimeLimit", "TIME_LIMIT"}, [](R) -> Value { return unlimited; }},
-    {{'M', "TimeUsed", "TIME"}, time_used},
+    {{'M', "TimeUsed", "TIME", ValueOverflows}, time_used},
     {{0, "tres-bind", "TRES_BIND"}, null},
     {{0, "tres-freq", "TRES_FREQ"}, null},
     {{'b', "tres-per-node|gres", "TRES_PER_JOB"}, null},

@@ -20,6 +20,7 @@ struct Context {
     TaskListLimit task_lists;
     std::string cluster;
     AccountTree accounts;
+    NodeNames closed_nodes;
 };
 
 /// A job, or one task or partition of it.

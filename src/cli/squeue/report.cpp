@@ -74,8 +74,10 @@ std::vector<std::uint32_t> Report::sorted(std::span<const Row> rows) const {
     // Slurm's order among equals: the latest start first, then those without one from the highest id down.
     const bool by_start = std::ranges::any_of(keys_, [](const Key& key) { return key.field->name.letter == 'S'; });
     const auto start = [&](std::size_t row) { return start_time(rows[row].job, rows[row].now()); };
+    const auto id = [&](std::size_t row) -> std::int64_t { return std::to_underlying(rows[row].job.submission()); };
     order.then_by([&](std::size_t row) { return start(row).value_or(Time{}); }, true);
-    order.then_by([&](std::size_t row) { return (by_start || start(row) ? 1 : -1) * rows[row].id_order(); }, false);
+    order.then_by([&](std::size_t row) { return by_start || start(row) ? id(row) : -id(row); }, false);
+    order.then_by([&](std::size_t row) { return rows[row].task.value_or(IndexSet::limit); }, false);
     return order.sorted();
 }
 
@@ -92,16 +94,6 @@ void Report::write(std::span<const Job> jobs, const Context& context, std::strin
     for (const std::uint32_t place : sorted(rows)) {
         layout_.append_row(out, rows[place], context.notation);
         flush(out);
-    }
-}
-
-void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked) {
-    if (asked.empty()) return;
-    for (Job& job : jobs) {
-        const auto names_whole = [&](const JobRef& ref) { return !ref.tasks && names(ref, job); };
-        if (!job.is_range() || std::ranges::any_of(asked, names_whole)) continue;
-        job.array->throttle = 0;
-        if (job.array->range.size() == 1) job.array->task = std::exchange(job.array->range, {}).front();
     }
 }
 

@@ -41,8 +41,4 @@ private:
     std::vector<Key> keys_;
 };
 
-/// Shows a range that was cut down to the tasks asked for as Slurm does: without its limit on
-/// running tasks, and as a task if one is left.
-void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked);
-
 }  // namespace berth::cli::squeue

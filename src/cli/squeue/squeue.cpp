@@ -1,6 +1,7 @@
 /// squeue: asks for the jobs and for no more than the report needs.
 
 #include <algorithm>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -68,6 +69,7 @@ Result<> run(Arguments arguments) {
     return repeat(options.interval, [&]() -> Result<> {
         const std::vector<Job> jobs = BERTH_TRY(fetch_jobs(client, options, report));
         if (report.needs(Need::Accounts)) context.accounts = BERTH_TRY(or_fail(load_error, list_accounts(client)));
+        context.closed_nodes = BERTH_TRY(or_fail(load_error, closed_nodes(client, jobs)));
         report_unknown_users(options.users, jobs);
         context.notation.now = wall_clock();
         std::string out;

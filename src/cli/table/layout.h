@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,11 +13,15 @@
 
 namespace berth::cli {
 
+/// What Slurm lets run over the width of a column that is aligned right. All else is cut to fit.
+enum Overflow : std::uint8_t { NoOverflow = 0, HeaderOverflows = 1, ValueOverflows = 2, BothOverflow = 3 };
+
 /// How a format names a field, and what heads its column.
 struct FieldName {
     char letter = 0;         // For -o, if it has one.
     std::string_view names;  // For -O. Older spellings follow a '|'.
     std::string_view header;
+    Overflow overflow = NoOverflow;
 };
 
 /// One field of a format.
@@ -68,22 +73,22 @@ public:
     std::span<const std::string> unknown() const { return unknown_; }
 
     void append_header(std::string& out) const {
-        append_line(out, [&](const Field& field) { out += field.name.header; });
+        append_line(out, HeaderOverflows, [&](const Field& field) { out += field.name.header; });
     }
 
     template <class Row>
     void append_row(std::string& out, const Row& row, const Notation& notation) const {
-        append_line(out, [&](const Field& field) { notation.append(out, field.value(row)); });
+        append_line(out, ValueOverflows, [&](const Field& field) { notation.append(out, field.value(row)); });
     }
 
 private:
-    void append_line(std::string& out, const auto& append_cell) const {
+    void append_line(std::string& out, Overflow line, const auto& append_cell) const {
         out += prefix_;
         for (const auto& [field, slot] : columns_) {
             const std::size_t start = out.size();
             append_cell(*field);
             if (slot.width != 0) {
-                cut(out, start, slot.width);
+                if (!slot.align_right || (field->name.overflow & line) == 0) cut(out, start, slot.width);
                 pad(out, start, slot.width, slot.align_right);
             }
             for (const char c : slot.suffix) out += c;
