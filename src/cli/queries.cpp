@@ -11,9 +11,8 @@ namespace berth::cli {
 namespace {
 
 /// A range is shown with its limit on running tasks, which is no part of its id.
-JobRef read_display_id(std::string id) {
-    if (const std::size_t percent = id.find('%'); percent != std::string::npos) id.replace(percent, id.size(), "]");
-    return parse_job_ref(id).value_or(JobRef{});
+JobRef read_display_id(const std::string& id) {
+    return parse_job_ref(id.contains('%') ? id.substr(0, id.find('%')) + ']' : id).value_or(JobRef{});
 }
 
 void add_failure(std::vector<Failure>& failures, Failure next) {

@@ -52,7 +52,7 @@ void add_state(Sheet& sheet, const Job& job, std::string reason) {
 
 void add_times(Sheet& sheet, const Job& job) {
     const Time now = sheet.style().notation.now;
-    const std::optional<Time> suspended = job.run ? job.run->suspended_since : std::nullopt;
+    const bool is_suspended = job.run && job.run->suspended_since;
     sheet.line({{"RunTime", job.elapsed(now)},
                 {"TimeLimit", job.time_limit},
                 {"TimeMin", value_or(job.request().min_time, "N/A")}});
@@ -61,8 +61,8 @@ void add_times(Sheet& sheet, const Job& job) {
     sheet.line({{"StartTime", value_or(start_time(job, now), "Unknown")},
                 {"EndTime", value_or(end_time(job, now), "Unknown")},
                 {"Deadline", value_or(job.request().deadline, "N/A")}});
-    sheet.line({{"SuspendTime", value_or(suspended, "None")},
-                {"SecsPreSuspend", suspended ? job.elapsed(now).count() : 0},
+    sheet.line({{"SuspendTime", is_suspended ? Value{*job.run->suspended_since} : "None"},
+                {"SecsPreSuspend", is_suspended ? job.elapsed(now).count() : 0},
                 {"LastSchedEval", last_evaluated(job, now)},
                 {"Scheduler", job.run && job.run->backfilled ? "Backfill" : "Main"}});
 }
