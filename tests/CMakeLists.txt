@@ -19,7 +19,7 @@ berth_test(sched test_support)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 
 # The transcripts of the commands that Berth has so far.
-foreach(folder cases/core beyond)
+foreach(folder cases/core cases/more beyond)
   add_test(NAME conformance/${folder} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run-or-skip ${folder}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
   set_tests_properties(conformance/${folder} PROPERTIES ENVIRONMENT BERTH_BIN=${PROJECT_BINARY_DIR}/bin SKIP_RETURN_CODE 77)

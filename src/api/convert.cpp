@@ -28,7 +28,7 @@ BERTH_CONVERT(ResourceRequest, min_nodes, max_nodes, tasks, tasks_per_node, task
               tasks_per_gpu, cpus_per_task, cpus_per_gpu, min_cpus_per_node, sockets_per_node, cores_per_socket,
               threads_per_core, memory_per_node, memory_per_cpu, memory_per_gpu, tmp_disk, gres, gpus, gpus_per_node,
               gpus_per_socket, gpus_per_task, licences, constraint, prefer, required_nodes, excluded_nodes, exclusive,
-              contiguous, overcommit, spread, use_min_nodes, cyclic)
+              contiguous, overcommit, spread, use_min_nodes)
 BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_dir, submit_line)
 BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
 BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,

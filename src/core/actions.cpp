@@ -38,8 +38,7 @@ Verdict<> cancel(State& state, const Identity& caller, Job& job) {
 }
 
 Verdict<> deliver_signal(State& state, const Job& job, const Request::Signal& signal) {
-    if (job.state == JobState::Pending)
-        return refuse(Denial::StillPending, "only a job that has started can get a signal");
+    if (job.state == JobState::Pending) return refuse(Denial::NotYet, "only a job that has started can get a signal");
     if (signal.number() < 0 || signal.number() >= NSIG) return refuse(Denial::BadRequest, "there is no such signal");
     if (!state.agent) return refuse(Denial::Disabled, "the job's node is not responding");
     // Without either flag a signal is for the job's steps, and a batch script alone has none.

@@ -96,7 +96,7 @@ Refusal diagnose_no_fit(const Layout& layout, const ResourceRequest& request, Pa
             refusal.preamble = "Temporary disk specification can not be satisfied";
         else if (has(Misfit::Memory))
             refusal.preamble = "Memory specification can not be satisfied";
-        else if (has(Misfit::Cpus))
+        else if (has(Misfit::Cpus) && (request.cpus_per_task || request.min_cpus_per_node || request.tasks_per_node))
             refusal.preamble = "CPU count per node can not be satisfied";
         else if (has(Misfit::Geometry))
             refusal.preamble = "Socket, core and/or thread specification can not be satisfied";

@@ -68,6 +68,7 @@ std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, PartitionIn
     if (const auto bar = bar_to_user(partition, spec)) return bar;
     if (!shaped.shape) return Bar::Malformed;
     const Shape& shape = *shaped.shape;
+    const JobRequest& request = spec.request;
     if (!std::ranges::includes(partition.nodes, shape.required)) return Bar::OutsideNodes;
 
     const std::size_t most_nodes =
@@ -76,9 +77,9 @@ std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, PartitionIn
     if (!shaped.fits_when_idle) {
         std::int64_t cpus = 0;
         for (const NodeIndex node : partition.nodes) cpus += layout.site[node].cpus;
-        return shape.tasks > 1 && shaped.demand.least.cpus > cpus ? Bar::CpuCount : Bar::NoFit;
+        const std::int64_t sharing = shape.overcommit ? shape.min_nodes : shaped.demand.tasks;
+        return sharing * request.resources.cpus_per_task.value_or(1) > cpus ? Bar::CpuCount : Bar::NoFit;
     }
-    const JobRequest& request = spec.request;
     if (request.min_time.value_or(time_limit_in(partition, request)) > partition.max_time) return Bar::TimeLimit;
     return std::nullopt;
 }

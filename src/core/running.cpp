@@ -124,8 +124,8 @@ Reason reason_for(const Ending& ending) {
         case JobState::Timeout: return Reason::TimeLimit;
         case JobState::NodeFail: return Reason::NodeDown;
         case JobState::Failed:
-            if (!ending.explanation.empty()) return Reason::JobLaunchFailure;
-            return ending.exit.signal != 0 ? Reason::RaisedSignal : Reason::NonZeroExitCode;
+            return ending.explanation.empty() && ending.exit.signal == 0 ? Reason::NonZeroExitCode
+                                                                         : Reason::JobLaunchFailure;
         default: return Reason::None;
     }
 }

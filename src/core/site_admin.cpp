@@ -107,8 +107,12 @@ Verdict<> update_nodes(State& state, const Identity& caller, const proto::Update
     }
     if (conditions.empty()) return refuse(Denial::InvalidNodeName, "name the nodes, with NodeName=");
 
+    std::vector<NodeIndex> in_service;
     for (const auto& [node, condition] : conditions) {
-        if (condition == state.condition(node)) continue;
+        const NodeCondition& before = state.condition(node);
+        if (update.has_state() && update.state() == proto::UpdateNodes::RESUME && !before.down && !before.drain)
+            in_service.push_back(node);
+        if (condition == before) continue;
         const std::string& name = state.site()[node].name;
         state.effects.changes.nodes[name] = state.conditions[name] = condition;
         refresh_node(state, node);
@@ -123,7 +127,9 @@ Verdict<> update_nodes(State& state, const Identity& caller, const proto::Update
         }
         install(state, std::move(site));
     }
-    return {};
+    if (in_service.empty()) return {};
+    return refuse(Denial::InvalidNodeState, fmt::format("{} was neither down nor drained; any other node is resumed",
+                                                        state.layout->inventory.names(in_service)));
 }
 
 Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {

@@ -97,6 +97,8 @@ Verdict<> update_job(State& state, const Identity& caller, Job& job, const Updat
     if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
 
     JobRequest request = BERTH_TRY(merged(job.request(), update.changes()));
+    // Slurm makes a requeued job wait, so scripts follow a requeue with StartTime=now. Here it may be running by then.
+    if (job.run && job.restarts > 0 && request.begin <= state.now) request.begin = job.request().begin;
     const std::optional<Duration> limit = BERTH_TRY(new_time_limit(state, job, update));
     if (limit) request.time_limit = limit;
     if (job.run && limit > job.time_limit && !state.is_admin(caller)) {

@@ -62,7 +62,6 @@ struct ResourceRequest {
     bool overcommit = false;     // All of a node's tasks share the CPUs of one.
     bool spread = false;         // Over as many nodes as there are tasks, and evenly.
     bool use_min_nodes = false;  // The low end of a node range, not the high one.
-    bool cyclic = false;         // Deal tasks round the nodes, instead of filling each in turn.
 
     bool operator==(const ResourceRequest&) const = default;
 };

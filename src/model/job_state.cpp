@@ -71,7 +71,6 @@ std::string_view to_string(Reason reason) {
         case Reason::NodesUnavailable:
             return "Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions";
         case Reason::NonZeroExitCode: return "NonZeroExitCode";
-        case Reason::RaisedSignal: return "RaisedSignal";
         case Reason::JobLaunchFailure: return "JobLaunchFailure";
         case Reason::TimeLimit: return "TimeLimit";
         case Reason::NodeDown: return "NodeDown";

@@ -53,11 +53,10 @@ enum class Reason : std::uint8_t {
     ReqNodeNotAvail = 17,
     NodesUnavailable = 18,
     NonZeroExitCode = 19,
-    RaisedSignal = 20,
-    JobLaunchFailure = 21,
-    TimeLimit = 22,
-    NodeDown = 23,
-    Deadline = 24,
+    JobLaunchFailure = 20,  // As in Slurm 22.05, also for a script that a signal killed.
+    TimeLimit = 21,
+    NodeDown = 22,
+    Deadline = 23,
 };
 
 std::string_view to_string(Reason reason);

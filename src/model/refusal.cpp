@@ -44,6 +44,7 @@ std::string_view to_string(Denial denial) {
         case Denial::QueueFull: return "Resource temporarily unavailable";
         case Denial::InvalidConfiguration: return "Invalid configuration";
         case Denial::InvalidTaskCount: return "Task count specification invalid";
+        case Denial::NotYet: return "Job can not be altered now, try again later";
         case Denial::StoreFailed: return "Unable to read the controller's store";
     }
     return "Unknown error";

@@ -53,6 +53,7 @@ enum class Denial : std::uint8_t {
     InvalidConfiguration = 38,
     InvalidTaskCount = 39,
     StoreFailed = 40,
+    NotYet = 41,
 };
 
 /// Slurm's words for it.

@@ -165,7 +165,6 @@ Parsed<> distribution(const OptionUse& use, JobOptions& options) {
     if (text.starts_with("plane")) {
         const auto size = text.starts_with("plane=") ? parse_number<std::uint16_t>(text.substr(6)) : std::nullopt;
         if (!size || *size == 0) return invalid(use, {"write plane=SIZE"});
-        options.resources().cyclic = true;
         options.variables["SLURM_DISTRIBUTION"] = "plane";
         options.variables["SLURM_DIST_PLANESIZE"] = std::to_string(*size);
         return {};
@@ -177,7 +176,7 @@ Parsed<> distribution(const OptionUse& use, JobOptions& options) {
         if (part == "pack" || part == "nopack") continue;
         const auto levels = split(part, ':');
         if (levels.empty() || levels.size() > 3) return invalid(use, {"write NODES[:SOCKETS[:CORES]][,Pack]"});
-        options.resources().cyclic = BERTH_TRY(choose(use, levels[0], {"cyclic", "block", "*"})) == 0;
+        BERTH_TRY(choose(use, levels[0], {"cyclic", "block", "*"}));
         for (const std::string_view level : std::span{levels}.subspan(1))
             BERTH_TRY(choose(use, level, {"block", "cyclic", "fcyclic", "*"}));
     }

@@ -218,13 +218,16 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
         .exclusive = request.exclusive || partition.exclusive || site.unit == AllocationUnit::Node,
         .contiguous = request.contiguous,
         .overcommit = request.overcommit,
-        .even = request.spread || request.cyclic || request.overcommit,
+        .even = request.spread || request.overcommit,
         .least_loaded = site.least_loaded_nodes || partition.least_loaded_nodes,
         .is_preference = as_preferred,
         .eligible = inventory.no_nodes(),
         .required = BERTH_TRY(resolve_nodes(request.required_nodes, site)),
     };
     const std::vector<NodeIndex> excluded = BERTH_TRY(resolve_nodes(request.excluded_nodes, site));
+    if (const auto both = std::ranges::find_first_of(shape.required, excluded); both != shape.required.end()) {
+        return refuse(Denial::InvalidNodeName, fmt::format("{} is in both --nodelist and --exclude", site[*both].name));
+    }
     const Constraint constraint =
         BERTH_TRY(resolve_constraint(as_preferred ? request.prefer : request.constraint, site));
     for (const Constraint::Quota& quota : constraint.quotas) {

@@ -11,11 +11,13 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstring>
 
 #include <fmt/format.h>
 
 #include "base/fd.h"
 #include "base/process.h"
+#include "base/text.h"
 
 namespace berth {
 namespace {
@@ -117,19 +119,33 @@ Result<std::string> login_environment(const Identity& owner) {
     return entries;
 }
 
-Result<> run_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
-                    const std::string& script) {
+Result<> take_up_post(const Job& job, const Payload& payload, const Surroundings& surroundings) {
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    ::setsid();
+    if (job.run->batch_host != surroundings.real_host) take_host_name(job.run->batch_host);
+    // The shepherd's streams are its socket and the agent's log.
+    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDWR));
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) BERTH_TRY(redirect(stream, nothing));
+    BERTH_TRY(become(job.owner()));
+    ::umask(payload.umask);
+
     const std::string& folder = job.request().files.work_dir;
     if (::chdir(folder.c_str()) != 0) {
         const auto failure = fail_errno("cannot work in " + folder);
         // For the error to be seen in. Missing folders are not made, since they could include this one.
-        if (const auto log = open_file(stream_path(job, Stream::Error), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY, 0666))
-            BERTH_TRY(redirect(STDERR_FILENO, *log));
+        const auto log = open_file(stream_path(job, Stream::Error), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY, 0666);
+        if (log) BERTH_TRY(redirect(STDERR_FILENO, *log));
         return failure;
     }
     BERTH_TRY(open_logs(job));
-    BERTH_TRY(redirect(STDIN_FILENO, BERTH_TRY(open_file(stream_path(job, Stream::Input), O_RDONLY | O_NOCTTY))));
+    return redirect(STDIN_FILENO, BERTH_TRY(open_file(stream_path(job, Stream::Input), O_RDONLY | O_NOCTTY)));
+}
 
+Result<ChildExit> run_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
+                             const std::string& script) {
+    BERTH_TRY(take_up_post(job, payload, surroundings));
     const std::string inherited =
         (payload.login_environment ? BERTH_TRY(login_environment(job.owner())) : "") + payload.environment;
     std::vector<std::string> environment = job_environment(job, surroundings, inherited, ::getpid());
@@ -139,37 +155,34 @@ Result<> run_script(const Job& job, const Payload& payload, const Surroundings& 
     const std::vector<char*> entries = pointers_to(environment);
     take_limits(payload.limits);
     ::execve(script.c_str(), words.data(), entries.data());
+
     const int error = errno;
-    const std::string action = fmt::format("cannot run the script, which begins \"{:.200}\"",
-                                           payload.script.substr(0, payload.script.find('\n')));
-    errno = error;
-    return fail_errno(action);
+    const std::string_view first_line = std::string_view{payload.script}.substr(0, payload.script.find('\n'));
+    const std::string culprit =
+        error == ENOENT ? fmt::format("bad interpreter({:.256})", trim(first_line.substr(first_line.find('!') + 1)))
+                        : script;
+    return ChildExit{error, fmt::format("execve(): {}: {}", culprit, std::strerror(error))};
+}
+
+/// Tools search a job's output for the words with which Slurm's own daemon begins.
+Result<> write_error(int log, const Job& job, const std::string& text) {
+    return write_all(log, fmt::format("slurmstepd-{}: error: {}\n", job.run->batch_host, text));
 }
 
 }  // namespace
 
-Result<> become_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
-                       const std::string& script) {
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    ::setsid();
-    if (job.run->batch_host != surroundings.real_host) take_host_name(job.run->batch_host);
-    // The shepherd's are the agent's log, which is no place for what follows.
-    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDWR));
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) BERTH_TRY(redirect(stream, nothing));
-    BERTH_TRY(become(job.owner()));
-    ::umask(payload.umask);
-
-    Result<> failure = run_script(job, payload, surroundings, script);
-    std::ignore = write_all(STDERR_FILENO, fmt::format("berth: error: {}\n", failure.error().message));
-    return failure;
+ChildExit become_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
+                        const std::string& script) {
+    const Result<ChildExit> tried = run_script(job, payload, surroundings, script);
+    const ChildExit exit = tried ? *tried : ChildExit{1, tried.error().message};
+    std::ignore = write_error(STDERR_FILENO, job, exit.cause);
+    return exit;
 }
 
-Result<> leave_note(const Job& job, const std::string& line) {
-    BERTH_TRY(become(job.owner()));
-    const Fd log = BERTH_TRY(open_file(stream_path(job, Stream::Error), O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK));
-    return write_all(log.get(), line + '\n');
+ChildExit leave_note(const Job& job, const std::string& line) {
+    if (!become(job.owner())) return {1};
+    const auto log = open_file(stream_path(job, Stream::Error), O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK);
+    return {log && write_error(log->get(), job, line) ? 0 : 1};
 }
 
 }  // namespace berth

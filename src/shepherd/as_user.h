@@ -3,17 +3,22 @@
 
 #include <string>
 
-#include "base/result.h"
 #include "model/job.h"
 #include "shepherd/environment.h"
 
 namespace berth {
 
+/// How a child ends, if it does not become another program.
+struct ChildExit {
+    int status = 0;
+    std::string cause;
+};
+
 /// Turns this process into the job's script, which is at `script`. Returns only if it cannot.
-Result<> become_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
-                       const std::string& script);
+ChildExit become_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
+                        const std::string& script);
 
 /// Adds a line to the job's standard error.
-Result<> leave_note(const Job& job, const std::string& line);
+ChildExit leave_note(const Job& job, const std::string& line);
 
 }  // namespace berth

@@ -45,9 +45,9 @@ Result<Child> fork_to(Work work) {
     constexpr int report = STDERR_FILENO + 1;
     if (child_end.get() != report) ::dup3(child_end.get(), report, O_CLOEXEC);
     ::closefrom(report + 1);
-    const Result<> result = work();
-    if (!result) std::ignore = write_all(report, std::string_view{result.error().message}.substr(0, PIPE_BUF));
-    ::_exit(result ? 0 : 1);
+    const ChildExit exit = work();
+    std::ignore = write_all(report, std::string_view{exit.cause}.substr(0, PIPE_BUF));
+    ::_exit(exit.status);
 }
 
 Result<> save_script(const std::string& path, const std::string& script, const Identity& owner) {
@@ -131,8 +131,8 @@ void BatchJob::stop(JobState why) {
 }
 
 void BatchJob::announce(JobState why) const {
-    const std::string line = fmt::format("berth: error: *** JOB {} ON {} CANCELLED AT {}{} ***", job_.id,
-                                         job_.run->batch_host, format_date(wall_clock()), cause_of(why));
+    const std::string line = fmt::format("*** JOB {} ON {} CANCELLED AT {}{} ***", job_.id, job_.run->batch_host,
+                                         format_date(wall_clock()), cause_of(why));
     if (const auto writer = fork_to([&] { return leave_note(job_, line); })) {
         // The note goes ahead of the job's last words, unless its file system hangs.
         pollfd written{writer->failure.get(), POLLIN};

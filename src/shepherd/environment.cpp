@@ -114,7 +114,7 @@ void describe_allocation(Variables& variables, const Run& run, const ResourceReq
     variables.set("SLURM_NODE_ALIASES", "(null)");
     variables.set("SLURM_JOB_CPUS_PER_NODE", per_node(run, [](const NodeShare& share) { return share.cpus.size(); }));
     variables.set("SLURM_MEM_PER_CPU", run.memory_per_cpu);
-    variables.set("SLURM_MEM_PER_NODE", run.memory_per_node);
+    variables.set("SLURM_MEM_PER_NODE", run.memory_per_node == Mebibytes{0} ? std::nullopt : run.memory_per_node);
 
     // A job that did not count its tasks has room for as many as its CPUs allow.
     const bool counts_tasks = asked.tasks || asked.tasks_per_node || asked.tasks_per_gpu;
