@@ -111,7 +111,8 @@ Result<std::string> render(const Options& options, const ClusterStatus& cluster,
     if (!options.has_own_format()) widen_to_fit(layout, lines);
     if (!options.no_header) layout.append_header(out);
     const std::vector<std::uint32_t> places = BERTH_TRY(sorted(options, lines));
-    for (const std::uint32_t place : places) layout.append_row(out, lines[place], notation);
+    Layout<Field>::Writer writer{layout, notation};
+    for (const std::uint32_t place : places) writer.append_row(out, lines[place]);
     return out;
 }
 

@@ -91,8 +91,9 @@ void Report::write(std::span<const Job> jobs, const Context& context, std::strin
     std::vector<Row> rows;
     rows.reserve(jobs.size());
     for (const Job& job : jobs) add_rows(job, context, rows);
+    Layout<Field>::Writer writer{layout_, context.notation};
     for (const std::uint32_t place : sorted(rows)) {
-        layout_.append_row(out, rows[place], context.notation);
+        writer.append_row(out, rows[place]);
         flush(out);
     }
 }

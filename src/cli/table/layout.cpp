@@ -24,6 +24,14 @@ Slot take_width(std::string_view& text) {
 
 }  // namespace
 
+void Slot::fit(std::string& cell, bool may_overflow) const {
+    if (width != 0) {
+        if (!align_right || !may_overflow) cut(cell, 0, width);
+        pad(cell, 0, width, align_right);
+    }
+    cell += suffix;
+}
+
 Format Format::of_letters(std::string_view text) {
     Format format{.prefix = std::string{text.substr(0, text.find('%'))}};
     for (const std::string_view piece : split(text.substr(format.prefix.size()), '%')) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ struct Slot {
     bool align_right = false;
     std::string suffix;
     std::string if_unknown;  // What is printed in its place if no field has the key.
+
+    /// Brings `cell` to the width, and adds the suffix.
+    void fit(std::string& cell, bool may_overflow) const;
 };
 
 struct Format {
@@ -73,29 +77,49 @@ public:
     std::span<const std::string> unknown() const { return unknown_; }
 
     void append_header(std::string& out) const {
-        append_line(out, HeaderOverflows, [&](const Field& field) { out += field.name.header; });
-    }
-
-    template <class Row>
-    void append_row(std::string& out, const Row& row, const Notation& notation) const {
-        append_line(out, ValueOverflows, [&](const Field& field) { notation.append(out, field.value(row)); });
-    }
-
-private:
-    void append_line(std::string& out, Overflow line, const auto& append_cell) const {
         out += prefix_;
         for (const auto& [field, slot] : columns_) {
-            const std::size_t start = out.size();
-            append_cell(*field);
-            if (slot.width != 0) {
-                if (!slot.align_right || (field->name.overflow & line) == 0) cut(out, start, slot.width);
-                pad(out, start, slot.width, slot.align_right);
-            }
-            for (const char c : slot.suffix) out += c;
+            std::string cell{field->name.header};
+            slot.fit(cell, (field->name.overflow & HeaderOverflows) != 0);
+            out += cell;
         }
         out += '\n';
     }
 
+    /// Writes the rows of one listing. Most cells are like the one above, and so are only copied.
+    class Writer {
+    public:
+        Writer(const Layout& layout, const Notation& notation)
+            : layout_{layout}, notation_{notation}, above_(layout.columns_.size()) {}
+
+        /// Any text that the row's values borrow must outlive the writer.
+        template <class Row>
+        void append_row(std::string& out, const Row& row) {
+            out += layout_.prefix_;
+            for (auto cell = above_.begin(); const auto& [field, slot] : layout_.columns_) {
+                if (Value value = field->value(row); cell->value != value) {
+                    cell->text.clear();
+                    notation_.append(cell->text, value);
+                    slot.fit(cell->text, (field->name.overflow & ValueOverflows) != 0);
+                    cell->value = std::move(value);
+                }
+                out += cell++->text;
+            }
+            out += '\n';
+        }
+
+    private:
+        struct Cell {
+            std::optional<Value> value;
+            std::string text;
+        };
+
+        const Layout& layout_;
+        const Notation& notation_;
+        std::vector<Cell> above_;
+    };
+
+private:
     std::string prefix_;
     std::vector<Column> columns_;
     std::vector<std::string> unknown_;

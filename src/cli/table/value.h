@@ -38,6 +38,10 @@ public:
     /// Seconds, for a length or a moment.
     std::int64_t number() const { return number_; }
 
+    bool operator==(const Value& other) const {
+        return kind_ == other.kind_ && (is_text() ? text() == other.text() : number_ == other.number_);
+    }
+
 private:
     Kind kind_ = Kind::Text;
     std::int64_t number_ = 0;
