@@ -132,7 +132,7 @@ bool includes_cluster(std::string_view clusters, std::string_view name) {
 }
 
 Result<std::string> require_cluster(Client& client, std::string_view command, std::string_view clusters) {
-    const std::string name = BERTH_TRY(or_fail(fmt::format("{}: error: ", command), ping(client))).cluster();
+    std::string name = BERTH_TRY(or_fail(fmt::format("{}: error: ", command), ping(client))).cluster();
     if (includes_cluster(clusters, name)) return name;
     return fail(fmt::format("{0}: error: No cluster '{1}' known by database.\n"
                             "{0}: error: '{1}' can't be reached now, or it is an invalid entry for --cluster.  "

@@ -56,6 +56,7 @@ std::vector<JobState> all_job_states() {
 
 std::string job_state_names() {
     std::vector<std::string> names;
+    names.reserve(slurm_states.size());
     for (const auto& [name, brief] : slurm_states) names.emplace_back(name);
     return join(names, ",");
 }

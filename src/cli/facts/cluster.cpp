@@ -10,7 +10,7 @@ namespace berth::cli {
 namespace {
 
 std::string format_use(const GresUse& use, bool numbered) {
-    const std::string text = format_gres({&use.gres, 1});
+    std::string text = format_gres({&use.gres, 1});
     if (!numbered) return text;
     return fmt::format("{}(IDX:{})", text, use.numbers.empty() ? "N/A" : use.numbers.to_string());
 }

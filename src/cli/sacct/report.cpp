@@ -91,8 +91,10 @@ void Report::add(std::span<Job> jobs, std::string& out) {
 }
 
 void Report::finish(std::string& out) {
-    const auto task = [](const Job& job) { return job.array ? job.array->task.value_or(IndexSet::limit) : 0; };
-    if (submission_.size() > 1) std::ranges::stable_sort(submission_, {}, task);
+    // Ranges follow the tasks.
+    std::ranges::sort(submission_, {}, [](const Job& job) {
+        return std::tuple{job.array ? job.array->task.value_or(IndexSet::limit) : 0, job.id, job.restarts};
+    });
     for (const Job& job : submission_) append_job(job, out);
     submission_.clear();
 }

@@ -44,6 +44,7 @@ Result<> explain_empty_listing(const Options& options) {
 
 Result<> check_qos(const Options& options, const AccountTree& accounts) {
     std::vector<std::string> names;
+    names.reserve(accounts.qos.size());
     for (const Qos& qos : accounts.qos) names.push_back(qos.name);
     for (const std::string& name : options.qos) {
         if (qos_id(accounts, to_lower(name)) != 0) continue;

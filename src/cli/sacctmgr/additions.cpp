@@ -102,7 +102,7 @@ std::string describe_users(const Additions& additions, const AccountTree& before
     }
     if (!text.empty() && !additions.default_account.empty())
         text += fmt::format(" Settings =\n  Default Account = {}\n", additions.default_account);
-    std::ranges::stable_sort(added.associations, {}, [&](const Association& association) {
+    std::ranges::sort(added.associations, {}, [&](const Association& association) {
         return std::pair{std::ranges::find(additions.names, association.user),
                          std::ranges::find(additions.accounts, association.account)};
     });

@@ -30,7 +30,7 @@ Result<> none_in_system(const Session& session, std::string_view things) {
     return {};
 }
 
-/// A task that is still part of a range is shown as if it had left it.
+/// A task that is still part of a range is shown as if it had left it, with the array's limit on running tasks.
 void show_as_task(Job& job, const JobRef& asked) {
     if (job.is_range() && asked.tasks && job.array->range.size() == 1)
         job.array->task = std::exchange(job.array->range, {}).front();
@@ -41,7 +41,10 @@ Result<> show_jobs(Session& session, Name id) {
     JobSelection selection{.states = all_job_states()};
     if (id) {
         const auto ref = parse_job_ref(*id);
-        if (!ref) return fail("scontrol_print_job error: Invalid job id specified", ref.error().hint);
+        if (!ref || !ref->step.empty()) {
+            return fail("scontrol_print_job error: Invalid job id specified",
+                        ref ? "`scontrol show step` shows a step" : ref.error().hint);
+        }
         selection.jobs = {*ref};
     }
     const ListingExtras extras{
@@ -200,7 +203,7 @@ Result<> show_host_list(Session& /*session*/, Name list) {
         return fail(fmt::format("{} {}", list->contains('/') ? "Can not open" : "Invalid hostlist:", *list),
                     names.error().message);
     }
-    if (sorts) std::ranges::stable_sort(*names, host_less);
+    if (sorts) std::ranges::sort(*names, host_less);
     print(fold_hostlist(*names) + "\n");
     return {};
 }

@@ -90,6 +90,10 @@ Format Options::chosen_format() const {
 Result<Options> parse_options(Arguments arguments) {
     constexpr Synopsis synopsis{"sinfo", "", "Lists the partitions and the state of their nodes."};
     Options options = BERTH_TRY(parse_flags<Options>(synopsis, flags, arguments));
+    if (options.format && options.long_form) {
+        return fail(
+            "sinfo: fatal: Options -o(--format) and -l(--long) are mutually exclusive. Please remove one and retry.");
+    }
     const bool has_chosen = options.has_own_format() || options.summary || options.each_node || options.reasons;
     if (const char* const format = std::getenv("SINFO_FORMAT"); format && !has_chosen) options.format = format;
     return options;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <string>
 
 namespace berth::cli {
@@ -50,12 +49,12 @@ void RowOrder::then_by(const std::function<Value(std::size_t)>& value_of_row, bo
 
 std::vector<std::uint32_t> RowOrder::sorted() const {
     std::vector<std::uint32_t> places(rows_);
-    std::iota(places.begin(), places.end(), 0);
-    std::ranges::stable_sort(places, [&](std::uint32_t a, std::uint32_t b) {
+    for (std::uint32_t row = 0; row < rows_; ++row) places[row] = row;
+    std::ranges::sort(places, [&](std::uint32_t a, std::uint32_t b) {
         for (const auto& key : keys_) {
             if (key[a] != key[b]) return key[a] < key[b];
         }
-        return false;
+        return a < b;
     });
     return places;
 }
