@@ -23,14 +23,14 @@ Time runs_short(const Timeline<Amount>& timeline, const Amount& need, Interval w
 }  // namespace
 
 Calendar::Calendar(const Inventory& inventory)
-    : inventory_{inventory}, available_{inventory.no_nodes()}, open_{inventory.no_nodes()} {
+    : inventory_{inventory}, available_{inventory.no_nodes()}, vacancies_{inventory} {
     for (const NodeIndex node : inventory.all_nodes().to_vector()) nodes_.emplace_back(inventory.capacity(node));
     for (const Licence& licence : inventory.site().licences) licences_.emplace_back(licence.count);
 }
 
 void Calendar::set_available(NodeIndex node, bool is_available) {
     available_.set(node, is_available);
-    open_.set(node, is_available && unused(node).cpus > 0);
+    vacancies_.update(node, timeline(node), is_available);
 }
 
 void Calendar::add(const Booking& booking, bool is_taken) {
@@ -56,57 +56,116 @@ std::optional<Booking> Calendar::fit(const Shape& shape, const NodeSet& among, I
 }
 
 std::optional<Booking> Calendar::fit_now(const Shape& shape, Time now, Duration length) const {
-    return fit(shape, open_, {now, now + length});
+    return fit(shape, vacancies_.open_to(shape), {now, now + length});
 }
 
-// A job can only come to fit at a moment when some timeline changes. This sweeps those moments and
-// keeps a tally of each node's room, so that it tries a whole placement only where one is likely.
-// A node's room is not revised when the job's far end meets a reservation, so the tally errs high.
+/// Goes through the moments at which a job could come to fit, which are those at which some timeline
+/// changes, and keeps a tally of the nodes' room. A node joins only once it could have some. Its room
+/// is not revised when the job's far end meets a reservation, so the tally errs high.
+class Calendar::Sweep {
+public:
+    Sweep(const Calendar& calendar, const Shape& shape, Time from, Duration length)
+        : calendar_{calendar},
+          shape_{shape},
+          when_{from, from + length},
+          joined_{calendar.inventory_.no_nodes()},
+          newcomer_{calendar.vacancies_.first_changes().begin()} {
+        for (const NodeIndex node : shape.eligible.shared_with(calendar.vacancies_.open_to(shape))) join(node);
+        catch_up();
+    }
+
+    Interval when() const { return when_; }
+    bool is_promising() const { return tally_.covers(Want::all_of(shape_)) && calendar_.has_licences(shape_, when_); }
+    /// All that may have room.
+    const NodeSet& nodes() const { return joined_; }
+
+    void revise_all() {
+        for (Member& member : members_) revise(member);
+    }
+
+    std::optional<Time> next_moment() const {
+        Time next = changes_.empty() ? Time::max() : changes_.top().first;
+        if (has_newcomer()) next = std::min(next, newcomer_->first);
+        for (const LicenceNeed need : shape_.licences) {
+            next = std::min(next, calendar_.licences_[need.licence].next_change(when_.from).value_or(Time::max()));
+        }
+        return next == Time::max() ? std::nullopt : std::optional{next};
+    }
+
+    void move_to(Time moment) {
+        when_ = {moment, moment + (when_.until - when_.from)};
+        catch_up();
+    }
+
+private:
+    struct Member {
+        NodeIndex node{};
+        Portion room;
+    };
+    using Change = std::pair<Time, std::size_t>;  // With a place in `members_`.
+
+    bool has_newcomer() const { return newcomer_ != calendar_.vacancies_.first_changes().end(); }
+
+    void catch_up() {
+        while (!changes_.empty() && changes_.top().first <= when_.from) {
+            const std::size_t place = changes_.top().second;
+            changes_.pop();
+            follow(place);
+        }
+        for (; has_newcomer(); ++newcomer_) {
+            const auto [time, node] = *newcomer_;
+            if (!shape_.eligible.contains(node) || joined_.contains(node)) continue;
+            if (time > when_.from) break;
+            join(node);
+        }
+    }
+
+    void join(NodeIndex node) {
+        joined_.insert(node);
+        members_.push_back({node});
+        follow(members_.size() - 1);
+    }
+
+    void follow(std::size_t place) {
+        revise(members_[place]);
+        if (const auto next = calendar_.timeline(members_[place].node).next_change(when_.from))
+            changes_.emplace(*next, place);
+    }
+
+    void revise(Member& member) {
+        const Amounts free = calendar_.timeline(member.node).free_during(when_);
+        const Portion room = room_for(shape_, calendar_.inventory_, member.node, free);
+        if (room == member.room) return;
+        tally_.remove(std::exchange(member.room, room));
+        tally_.add(room);
+    }
+
+    const Calendar& calendar_;
+    const Shape& shape_;
+    Interval when_;
+    NodeSet joined_;
+    std::vector<Member> members_;
+    Tally tally_;
+    std::priority_queue<Change, std::vector<Change>, std::greater<>> changes_;
+    Vacancies::Changes::const_iterator newcomer_;
+};
+
 std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Duration length) const {
-    const std::vector<NodeIndex> nodes = shape.eligible.shared_with(available_);
-    std::vector<Portion> rooms(nodes.size());
-    Tally tally;
-    const auto revise = [&](std::size_t place, Time start) {
-        const Amounts free = timeline(nodes[place]).free_during({start, start + length});
-        const Portion room = room_for(shape, inventory_, nodes[place], free);
-        if (room == rooms[place]) return;
-        tally.remove(std::exchange(rooms[place], room));
-        tally.add(room);
-    };
-
-    // Places past the last node's stand for the licences.
-    using Change = std::pair<Time, std::size_t>;
-    std::priority_queue<Change, std::vector<Change>, std::greater<>> changes;
-    const auto follow = [&](std::size_t place, Time time) {
-        if (place < nodes.size()) revise(place, time);
-        const auto next = place < nodes.size()
-                              ? timeline(nodes[place]).next_change(time)
-                              : licences_[shape.licences[place - nodes.size()].licence].next_change(time);
-        if (next) changes.emplace(*next, place);
-    };
-    for (std::size_t place = 0; place < nodes.size() + shape.licences.size(); ++place) follow(place, from);
-
     // The tally knows nothing of quotas or neighbours. Where those defeat it again and again, ever
     // more moments are passed over: such a job may be promised a later start than the earliest.
     constexpr int exact_attempts = 64;
     int failures = 0;
     int to_pass_over = 0;
-    for (Time start = from;;) {
-        const Interval when{start, start + length};
-        if (tally.covers(Want::all_of(shape)) && has_licences(shape, when) &&
-            (to_pass_over-- <= 0 || changes.empty())) {
-            if (auto booking = fit(shape, available_, when)) return booking;
-            for (std::size_t place = 0; place < nodes.size(); ++place) revise(place, start);
+    for (Sweep sweep{*this, shape, from, length};;) {
+        const std::optional<Time> next = sweep.next_moment();
+        if (sweep.is_promising() && (to_pass_over-- <= 0 || !next)) {
+            if (auto booking = fit(shape, sweep.nodes(), sweep.when())) return booking;
+            sweep.revise_all();
             ++failures;
             to_pass_over = failures < exact_attempts ? 0 : 1 << std::min(failures - exact_attempts, 20);
         }
-        if (changes.empty()) return std::nullopt;
-        start = changes.top().first;
-        while (!changes.empty() && changes.top().first == start) {
-            const std::size_t place = changes.top().second;
-            changes.pop();
-            follow(place, start);
-        }
+        if (!next) return std::nullopt;
+        sweep.move_to(*next);
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include "sched/placement.h"
 #include "sched/timeline.h"
+#include "sched/vacancies.h"
 
 namespace berth {
 
@@ -41,6 +42,8 @@ public:
     Time latest_end(const Booking& booking, Time wanted) const;
 
 private:
+    class Sweep;
+
     const Timeline<Amounts>& timeline(NodeIndex node) const { return nodes_[std::to_underlying(node)]; }
     void add(const Booking& booking, bool is_taken);
     bool has_licences(const Shape& shape, Interval when) const;
@@ -50,7 +53,7 @@ private:
     std::vector<Timeline<Amounts>> nodes_;
     std::vector<Timeline<std::int64_t>> licences_;
     NodeSet available_;
-    NodeSet open_;  // Available, with a CPU that no running job holds.
+    Vacancies vacancies_;
 };
 
 }  // namespace berth

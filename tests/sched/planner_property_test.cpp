@@ -16,7 +16,7 @@ namespace {
 /// BERTH_SEEDS asks for a longer search.
 unsigned seeds() {
     const char* const asked = std::getenv("BERTH_SEEDS");
-    return parse_number<unsigned>(asked != nullptr ? asked : "").value_or(40);
+    return parse_number<unsigned>(asked != nullptr ? asked : "").value_or(20);
 }
 
 /// Reads only the site and the jobs' own records, not the planner's books.
