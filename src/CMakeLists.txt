@@ -24,8 +24,9 @@ berth_program(berthd daemon berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
 berth_program(berth-shepherd shepherd berth_shepherd -static)
 
-# A command lives for about a millisecond, so each library that it need not load shows.
-berth_program(berth cli berth_cli -static-libstdc++ -static-libgcc)
+# A command lives for under a millisecond, and loading even libc would add half as much again.
+# So it must not call getpwnam or its relatives: see cli/names.h.
+berth_program(berth cli berth_cli -static)
 foreach(command ${BERTH_SLURM_COMMANDS})
   add_custom_command(TARGET berth POST_BUILD COMMAND ln -sf berth $<TARGET_FILE_DIR:berth>/${command})
 endforeach()

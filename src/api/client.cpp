@@ -42,7 +42,11 @@ Verdict<std::vector<Job>> Client::list_jobs(const proto::ListJobs& query) {
     proto::Request request;
     *request.mutable_list_jobs() = query;
     std::vector<Job> jobs;
-    BERTH_TRY(exchange(request, [&](const proto::Reply& reply) { decode_jobs(reply.jobs(), jobs); }));
+    BERTH_TRY(exchange(request, [&](const proto::Reply& reply) {
+        // Pages that stay untouched cost nothing, while growing by steps would touch each twice.
+        if (reply.more()) jobs.reserve(1 << 16);
+        decode_jobs(reply.jobs(), jobs);
+    }));
     keep_latest(jobs);
     return jobs;
 }

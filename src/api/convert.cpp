@@ -32,11 +32,11 @@ BERTH_CONVERT(ResourceRequest, min_nodes, max_nodes, tasks, tasks_per_node, task
 BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_dir, submit_line)
 BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
 BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,
-              batch_constraint, resources, files, time_limit, min_time, begin, deadline, nice, requeue,
+              batch_constraint, resources, time_limit, min_time, begin, deadline, nice, requeue,
               cancel_on_invalid_dependency, survive_node_failure, warning)
 BERTH_CONVERT(ProcessLimit, resource, value)
 BERTH_CONVERT(Payload, script, environment, arguments, login_environment, umask, limits)
-BERTH_CONVERT(Submission, request, payload, array, dependency, hold, priority)
+BERTH_CONVERT(Submission, request, files, payload, array, dependency, hold, priority)
 BERTH_CONVERT(Identity, uid, gid, user, group, group_ids, group_names, home, shell, host)
 BERTH_CONVERT(Tres, nodes, cpus, memory, gres)
 BERTH_CONVERT(Demand, least, tasks, cpus_per_node, memory_per_cpu, memory_per_node)
@@ -57,31 +57,47 @@ BERTH_CONVERT(JobRef, id, tasks, step)
 BERTH_CONVERT(Refusal, denial, hint, preamble)
 // clang-format on
 
-proto::Job& JobsEncoder::add(const Job& job) {
-    const auto [place, is_new] = places_.try_emplace(job.spec.get(), message_.specs_size());
+namespace {
+
+template <class Part, class Messages>
+std::vector<std::shared_ptr<const Part>> decode_shared(const Messages& messages) {
+    std::vector<std::shared_ptr<const Part>> parts;
+    parts.reserve(messages.size());
+    for (const auto& message : messages) parts.push_back(std::make_shared<Part>(decoded<Part>(message)));
+    return parts;
+}
+
+}  // namespace
+
+template <class Part, class Messages>
+std::uint32_t JobsEncoder::place_of(const Part& part, Messages& messages) {
+    const auto [place, is_new] = places_.try_emplace(&part, messages.size());
     if (is_new) {
-        proto::JobSpec& spec = *message_.add_specs();
-        encode(*job.spec, spec);
-        if (!projection_.files) spec.mutable_request()->clear_files();
-        bulk_ += spec.ByteSizeLong();
+        encode(part, *messages.Add());
+        bulk_ += messages.rbegin()->ByteSizeLong();
     }
+    return place->second;
+}
+
+proto::Job& JobsEncoder::add(const Job& job) {
     proto::Job& row = *message_.add_jobs();
     encode(job, row);
-    row.set_spec(place->second);
+    row.set_spec(place_of(*job.spec, *message_.mutable_specs()));
+    if (projection_.files) row.set_files(place_of(*job.files, *message_.mutable_files()));
     if (job.run && !projection_.shares) row.mutable_run()->clear_shares();
     if (job.run || job.dependency || job.is_range()) bulk_ += row.ByteSizeLong();
     return row;
 }
 
 void decode_jobs(const proto::Jobs& message, std::vector<Job>& jobs) {
-    std::vector<std::shared_ptr<const JobSpec>> specs;
-    specs.reserve(message.specs_size());
-    for (const proto::JobSpec& spec : message.specs())
-        specs.push_back(std::make_shared<JobSpec>(decoded<JobSpec>(spec)));
+    const auto specs = decode_shared<JobSpec>(message.specs());
+    const auto files = decode_shared<JobFiles>(message.files());
+    const auto blank = std::make_shared<const JobFiles>();
     for (const proto::Job& row : message.jobs()) {
         Job& job = jobs.emplace_back();
         decode(row, job);
         job.spec = specs.at(row.spec());
+        job.files = row.has_files() ? files.at(row.files()) : blank;
     }
 }
 

@@ -33,23 +33,26 @@ struct Projection {
     bool shares = true;
 };
 
-/// Adds jobs to a message, and each of their specs once.
+/// Adds jobs to a message, and what several of them share once.
 class JobsEncoder {
 public:
     explicit JobsEncoder(proto::Jobs& message, Projection projection = {})
         : message_{message}, projection_{projection} {}
 
-    /// The job's spec must outlive the encoder.
+    /// The job's spec and files must outlive the encoder.
     proto::Job& add(const Job& job);
 
     /// The bytes of what has been added, less the small part that every job has.
     std::size_t bulk() const { return bulk_; }
 
 private:
+    template <class Part, class Messages>
+    std::uint32_t place_of(const Part& part, Messages& messages);
+
     proto::Jobs& message_;
     Projection projection_;
     std::size_t bulk_ = 0;
-    std::unordered_map<const JobSpec*, std::uint32_t> places_;
+    std::unordered_map<const void*, std::uint32_t> places_;
 };
 
 /// Appends the message's jobs to `jobs`.

@@ -1,7 +1,6 @@
 /// sbatch: submits a batch script.
 
 #include <grp.h>
-#include <pwd.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/names.h"
 #include "request/batch_command.h"
 #include "syntax/date.h"
 
@@ -100,17 +100,16 @@ Parsed<> assume_identity(const std::string& user_name, const std::string& group_
     if (::getuid() != 0)
         return reject(Form::Option, fmt::format("--{} only permitted by root user", user_name.empty() ? "gid" : "uid"));
 
-    const auto uid = user_name.empty() ? 0 : parse_number<uid_t>(user_name);
-    const passwd* const user = uid ? ::getpwuid(*uid) : ::getpwnam(user_name.c_str());
-    if (user == nullptr)
+    const auto user = find_user(user_name.empty() ? "0" : user_name);
+    if (!user)
         return reject(Form::Option, "Invalid --uid specification", fmt::format("there is no user {}", user_name));
-    auto gid = group_name.empty() ? user->pw_gid : parse_number<gid_t>(group_name);
-    if (const group* const named = gid ? nullptr : ::getgrnam(group_name.c_str())) gid = named->gr_gid;
+    const auto gid = group_name.empty() ? user->gid : find_group(group_name);
     if (!gid)
         return reject(Form::Option, "Invalid --gid specification", fmt::format("there is no group {}", group_name));
 
-    if (::initgroups(user->pw_name, *gid) != 0 || ::setgid(*gid) != 0 || ::setuid(user->pw_uid) != 0) {
-        return fail_errno(fmt::format("cannot become {}", user->pw_name));
+    const std::vector<gid_t> groups = supplementary_groups(*user);
+    if (::setgroups(groups.size(), groups.data()) != 0 || ::setgid(*gid) != 0 || ::setuid(user->uid) != 0) {
+        return fail_errno(fmt::format("cannot become {}", user->name));
     }
     return {};
 }

@@ -1,7 +1,5 @@
 #include "cli/selection.h"
 
-#include <grp.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "cli/names.h"
 #include "syntax/hostlist.h"
 
 namespace berth::cli {
@@ -90,12 +89,9 @@ Result<std::vector<std::string>> read_host_names(std::string_view text) {
 std::string own_user() { return std::to_string(::getuid()); }
 
 bool user_exists(const std::string& name_or_number) {
-    const auto number = parse_number<uid_t>(name_or_number);
-    return (number && *number == ::getuid()) || ::getpwnam(name_or_number.c_str()) || (number && ::getpwuid(*number));
+    return name_or_number == own_user() || find_user(name_or_number);
 }
 
-bool group_exists(const std::string& name_or_number) {
-    return parse_number<gid_t>(name_or_number) || ::getgrnam(name_or_number.c_str());
-}
+bool group_exists(const std::string& name_or_number) { return find_group(name_or_number).has_value(); }
 
 }  // namespace berth::cli

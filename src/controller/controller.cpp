@@ -17,6 +17,9 @@ namespace berth {
 namespace {
 
 constexpr auto between_sweeps = 1min;
+/// Events that come during a commit show that more will, and a commit costs more than many of them. So
+/// the next waits for this long. A command that comes alone never does.
+constexpr auto gathering = 3ms;
 
 Result<Site> read_site(const std::string& configuration) {
     RunnableSite runnable =
@@ -60,6 +63,7 @@ public:
           installation_{std::move(installation)},
           store_{std::move(store)},
           alarm_{loop},
+          gatherer_{loop},
           sweeper_{loop},
           historian_{
               loop,
@@ -121,27 +125,26 @@ private:
 
     /// After the events that have already arrived.
     void settle_soon() {
-        if (std::exchange(is_settle_due_, true) || is_storing_) return;
+        if (std::exchange(is_settle_due_, true) || is_busy_) return;
         loop_.post([this] { settle(); });
     }
 
     void settle() {
-        is_settle_due_ = false;
+        is_settle_due_ = is_busy_ = false;
         const Time now = wall_clock();
         Effects effects = cluster_->settle(now);
         if (const auto due = cluster_->next_due()) {
             alarm_.set(std::min(*due, now + 1min) - std::chrono::system_clock::now(), [this] { settle_soon(); });
         }
         if (!needs_store(effects)) return release(std::move(effects));
-        is_storing_ = true;
+        is_busy_ = true;
         writer_.run([this, now,
                      effects = std::move(effects)]() mutable { return put_through(store_, now, std::move(effects)); },
                     [this](Result<Effects> stored) {
-                        is_storing_ = false;
-                        const bool is_settle_due = std::exchange(is_settle_due_, false);
-                        if (!stored) return recover(stored.error());
-                        release(std::move(*stored));
-                        if (is_settle_due) settle_soon();
+                        stored ? release(std::move(*stored)) : recover(stored.error());
+                        if (!fate_) return loop_.stop();
+                        is_busy_ = is_settle_due_;
+                        if (is_busy_) gatherer_.set(gathering, [this] { settle(); });
                     });
     }
 
@@ -168,7 +171,6 @@ private:
         for (const auto& [agent, connection] : agents_) historian_.abandon_all(agent);
         agents_.clear();
         fate_ = restore(cluster_->state().site());
-        if (!fate_) loop_.stop();
     }
 
     /// A payload stays while its job can be requeued, and its receipt while it can be sent again.
@@ -189,9 +191,10 @@ private:
     std::map<AgentId, Connection> agents_;
     std::uint64_t last_agent_ = 0;
     bool is_settle_due_ = false;
-    bool is_storing_ = false;
+    bool is_busy_ = false;  // Storing or gathering.
     Result<> fate_;
     Timer alarm_;
+    Timer gatherer_;
     Timer sweeper_;
     Historian historian_;
     Workers writer_;

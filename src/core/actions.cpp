@@ -60,8 +60,8 @@ Verdict<> set_hold(State& state, const Identity& caller, Job& job, Hold hold) {
 
 Verdict<> requeue(State& state, const Identity& caller, Job& job, bool hold) {
     BERTH_TRY(check_requeue(job));
-    if (job.state == JobState::Pending && !hold) return refuse(Denial::StillPending);
-    if (job.run) stop(state, job, JobState::Requeued, caller.uid);
+    if (job.state == JobState::Pending) return refuse(Denial::StillPending);
+    stop(state, job, JobState::Requeued, caller.uid);
     return hold ? set_hold(state, caller, job, Hold::Requeue) : Verdict<>{};
 }
 

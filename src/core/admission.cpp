@@ -25,7 +25,8 @@ Verdict<> check_sizes(const proto::Submission& submission) {
     };
     BERTH_TRY(check(submission.payload().script().size(), max_script_bytes, "the script"));
     BERTH_TRY(check(submission.payload().environment().size(), max_environment_bytes, "the environment"));
-    return check(submission.request().ByteSizeLong(), max_request_bytes, "the text of the options");
+    return check(submission.request().ByteSizeLong() + submission.files().ByteSizeLong(), max_request_bytes,
+                 "the text of the options");
 }
 
 Verdict<> check_times(const JobRequest& request, Time now) {
@@ -138,6 +139,9 @@ Verdict<Job> admit_job(State& state, const Identity& caller, const proto::Submis
     Job job{.id = state.jobs.next_id(), .submitted = state.now};
     job.spec =
         state.jobs.share(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
+    auto files = decoded<JobFiles>(submission.files());
+    files.append = files.append.value_or(state.site().append_output_by_default);
+    job.files = std::make_shared<const JobFiles>(std::move(files));
     job.priority = submission.priority();
     job.priority_is_fixed = job.priority > 0;
     if (submission.hold() || (submission.has_priority() && job.priority == 0)) job.hold = Hold::User;
@@ -201,7 +205,6 @@ Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity&
     BERTH_TRY(state.accounts.charge(owner, site.enforce_associations, request));
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));
     request.requeue = request.requeue.value_or(site.requeue_by_default);
-    request.files.append = request.files.append.value_or(site.append_output_by_default);
 
     JobSpec spec{std::move(request), owner};
     spec.demand = BERTH_TRY(demand_in(*state.layout, spec, partitions));

@@ -59,7 +59,7 @@ void explain_ended(const Job& job, const Narrative& story) {
                             format_duration(job.elapsed(job.ending->time))),
                 job.ending->time);
     if (job.reason == Reason::JobLaunchFailure) return;
-    details.say(fmt::format("Its {} went to {}", job.request().files.error.empty() ? "output" : "errors",
+    details.say(fmt::format("Its {} went to {}", job.files->error.empty() ? "output" : "errors",
                             stream_path(job, Stream::Error)));
     if (job.state == JobState::Timeout) details.say("Submit it again with a longer --time.");
 }

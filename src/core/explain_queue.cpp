@@ -251,7 +251,7 @@ private:
 
 void explain_queued(State& state, const Job& job, const Narrative& story) {
     state.planner().full_plan(state.now);
-    const std::vector<Option>& options = state.planner().queue().find(job.id)->options;
+    const std::span<const Option> options = state.planner().queue().find(job.id)->options;
     for (std::size_t option = 0; option < options.size(); ++option) {
         if (!options[option].shape->is_preference) OptionStory{state, job, option}.tell(story);
     }

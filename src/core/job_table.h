@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -32,7 +33,7 @@ public:
     const Job* find(JobId id) const;
     LiveArray* array(JobId id);
     const LiveArray* array(JobId id) const;
-    const std::map<JobId, Job>& all() const { return jobs_; }
+    const std::pmr::map<JobId, Job>& all() const { return jobs_; }
     const std::map<Uid, Owner>& owners() const { return owners_; }
 
     /// The records that hold some job that `ref` names, the range first.
@@ -64,7 +65,8 @@ public:
     void collect_touched(std::vector<Job>& jobs);
 
 private:
-    std::map<JobId, Job> jobs_;
+    std::pmr::unsynchronized_pool_resource pool_;  // Keeps the jobs side by side, for a listing to walk.
+    std::pmr::map<JobId, Job> jobs_{&pool_};
     std::unordered_map<JobId, LiveArray> arrays_;
     std::map<Uid, Owner> owners_;
     Interner<JobSpec> specs_;

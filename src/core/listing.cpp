@@ -9,7 +9,7 @@
 namespace berth {
 namespace {
 
-constexpr int rows_per_chunk = 1000;
+constexpr int rows_per_chunk = 500;
 constexpr int looks_per_chunk = 20'000;
 constexpr std::size_t bytes_per_chunk = 1 << 20;
 
@@ -84,6 +84,9 @@ proto::Reply Listing::next_chunk(State& state) {
     const auto list = [&](const Job& job) {
         if (!filter_.passes(job) || is_hidden(job)) return;
         proto::Job& row = encoder.add(job);
+        if (job.hold != Hold::None || job.state == JobState::Suspended) row.set_priority(0);
+        if (job.state == JobState::Running && job.hold != Hold::None)
+            row.set_reason(std::to_underlying(reason_for(job.hold)));
         if (job.state != JobState::Pending) return;
         row.set_reason(std::to_underlying(reasons.of(job)));
         row.set_priority(current_priority(state, job));

@@ -212,6 +212,7 @@ Job next_attempt(State& state, Job ended) {
              .priority = ended.priority,
              .restarts = ended.restarts + 1,
              .spec = ended.spec,
+             .files = ended.files,
              .submitted = state.now,
              .array = ended.array};
     ended.state = JobState::Requeued;

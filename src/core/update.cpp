@@ -12,21 +12,25 @@ namespace {
 
 using Update = proto::ActOnJobs::Update;
 
-Verdict<JobRequest> merged(const JobRequest& request, const proto::JobRequest& changes) {
+Verdict<std::pair<JobRequest, JobFiles>> merged(const Job& job, const Update& update) {
     proto::JobRequest message;
-    encode(request, message);
+    encode(job.request(), message);
     proto::ResourceRequest& resources = *message.mutable_resources();
-    const proto::ResourceRequest& wanted = changes.resources();
+    const proto::ResourceRequest& wanted = update.changes().resources();
     if (wanted.has_memory_per_node() || wanted.has_memory_per_cpu() || wanted.has_memory_per_gpu()) {
         resources.clear_memory_per_node();
         resources.clear_memory_per_cpu();
         resources.clear_memory_per_gpu();
     }
-    message.MergeFrom(changes);
-    if (message.ByteSizeLong() > max_request_bytes) {
+    message.MergeFrom(update.changes());
+
+    proto::JobFiles files;
+    encode(*job.files, files);
+    files.MergeFrom(update.files());
+    if (message.ByteSizeLong() + files.ByteSizeLong() > max_request_bytes) {
         return refuse(Denial::TooLarge, fmt::format("a job's options may take {} bytes at most", max_request_bytes));
     }
-    return decoded<JobRequest>(message);
+    return std::pair{decoded<JobRequest>(message), decoded<JobFiles>(files)};
 }
 
 Verdict<std::optional<Duration>> new_time_limit(const State& state, const Job& job, const Update& update) {
@@ -67,7 +71,7 @@ Verdict<JobSpec> updated_spec(State& state, const Identity& caller, const Job& j
     }
     const bool is_relabelled = differ_only_in_labels(job.request(), request);
     if (job.run && !is_relabelled)
-        return refuse(Denial::NotPending, "a job that has started keeps its partition, resources and files");
+        return refuse(Denial::NotPending, "a job that has started keeps its partition and resources");
     if (is_relabelled && (job.run || request.time_limit == job.request().time_limit)) {
         return JobSpec{std::move(request), job.owner(), job.spec->demand};
     }
@@ -96,7 +100,8 @@ Verdict<> update_job(State& state, const Identity& caller, Job& job, const Updat
     if (update.has_throttle() && !job.array) return refuse(Denial::InvalidArray, "the job is not part of an array");
     if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
 
-    JobRequest request = BERTH_TRY(merged(job.request(), update.changes()));
+    auto [request, files] = BERTH_TRY(merged(job, update));
+    if (job.run && files != *job.files) return refuse(Denial::NotPending, "a job that has started keeps its files");
     // Slurm makes a requeued job wait, so scripts follow a requeue with StartTime=now. Here it may be running by then.
     if (job.run && job.restarts > 0 && request.begin <= state.now) request.begin = job.request().begin;
     const std::optional<Duration> limit = BERTH_TRY(new_time_limit(state, job, update));
@@ -112,6 +117,7 @@ Verdict<> update_job(State& state, const Identity& caller, Job& job, const Updat
     const bool is_renamed = spec.request.name != job.request().name;
     if (is_renamed) leave_namesakes(state, job);
     job.spec = state.jobs.share(std::move(spec));
+    if (update.has_files()) job.files = std::make_shared<const JobFiles>(std::move(files));
     if (update.has_dependency()) {
         job.dependency = std::move(dependency);
         judge_dependency(state, job, pasts);

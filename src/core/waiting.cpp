@@ -9,11 +9,6 @@
 namespace berth {
 namespace {
 
-Reason reason_for(Hold hold) {
-    if (hold == Hold::Requeue) return Reason::RequeueHeld;
-    return hold == Hold::User ? Reason::JobHeldUser : Reason::JobHeldAdmin;
-}
-
 std::optional<PartitionIndex> first_partition(const Site& site, const Job& job) {
     const std::string_view names = job.request().partitions;
     return site.find_partition(names.substr(0, names.find(',')));
@@ -45,7 +40,7 @@ std::optional<std::pair<Ending, Reason>> doom_of(const State& state, const Job& 
 
 /// Puts a job that nothing else holds back in the planner's queue, or says why it cannot go there.
 Reason enqueue(State& state, const Job& job) {
-    auto options = options_of(*state.layout, job);
+    const auto options = options_of(*state.layout, job);
     if (!options) return options.error();
     if (job.array) {
         LiveArray& array = *state.jobs.array(job.submission());
@@ -55,7 +50,7 @@ Reason enqueue(State& state, const Job& job) {
         }
         ++array.queued;
     }
-    state.planner().enqueue(job.id, *job.eligible, std::move(*options));
+    state.planner().enqueue(job.id, *job.eligible, *options);
     return Reason::None;
 }
 
@@ -162,6 +157,11 @@ void finish(State& state, JobId id, Ending ending, Reason reason) {
     state.just_ended.push_back(id);
     if (!job.array || array) state.effects.changes.retired.push_back(job.submission());
     state.effects.changes.jobs.push_back(std::move(job));
+}
+
+Reason reason_for(Hold hold) {
+    if (hold == Hold::Requeue) return Reason::RequeueHeld;
+    return hold == Hold::User ? Reason::JobHeldUser : Reason::JobHeldAdmin;
 }
 
 std::uint32_t current_priority(const State& state, const Job& job) {

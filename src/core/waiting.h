@@ -26,6 +26,8 @@ void admit_throttled(State& state, const Job& of_array);
 /// Ends a job that holds no nodes, and moves it to the history.
 void finish(State& state, JobId id, Ending ending, Reason reason);
 
+Reason reason_for(Hold hold);
+
 /// What the job's priority is now.
 std::uint32_t current_priority(const State& state, const Job& job);
 

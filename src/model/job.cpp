@@ -10,7 +10,7 @@ namespace berth {
 namespace {
 
 std::string_view stream_pattern(const Job& job, Stream stream) {
-    const JobFiles& files = job.request().files;
+    const JobFiles& files = *job.files;
     if (stream == Stream::Input) return files.input.empty() ? std::string_view{"/dev/null"} : files.input;
     if (stream == Stream::Error && !files.error.empty()) return files.error;
     if (!files.output.empty()) return files.output;
@@ -55,7 +55,7 @@ std::string stream_path(const Job& job, Stream stream) {
     if (job.run) values.node = job.run->batch_host;
     std::string path = expand_file_pattern(stream_pattern(job, stream), values);
     if (path.starts_with('/')) return path;
-    const std::string& folder = job.request().files.work_dir;
+    const std::string& folder = job.files->work_dir;
     return fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
 }
 

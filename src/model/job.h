@@ -57,7 +57,7 @@ struct Demand {
 
 /// The part of a job that changes only when someone updates it. Equal ones are shared.
 struct JobSpec {
-    JobRequest request;  // With the partitions, account, QOS, `requeue` and `files.append` filled in.
+    JobRequest request;  // With the partitions, account, QOS and `requeue` filled in.
     Identity owner;
     Demand demand;
 
@@ -159,6 +159,7 @@ struct Job {
     std::uint32_t priority = 0;      // Zero while held.
     std::uint32_t restarts = 0;
     std::shared_ptr<const JobSpec> spec;
+    std::shared_ptr<const JobFiles> files;  // With `append` filled in. Blank in listings that do not ask for it.
     Time submitted;
     std::optional<Time> eligible;  // Since when it has been free to start, or its begin time.
     Duration time_limit = unlimited;

@@ -18,7 +18,7 @@ namespace berth {
 
 inline constexpr std::size_t max_script_bytes = 4 << 20;
 inline constexpr std::size_t max_environment_bytes = 4 << 20;
-/// For all the text of a JobRequest together, since the controller keeps it in memory.
+/// For all the text of a JobRequest and its JobFiles together, since the controller keeps it in memory.
 inline constexpr std::size_t max_request_bytes = 256 << 10;
 inline constexpr std::size_t max_job_name_bytes = 1024;
 /// For any count of nodes, tasks or CPUs.
@@ -66,6 +66,7 @@ struct ResourceRequest {
     bool operator==(const ResourceRequest&) const = default;
 };
 
+/// Apart from the request, because a sweep's jobs differ in these and are alike in all else.
 struct JobFiles {
     std::string work_dir;  // Absolute.
     std::string input;     // Patterns, as typed.
@@ -92,7 +93,6 @@ struct JobRequest {
     std::string batch_constraint;  // --batch: the features of the node that runs the script.
 
     ResourceRequest resources;
-    JobFiles files;
 
     std::optional<Duration> time_limit;  // `unlimited` for --time=0.
     std::optional<Duration> min_time;
@@ -130,6 +130,7 @@ struct Payload {
 /// Everything that sbatch sends.
 struct Submission {
     JobRequest request;
+    JobFiles files;
     Payload payload;
     std::string array;
     std::string dependency;

@@ -150,13 +150,13 @@ std::string shown(std::string_view first, std::span<const std::string> rest) {
 Result<> describe_origin(JobOptions& options, const Script& script, std::span<const std::string> words) {
     std::array<char, PATH_MAX> folder{};
     if (::getcwd(folder.data(), folder.size()) == nullptr) return fail_errno("cannot find the current folder");
-    JobRequest& request = options.submission.request;
-    request.files.submit_dir = folder.data();
-    request.files.work_dir = absolute_path(request.files.work_dir, folder.data());
-    request.files.submit_line = shown("sbatch", words);
+    JobFiles& files = options.submission.files;
+    files.submit_dir = folder.data();
+    files.work_dir = absolute_path(files.work_dir, folder.data());
+    files.submit_line = shown("sbatch", words);
     if (!script.path.empty())
-        request.files.command = shown(absolute_path(script.path, folder.data()), options.submission.payload.arguments);
-    if (request.name.empty()) {
+        files.command = shown(absolute_path(script.path, folder.data()), options.submission.payload.arguments);
+    if (JobRequest& request = options.submission.request; request.name.empty()) {
         request.name = options.wrap          ? "wrap"
                        : script.path.empty() ? "sbatch"
                                              : script.path.substr(script.path.rfind('/') + 1);

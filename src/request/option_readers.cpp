@@ -228,7 +228,7 @@ Parsed<> no_kill(const OptionUse& use, JobOptions& options) {
 
 Parsed<> open_mode(const OptionUse& use, JobOptions& options) {
     const bool append = BERTH_TRY(choose(use, use.text, {"append", "a", "truncate", "t"})) < 2;
-    options.submission.request.files.append = append;
+    options.submission.files.append = append;
     options.variables["SLURM_OPEN_MODE"] = append ? "a" : "t";
     return {};
 }

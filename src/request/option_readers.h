@@ -25,7 +25,7 @@ T& member(JobOptions& options, T Part::* pointer) {
     if constexpr (std::is_same_v<Part, JobOptions>) return options.*pointer;
     if constexpr (std::is_same_v<Part, Submission>) return options.submission.*pointer;
     if constexpr (std::is_same_v<Part, JobRequest>) return options.submission.request.*pointer;
-    if constexpr (std::is_same_v<Part, JobFiles>) return options.submission.request.files.*pointer;
+    if constexpr (std::is_same_v<Part, JobFiles>) return options.submission.files.*pointer;
     if constexpr (std::is_same_v<Part, ResourceRequest>) return options.resources().*pointer;
 }
 

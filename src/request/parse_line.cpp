@@ -23,8 +23,9 @@ Parsed<Submission> parse(std::string_view line, Time now) {
 
     JobRequest& request = options.submission.request;
     if (request.name.empty()) request.name = options.wrap ? "wrap" : "sbatch";
-    request.files.submit_dir = "/";
-    request.files.work_dir = absolute_path(request.files.work_dir, "/");
+    JobFiles& files = options.submission.files;
+    files.submit_dir = "/";
+    files.work_dir = absolute_path(files.work_dir, "/");
     options.submission.payload.script = options.wrap ? wrap_command(*options.wrap) : "#!/bin/sh\n";
     return std::move(options.submission);
 }

@@ -27,24 +27,23 @@ void Planner::set_available(NodeIndex node, bool is_available) {
     has_new_availability_ = true;
 }
 
-void Planner::enqueue(JobId job, Time eligible, std::vector<Option> options) {
-    queue_.add(job, eligible, std::move(options));
-    const std::vector<Option>& queued = queue_.find(job)->options;
-    for (std::size_t option = 0; option < queued.size(); ++option) {
+void Planner::enqueue(JobId job, Time eligible, const std::vector<Option>& options) {
+    queue_.add(job, eligible, options);
+    for (std::size_t option = 0; option < options.size(); ++option) {
         const Rank rank = queue_.rank(job, option);
         keep_reservations(std::ranges::upper_bound(plan_, rank, std::less{}, &Reservation::rank) - plan_.begin());
 
-        const Shape& shape = *queued[option].shape;
+        const Shape& shape = *options[option].shape;
         Prospect& prospect = prospects_[&shape];
         const bool leads = !prospect.on_agenda || rank < *prospect.on_agenda;
-        if (leads && queued[option].limit < prospect.too_long) update_agenda(shape, prospect);
+        if (leads && options[option].limit < prospect.too_long) update_agenda(shape, prospect);
     }
 }
 
 void Planner::withdraw(JobId job) {
     const Queue::Waiting* const waiting = queue_.find(job);
     if (waiting == nullptr) return;
-    const std::vector<Option> options = waiting->options;
+    const auto options = waiting->options;
     queue_.remove(job);
     for (const Option& option : options) {
         const auto prospect = prospects_.find(option.shape.get());

@@ -39,7 +39,7 @@ public:
 
     void set_available(NodeIndex node, bool is_available);
 
-    void enqueue(JobId job, Time eligible, std::vector<Option> options);
+    void enqueue(JobId job, Time eligible, const std::vector<Option>& options);
     /// Does nothing for a job that is not in the queue.
     void withdraw(JobId job);
 

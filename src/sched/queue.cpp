@@ -14,9 +14,10 @@ bool is_ageing(const Queue::Waiting& waiting, const Option& option) { return opt
 
 }  // namespace
 
-void Queue::add(JobId job, Time eligible, std::vector<Option> options) {
+void Queue::add(JobId job, Time eligible, const std::vector<Option>& options) {
     const bool is_aged = eligible + policy_.max_age <= now_;
-    const auto [place, is_new] = jobs_.try_emplace(job, eligible, std::move(options), is_aged);
+    const auto [place, is_new] =
+        jobs_.try_emplace(job, eligible, std::pmr::vector<Option>{options.begin(), options.end(), &pool_}, is_aged);
     BERTH_ASSERT(is_new);
     file(job, place->second, true);
 }

@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -50,7 +51,7 @@ public:
 
     struct Waiting {
         Time eligible;
-        std::vector<Option> options;
+        std::pmr::vector<Option> options;
         bool is_aged = false;
     };
 
@@ -59,7 +60,7 @@ public:
 
     explicit Queue(const Site& site) : policy_{site.priority}, lines_(site.partitions.size()) {}
 
-    void add(JobId job, Time eligible, std::vector<Option> options);
+    void add(JobId job, Time eligible, const std::vector<Option>& options);
     void remove(JobId job);
     const Waiting* find(JobId job) const;
     bool has(const Shape& shape) const { return groups_.contains(&shape); }
@@ -94,7 +95,8 @@ private:
 
     const PriorityPolicy& policy_;
     Time now_;
-    std::unordered_map<JobId, Waiting> jobs_;
+    std::pmr::unsynchronized_pool_resource pool_;  // Keeps the jobs side by side, for a listing to walk.
+    std::pmr::unordered_map<JobId, Waiting> jobs_{&pool_};
     std::unordered_map<const Shape*, std::map<std::pair<Duration, bool>, Group>> groups_;
     std::vector<std::array<Line, 2>> lines_;  // For each partition, the groups that do not age and those that do.
     std::set<std::pair<Time, JobId>> ageing_;

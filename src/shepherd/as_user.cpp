@@ -78,7 +78,7 @@ Result<> redirect(int stream, const Fd& file) {
 }
 
 Result<> open_logs(const Job& job) {
-    const bool keeps_contents = job.request().files.append.value_or(false);
+    const bool keeps_contents = job.files->append.value_or(false);
     const std::string output_path = stream_path(job, Stream::Output);
     const std::string error_path = stream_path(job, Stream::Error);
     const Fd output = BERTH_TRY(open_log(output_path, keeps_contents));
@@ -131,7 +131,7 @@ Result<> take_up_post(const Job& job, const Payload& payload, const Surroundings
     BERTH_TRY(become(job.owner()));
     ::umask(payload.umask);
 
-    const std::string& folder = job.request().files.work_dir;
+    const std::string& folder = job.files->work_dir;
     if (::chdir(folder.c_str()) != 0) {
         const auto failure = fail_errno("cannot work in " + folder);
         // For the error to be seen in. Missing folders are not made, since they could include this one.

@@ -78,7 +78,7 @@ void name_job(Variables& variables, const Job& job) {
     variables.set("SLURM_JOB_ACCOUNT", job.request().account);
     variables.set("SLURM_JOB_QOS", job.request().qos);
     variables.set("SLURM_JOB_PARTITION", job.run->partition);
-    variables.set("SLURM_SUBMIT_DIR", job.request().files.submit_dir);
+    variables.set("SLURM_SUBMIT_DIR", job.files->submit_dir);
     variables.set("SLURM_SUBMIT_HOST", job.owner().host);
     variables.set("SLURM_RESTART_COUNT", only_if(job.restarts > 0, job.restarts));
 
@@ -172,7 +172,7 @@ std::vector<std::string> job_environment(const Job& job, const Surroundings& sur
     lead_to_cluster(variables, surroundings);
     variables.set("SLURM_TASK_PID", script);
     variables.set("ENVIRONMENT", "BATCH");
-    variables.set("PWD", job.request().files.work_dir);
+    variables.set("PWD", job.files->work_dir);
     if (variables.get("TMPDIR").empty()) variables.set("TMPDIR", "/tmp");
     return variables.take();
 }

@@ -16,37 +16,45 @@ constexpr int rows_per_page = 1000;
 constexpr std::size_t bytes_per_page = 1 << 20;
 constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
 
-/// Turns rows that open with (spec, record) into jobs, which share their specs.
+/// Turns rows that open with (spec, files, record) into jobs, which share their parts.
 class JobReader {
 public:
     explicit JobReader(Database& database) : database_{database} {}
 
     Result<Job> read(const Row& row) {
-        BERTH_TRY(row.parse(1, message_));
-        bytes_ += row.bytes(1).size();
+        BERTH_TRY(row.parse(2, message_));
+        bytes_ += row.bytes(2).size();
         Job job = decoded<Job>(message_);
-        std::shared_ptr<const JobSpec>& spec = specs_[row.number(0)];
-        if (!spec) {
-            BERTH_TRY(database_.each("SELECT record FROM specs WHERE id = ?", {row.number(0)},
-                                     [&](const Row& found) -> Result<> {
-                                         proto::JobSpec record;
-                                         BERTH_TRY(found.parse(0, record));
-                                         bytes_ += found.bytes(0).size();
-                                         spec = std::make_shared<JobSpec>(decoded<JobSpec>(record));
-                                         return {};
-                                     }));
-        }
-        if (!spec) return fail("the store is damaged: a job's request is missing");
-        job.spec = spec;
+        job.spec = BERTH_TRY(read_part<proto::JobSpec>(row.number(0), specs_));
+        job.files = BERTH_TRY(read_part<proto::JobFiles>(row.number(1), files_));
         return job;
     }
 
     std::size_t bytes_read() const { return bytes_; }
 
 private:
+    template <class Part>
+    using Parts = std::unordered_map<std::int64_t, std::shared_ptr<const Part>>;
+
+    template <class Message, class Part>
+    Result<std::shared_ptr<const Part>> read_part(std::int64_t id, Parts<Part>& known) {
+        std::shared_ptr<const Part>& part = known[id];
+        if (part) return part;
+        BERTH_TRY(database_.each("SELECT record FROM parts WHERE id = ?", {id}, [&](const Row& row) -> Result<> {
+            Message record;
+            BERTH_TRY(row.parse(0, record));
+            bytes_ += row.bytes(0).size();
+            part = std::make_shared<Part>(decoded<Part>(record));
+            return {};
+        }));
+        if (!part) return fail("the store is damaged: a part of a job is missing");
+        return part;
+    }
+
     Database& database_;
     proto::Job message_;
-    std::unordered_map<std::int64_t, std::shared_ptr<const JobSpec>> specs_;
+    Parts<JobSpec> specs_;
+    Parts<JobFiles> files_;
     std::size_t bytes_ = 0;
 };
 
@@ -101,17 +109,18 @@ Result<std::vector<Job>> read_page(Database& database, std::deque<Span>& spans, 
     const auto is_full = [&] { return jobs.size() >= rows_per_page || reader.bytes_read() >= bytes_per_page; };
     while (!spans.empty() && !is_full()) {
         auto& [after, last] = spans.front();
-        BERTH_TRY(database.each(R"(SELECT spec, record, submission, task, attempt FROM jobs INDEXED BY jobs_in_order
+        BERTH_TRY(
+            database.each(R"(SELECT spec, files, record, submission, task, attempt FROM jobs INDEXED BY jobs_in_order
                                    WHERE (submission, task, attempt) > (?, ?, ?) AND (submission, task) <= (?, ?)
                                      AND ended BETWEEN ? AND ?
                                    ORDER BY submission, task, attempt LIMIT ?)",
-                                {after[0], after[1], after[2], last[0], last[1], first_end, last_end, rows_per_page},
-                                [&](const Row& row) -> Result<> {
-                                    if (is_full()) return {};
-                                    jobs.push_back(BERTH_TRY(reader.read(row)));
-                                    after = {row.number(2), row.number(3), row.number(4)};
-                                    return {};
-                                }));
+                          {after[0], after[1], after[2], last[0], last[1], first_end, last_end, rows_per_page},
+                          [&](const Row& row) -> Result<> {
+                              if (is_full()) return {};
+                              jobs.push_back(BERTH_TRY(reader.read(row)));
+                              after = {row.number(3), row.number(4), row.number(5)};
+                              return {};
+                          }));
         if (!is_full()) spans.pop_front();
     }
     return jobs;
@@ -147,12 +156,12 @@ Result<Archive> Archive::open(const std::string& folder) { return Archive{BERTH_
 Result<Snapshot> Archive::snapshot(Time now) {
     Snapshot snapshot;
     JobReader reader{database_};
-    BERTH_TRY(
-        database_.each("SELECT spec, record FROM jobs WHERE ended = ?", {unfinished}, [&](const Row& row) -> Result<> {
-            const Job& job = snapshot.jobs.emplace_back(BERTH_TRY(reader.read(row)));
-            if (job.array) snapshot.arrays[job.submission()];
-            return {};
-        }));
+    BERTH_TRY(database_.each("SELECT spec, files, record FROM jobs WHERE ended = ?", {unfinished},
+                             [&](const Row& row) -> Result<> {
+                                 const Job& job = snapshot.jobs.emplace_back(BERTH_TRY(reader.read(row)));
+                                 if (job.array) snapshot.arrays[job.submission()];
+                                 return {};
+                             }));
     std::ranges::sort(snapshot.jobs, {}, &Job::id);
     for (auto& [id, past] : snapshot.arrays) past = BERTH_TRY(recall({id}, 0));
 

@@ -17,15 +17,20 @@ CREATE TABLE jobs (
     task       INTEGER NOT NULL,
     ended      INTEGER NOT NULL,
     spec       INTEGER NOT NULL,
+    files      INTEGER NOT NULL,
     record     BLOB NOT NULL
 ) STRICT;
 CREATE INDEX jobs_in_order ON jobs (submission, task, attempt, ended);
 CREATE INDEX jobs_by_end ON jobs (ended, submission);
 
-CREATE TABLE specs (
+-- Jobs' specs and files. Files seldom recur, so they are shared only within a submission, which
+-- makes their index grow at its end.
+CREATE TABLE parts (
     id     INTEGER PRIMARY KEY,
-    digest BLOB NOT NULL UNIQUE,
-    record BLOB NOT NULL
+    scope  INTEGER NOT NULL,  -- The submission, or 0 for a spec.
+    digest BLOB NOT NULL,
+    record BLOB NOT NULL,
+    UNIQUE (scope, digest)
 ) STRICT;
 
 -- Kept until a while after the submission's last job has ended.

@@ -57,12 +57,20 @@ Result<> put_submission(Database& database, const Receipt& receipt, const Payloa
         {receipt.job, receipt.uid, receipt.key, receipt.time, script, environment, rest.SerializeAsString()});
 }
 
-Result<std::int64_t> put_spec(Database& database, const JobSpec& spec) {
-    const std::string record = serialized<proto::JobSpec>(spec);
+/// A part is shared among the jobs with one `scope`. `stored` has the ids of those that this commit
+/// has met, by their addresses.
+template <class Message>
+Result<std::int64_t> put_part(Database& database, const auto& part, JobId scope,
+                              std::unordered_map<const void*, std::int64_t>& stored) {
+    std::int64_t& id = stored[&part];
+    if (id != 0) return id;
+    const std::string record = serialized<Message>(part);
     const std::string digest = digest_of(record);
-    if (const auto known = BERTH_TRY(database.number("SELECT id FROM specs WHERE digest = ?", {digest}))) return *known;
-    BERTH_TRY(database.run("INSERT INTO specs (digest, record) VALUES (?, ?)", {digest, record}));
-    return database.last_inserted();
+    if (const auto known =
+            BERTH_TRY(database.number("SELECT id FROM parts WHERE scope = ? AND digest = ?", {scope, digest})))
+        return id = *known;
+    BERTH_TRY(database.run("INSERT INTO parts (scope, digest, record) VALUES (?, ?, ?)", {scope, digest, record}));
+    return id = database.last_inserted();
 }
 
 std::int64_t task_key(const Job& job) {
@@ -71,14 +79,14 @@ std::int64_t task_key(const Job& job) {
 }
 
 Result<> put_jobs(Database& database, const std::vector<Job>& jobs) {
-    std::unordered_map<const JobSpec*, std::int64_t> spec_ids;
+    std::unordered_map<const void*, std::int64_t> parts;
     for (const Job& job : jobs) {
-        std::int64_t& spec = spec_ids[job.spec.get()];
-        if (spec == 0) spec = BERTH_TRY(put_spec(database, *job.spec));
-        BERTH_TRY(
-            database.run("REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)",
-                         {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
-                          has_ended(job.state) ? job.ending->time : unfinished, spec, serialized<proto::Job>(job)}));
+        const std::int64_t spec = BERTH_TRY(put_part<proto::JobSpec>(database, *job.spec, JobId{}, parts));
+        const std::int64_t files = BERTH_TRY(put_part<proto::JobFiles>(database, *job.files, job.submission(), parts));
+        BERTH_TRY(database.run(
+            "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?)",
+            {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
+             has_ended(job.state) ? job.ending->time : unfinished, spec, files, serialized<proto::Job>(job)}));
     }
     return {};
 }

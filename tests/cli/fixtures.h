@@ -41,6 +41,7 @@ inline Job waiting_job(std::uint32_t id, std::string_view options) {
     return {.id = JobId{id},
             .reason = Reason::Priority,
             .spec = std::make_shared<JobSpec>(std::move(spec)),
+            .files = std::make_shared<JobFiles>(),
             .submitted = noon - 1h,
             .eligible = noon - 1h,
             .time_limit = limit};

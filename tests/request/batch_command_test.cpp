@@ -70,16 +70,15 @@ TEST_F(Batch, WordsAfterTheScriptAreItsArguments) {
     const Submission submission = read_batch_command({"-H", script, "-J", ""}, {}, Time{}).value().submission;
     EXPECT_THAT(submission.payload.arguments, ElementsAre("-J", ""));
     EXPECT_EQ(submission.request.name, "fit.sh");
-    EXPECT_EQ(submission.request.files.command, script + " -J ");
-    EXPECT_EQ(submission.request.files.work_dir, std::filesystem::current_path());
+    EXPECT_EQ(submission.files.command, script + " -J ");
+    EXPECT_EQ(submission.files.work_dir, std::filesystem::current_path());
 }
 
 TEST_F(Batch, AScriptIsFoundOnPath) {
     const std::string script = write("berth-test-job", "#!/bin/sh");
     const std::string variable = "PATH=/nowhere:" + path();
     environment = {variable.c_str()};
-    EXPECT_EQ(read_batch_command({"berth-test-job"}, environment, Time{}).value().submission.request.files.command,
-              script);
+    EXPECT_EQ(read_batch_command({"berth-test-job"}, environment, Time{}).value().submission.files.command, script);
 }
 
 TEST_F(Batch, DirectivesHaveQuotesAndComments) {

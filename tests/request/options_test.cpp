@@ -46,7 +46,6 @@ TEST(Options, ReachTheirMembers) {
     const JobRequest expected{.name = "my job",
                               .account = "physics",
                               .mail_types = "BEGIN,FAIL,TIME_LIMIT",
-                              .files = {.work_dir = "/sub", .output = "/dev/null", .append = true, .submit_dir = "/"},
                               .time_limit = 2min,
                               .min_time = 1min,
                               .begin = now + 60s,
@@ -55,6 +54,8 @@ TEST(Options, ReachTheirMembers) {
                               .survive_node_failure = true,
                               .warning = WarningSignal{SIGUSR1, 30s, true}};
     EXPECT_EQ(submission.request, expected);
+    EXPECT_EQ(submission.files,
+              (JobFiles{.work_dir = "/sub", .output = "/dev/null", .append = true, .submit_dir = "/"}));
     EXPECT_EQ(submission.array, "1-9%2");
     EXPECT_EQ(submission.dependency, "afterok:7");
     EXPECT_THAT(submission.payload.script, AllOf(StartsWith("#!/bin/sh\n"), testing::EndsWith("\necho hi\n")));

@@ -15,7 +15,10 @@ using testing::HasSubstr;
 
 constexpr Time noon{1'900'000'000s};
 
-Job waiting(std::uint32_t id) { return {.id = JobId{id}, .spec = std::make_shared<JobSpec>(), .submitted = noon}; }
+Job waiting(std::uint32_t id) {
+    return {
+        .id = JobId{id}, .spec = std::make_shared<JobSpec>(), .files = std::make_shared<JobFiles>(), .submitted = noon};
+}
 
 Job ended(Job job, Time time = noon) {
     job.state = JobState::Completed;

@@ -39,8 +39,8 @@ Value raw_id(R r) { return fmt::format("{}{}", r.job.id, r.is_step ? ".batch" : 
 Value name(R r) { return r.is_step ? Value{"batch"} : r.request().name; }
 Value partition(R r) { return r.job.partitions(); }
 Value constraints(R r) { return r.request().resources.constraint; }
-Value submit_line(R r) { return r.request().files.submit_line; }
-Value work_dir(R r) { return r.request().files.work_dir; }
+Value submit_line(R r) { return r.job.files->submit_line; }
+Value work_dir(R r) { return r.job.files->work_dir; }
 Value priority(R r) { return r.job.priority; }
 Value qos_number(R r) { return qos_id(r.context.accounts, r.request().qos); }
 Value uid(R r) { return r.job.owner().uid; }

@@ -31,7 +31,7 @@ template <class Part, class Member>
 Part& part(C changes, Member Part::* /*member*/) {
     if constexpr (std::is_same_v<Part, Request>) return request(changes);
     if constexpr (std::is_same_v<Part, Resources>) return resources(changes);
-    if constexpr (std::is_same_v<Part, Files>) return *request(changes).mutable_files();
+    if constexpr (std::is_same_v<Part, Files>) return *changes.update.mutable_files();
     if constexpr (std::is_same_v<Part, proto::ActOnJobs::Update>) return changes.update;
 }
 

@@ -144,8 +144,8 @@ void add_needs(Sheet& sheet, const Job& job) {
 
 void add_files(Sheet& sheet, const Job& job) {
     const JobRequest& request = job.request();
-    sheet.line({{"Command", or_null(request.files.command)}});
-    sheet.line({{"WorkDir", request.files.work_dir}});
+    sheet.line({{"Command", or_null(job.files->command)}});
+    sheet.line({{"WorkDir", job.files->work_dir}});
     if (!request.comment.empty()) sheet.line({{"Comment", request.comment}}).space();
     sheet.line({{"StdErr", stream_path(job, Stream::Error)}});
     sheet.line({{"StdIn", stream_path(job, Stream::Input)}});

@@ -1,7 +1,5 @@
 #include "cli/sinfo/fields.h"
 
-#include <pwd.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -9,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/names.h"
 #include "cli/sinfo/states.h"
 #include "syntax/hostlist.h"
 
@@ -132,8 +131,8 @@ Value version(S s) { return s.report ? slurm_release : "N/A"; }
 Value reason_user_and_id(S s) {
     const std::string& user = s.node.condition.reason_user;
     if (user == "root") return "root(0)";
-    const passwd* const entry = user.empty() ? nullptr : ::getpwnam(user.c_str());
-    return entry ? fmt::format("{}({})", user, entry->pw_uid) : reason_user(s);
+    const auto entry = user.empty() ? std::nullopt : find_user(user);
+    return entry ? fmt::format("{}({})", user, entry->uid) : reason_user(s);
 }
 
 Value gres_used(L line) {

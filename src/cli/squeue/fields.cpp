@@ -87,14 +87,14 @@ Value exit_code(R r) { return exit_of(r.job).code << 8 | exit_of(r.job).signal; 
 Value stream_file(R r, Stream stream, const std::string& pattern) {
     if (pattern.starts_with('/')) return pattern;
     if (pattern.empty() && (stream == Stream::Input || !r.job.is_range())) return stream_path(r.job, stream);
-    return fmt::format("{}/{}", r.request().files.work_dir, pattern.empty() ? "slurm-%A_%a.out" : pattern);
+    return fmt::format("{}/{}", r.job.files->work_dir, pattern.empty() ? "slurm-%A_%a.out" : pattern);
 }
 
-Value standard_input(R r) { return stream_file(r, Stream::Input, r.request().files.input); }
-Value standard_output(R r) { return stream_file(r, Stream::Output, r.request().files.output); }
+Value standard_input(R r) { return stream_file(r, Stream::Input, r.job.files->input); }
+Value standard_output(R r) { return stream_file(r, Stream::Output, r.job.files->output); }
 
 Value standard_error(R r) {
-    const std::string& pattern = r.request().files.error;
+    const std::string& pattern = r.job.files->error;
     return pattern.empty() ? standard_output(r) : stream_file(r, Stream::Error, pattern);
 }
 
@@ -140,7 +140,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{0, "BurstBufferState", "BURST_BUFFER_STATE"}, null},
     {{0, "Cluster", "CLUSTER"}, cluster, Cluster},
     {{0, "ClusterFeature", "CLUSTER_FEATURES"}, null},
-    {{'o', "Command", "COMMAND"}, [](R r) { return value_or(r.request().files.command, "(null)"); }, Files},
+    {{'o', "Command", "COMMAND"}, [](R r) { return value_or(r.job.files->command, "(null)"); }, Files},
     {{'k', "Comment", "COMMENT"}, requested<&JobRequest::comment>},
     {{0, "Container", "CONTAINER"}, null},
     {{'O', "Contiguous", "CONTIGUOUS"}, [](R r) -> Value { return r.resources().contiguous; }},
@@ -237,7 +237,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{'u', "UserName", "USER"}, user_name},
     {{0, "Wait4Switch", "WAIT4SWITCH"}, no_time},
     {{'w', "WCKey", "WCKEY"}, requested<&JobRequest::wckey>},
-    {{'Z', "WorkDir", "WORK_DIR"}, [](R r) -> Value { return r.request().files.work_dir; }, Files},
+    {{'Z', "WorkDir", "WORK_DIR"}, [](R r) -> Value { return r.job.files->work_dir; }, Files},
 });
 
 constexpr auto steps = std::to_array<Field>({
