@@ -17,7 +17,7 @@ namespace {
 
 constexpr auto between_reports = 5s;
 constexpr auto between_calls = 20ms;
-constexpr const char* shepherd_died = "the process that watched over it, berth-shepherd, died";
+constexpr auto between_hires = 1s;
 
 class Agent {
 public:
@@ -29,8 +29,9 @@ public:
           relay_{loop, std::move(listener)},
           names_{dir},
           redial_{loop},
+          rehire_{loop},
           chores_{loop} {
-        for (const Slot slot : spool_.slots()) attach(slot, spool_.connect(slot), shepherd_died);
+        for (const Slot slot : spool_.slots()) attach(slot, spool_.connect(slot));
         carry_out();
         call_controller();
         schedule_chores();
@@ -72,8 +73,8 @@ private:
         return true;
     }
 
-    void attach(Slot slot, Result<Fd> socket, const std::string& cause_of_loss) {
-        if (!socket) return foreman_.shepherd_gone(wall_clock(), slot, spool_.marker(slot), cause_of_loss);
+    void attach(Slot slot, Result<Fd> socket) {
+        if (!socket) return foreman_.shepherd_gone(wall_clock(), slot, spool_.marker(slot));
         Connection::Handlers handlers{
             .received =
                 [this, slot](std::string_view body) {
@@ -86,21 +87,29 @@ private:
             .closed =
                 [this, slot] {
                     shepherds_.erase(slot);
-                    foreman_.shepherd_gone(wall_clock(), slot, spool_.marker(slot), shepherd_died);
+                    foreman_.shepherd_gone(wall_clock(), slot, spool_.marker(slot));
                     carry_out();
                 },
         };
         shepherds_.try_emplace(slot, loop_, std::move(*socket), max_frame, std::move(handlers));
     }
 
+    void hire(Slot slot, const Orders& orders) {
+        Result<Fd> socket = spool_.hire(slot);
+        if (socket) return attach(slot, std::move(socket));
+        const auto order = std::ranges::find(orders.to_shepherds, slot, [](const auto& each) { return each.first; });
+        foreman_.hire_failed(slot,
+                             order == orders.to_shepherds.end() ? std::nullopt : std::optional{order->second.launch()});
+        rehire_.set(between_hires, [this, cause = socket.error().message] {
+            log::warn("jobs wait for a shepherd: " + cause);
+            foreman_.hire_again();
+            carry_out();
+        });
+    }
+
     void carry_out() {
         const Orders orders = foreman_.take_orders();
-        for (const Slot slot : orders.hires) {
-            Result<Fd> socket = spool_.hire(slot);
-            const std::string cause = socket ? "" : socket.error().message;
-            if (!socket) log::warn(cause);
-            attach(slot, std::move(socket), cause);
-        }
+        for (const Slot slot : orders.hires) hire(slot, orders);
         for (const auto& [slot, order] : orders.to_shepherds) {
             if (const auto shepherd = shepherds_.find(slot); shepherd != shepherds_.end()) shepherd->second.send(order);
         }
@@ -137,6 +146,7 @@ private:
     Relay relay_;
     EmulatedNames names_;
     Timer redial_;
+    Timer rehire_;
     Timer chores_;
 };
 

@@ -17,6 +17,7 @@ Foreman::Foreman(std::uint64_t spool, std::span<const Slot> found) : spool_{spoo
 }
 
 void Foreman::greet_controller(const proto::HostReport& report) {
+    backlog_.clear();  // The controller sends again what is not listed.
     proto::Hello& hello = *orders_.to_controller.emplace_back().mutable_hello();
     hello.set_spool(spool_);
     *hello.mutable_report() = report;
@@ -31,7 +32,7 @@ void Foreman::controller_spoke(proto::ToAgent message) {
         launch(std::move(*message.mutable_launch()));
     } else if (message.has_forget()) {
         forget(Attempt::from(message.forget()));
-    } else if (message.has_control()) {
+    } else if (message.has_control() && !control_backlog(message.control())) {
         if (auto* const order = order_for(message.control().attempt())) *order->mutable_control() = message.control();
     } else if (message.has_signal()) {
         if (auto* const order = order_for(message.signal().attempt())) *order->mutable_signal() = message.signal();
@@ -50,20 +51,37 @@ void Foreman::shepherd_spoke(Slot slot, const proto::Marker& marker) {
     report_end(post);
 }
 
-void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker, const std::string& cause) {
+void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker) {
     shepherd_spoke(slot, marker);
     Post& post = posts_.at(slot);
     post.is_reusable = false;
     if (!post.attempt) return dismiss(slot);
     if (post.ending) return;
-    encode(Ending{.time = now, .outcome = JobState::Failed, .exit = {.code = 1}, .explanation = cause},
+    encode(Ending{.time = now,
+                  .outcome = JobState::Failed,
+                  .exit = {.code = 1},
+                  .explanation = "the process that watched over it, berth-shepherd, died"},
            post.ending.emplace());
     report_end(post);
 }
 
+void Foreman::hire_failed(Slot slot, std::optional<proto::Launch> launch) {
+    can_hire_ = false;
+    if (const auto attempt = posts_.at(slot).attempt) {
+        attempts_.erase(*attempt);
+        backlog_[*attempt] = std::move(launch.value());
+    }
+    dismiss(slot);
+}
+
+void Foreman::hire_again() {
+    can_hire_ = true;
+    dispatch();
+}
+
 void Foreman::keep_spares() {
     while (idle_.size() > spares) dismiss(idle_.front());
-    while (idle_.size() < spares) idle_.push_back(hire());
+    while (can_hire_ && idle_.size() < spares) idle_.push_back(hire());
 }
 
 Slot Foreman::hire() {
@@ -86,13 +104,30 @@ void Foreman::launch(proto::Launch launch) {
         *launch.mutable_payload() = last_payload_;
     }
     const Attempt attempt = Attempt::from(launch.control().attempt());
-    if (attempts_.contains(attempt)) return;
-    if (idle_.empty()) idle_.push_back(hire());
-    const Slot slot = idle_.back();
-    idle_.pop_back();
-    attempts_[attempt] = slot;
-    posts_.at(slot).attempt = attempt;
-    *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() = std::move(launch);
+    if (!attempts_.contains(attempt)) backlog_[attempt] = std::move(launch);
+    dispatch();
+}
+
+void Foreman::dispatch() {
+    while (!backlog_.empty() && (can_hire_ || !idle_.empty())) {
+        if (idle_.empty()) idle_.push_back(hire());
+        const Slot slot = idle_.back();
+        idle_.pop_back();
+        auto next = backlog_.extract(backlog_.begin());
+        attempts_[next.key()] = slot;
+        posts_.at(slot).attempt = next.key();
+        *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() =
+            std::move(next.mapped());
+    }
+}
+
+/// Returns whether the attempt was there. One that is stopped before it starts is over at once.
+bool Foreman::control_backlog(const proto::Control& control) {
+    const auto waiting = backlog_.find(Attempt::from(control.attempt()));
+    if (waiting == backlog_.end()) return false;
+    *waiting->second.mutable_control() = control;
+    if (control.has_stop()) report_end({.attempt = backlog_.extract(waiting).key(), .ending = proto::Ending{}});
+    return true;
 }
 
 proto::ToShepherd* Foreman::order_for(const proto::Attempt& attempt) {
@@ -108,6 +143,7 @@ void Foreman::forget(Attempt attempt) {
     if (!posts_.at(slot).is_reusable) return dismiss(slot);
     posts_.at(slot) = {};
     idle_.push_back(slot);
+    dispatch();
 }
 
 void Foreman::report_end(const Post& post) {

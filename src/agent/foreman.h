@@ -33,8 +33,13 @@ public:
     void controller_spoke(proto::ToAgent message);
 
     void shepherd_spoke(Slot slot, const proto::Marker& marker);
-    /// `marker` is what its file holds. If that has no ending for its job, the job fails with `cause`.
-    void shepherd_gone(Time now, Slot slot, const proto::Marker& marker, const std::string& cause);
+    /// `marker` is what its file holds. If that has no ending for its job, the job fails.
+    void shepherd_gone(Time now, Slot slot, const proto::Marker& marker);
+
+    /// The host is short of processes or descriptors. The launch that was meant for the slot, if any,
+    /// waits with those after it for a shepherd to come free, or for `hire_again`.
+    void hire_failed(Slot slot, std::optional<proto::Launch> launch);
+    void hire_again();
 
     /// Leaves just enough idle shepherds for the next jobs to start at once.
     void keep_spares();
@@ -52,6 +57,8 @@ private:
     Slot hire();
     void dismiss(Slot slot);
     void launch(proto::Launch launch);
+    void dispatch();
+    bool control_backlog(const proto::Control& control);
     proto::ToShepherd* order_for(const proto::Attempt& attempt);
     void forget(Attempt attempt);
     void report_end(const Post& post);
@@ -62,6 +69,8 @@ private:
     std::vector<Slot> idle_;  // The longest idle first.
     std::uint32_t last_slot_ = 0;
     std::size_t unheard_ = 0;
+    std::map<Attempt, proto::Launch> backlog_;
+    bool can_hire_ = true;
     proto::Payload last_payload_;
     Orders orders_;
 };

@@ -97,7 +97,8 @@ void Relay::tell_caller_gone(std::uint64_t channel) {
 
 void Relay::turn_away(Caller& caller, Denial denial) {
     caller.channel = 0;
-    caller.connection->send(refusal_reply({denial, "the controller is not running; `berth up` restarts it"}));
+    caller.connection->send(
+        refusal_reply({denial, "the controller has stopped, or cannot write its store; see controller.log"}));
 }
 
 }  // namespace berth

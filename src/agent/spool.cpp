@@ -23,7 +23,9 @@ Result<Spool> Spool::open(const StateDir& dir) {
     if (known.starts_with(boot)) spool.name_ = parse_number<std::uint64_t>(known.substr(boot.size())).value_or(0);
     if (spool.name_ != 0) return spool;
 
-    for (const Slot slot : spool.slots()) spool.clear(slot);
+    for (const Slot slot : spool.slots()) {
+        if (!spool.marker(slot).has_ending()) spool.clear(slot);
+    }
     std::random_device random;
     spool.name_ = std::uniform_int_distribution<std::uint64_t>{1}(random);
     BERTH_TRY(write_file(path, fmt::format("{}{}", boot, spool.name_), 0600));

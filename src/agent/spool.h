@@ -11,7 +11,7 @@ namespace berth {
 
 class Spool {
 public:
-    /// Markers are not synced, so a spool from before the host's last start is emptied and gets a new name.
+    /// Markers are not synced, so a spool from before the host's last start gets a new name and keeps only its results.
     static Result<Spool> open(const StateDir& dir);
 
     std::uint64_t name() const { return name_; }

@@ -72,6 +72,7 @@ Verdict<> Client::exchange(const proto::Request& request, const Receiver& receiv
     // The wall clock, since it also counts the time that this machine spends asleep.
     using Clock = std::chrono::system_clock;
     const Clock::time_point deadline = request.has_wait() ? Clock::time_point::max() : Clock::now() + patience_;
+    bool outlasts_down = false;
     for (auto pause = 2ms;; pause = std::min(2 * pause, 250ms)) {
         bool has_received = false;
         Verdict<> verdict = try_once(frame, receive, has_received);
@@ -80,8 +81,10 @@ Verdict<> Client::exchange(const proto::Request& request, const Receiver& receiv
         const bool may_repeat = denial == Denial::Interrupted && is_repeatable(request) && !has_received;
         if (denial != Denial::Unavailable && !may_repeat) return verdict;
 
+        // Jobs outlast `berth down`, so a wait for them that has reached the cluster does too.
+        outlasts_down = outlasts_down || (request.has_wait() && socket_);
         socket_ = Fd{};
-        if (::access(dir_.client_socket().c_str(), W_OK) != 0) {
+        if (!outlasts_down && ::access(dir_.client_socket().c_str(), W_OK) != 0) {
             return refuse(denial,
                           fmt::format("no cluster that you may use is up in {}; `berth up` starts one", dir_.path()));
         }

@@ -108,8 +108,10 @@ Message& deferred(Message& message) {
 
 /// Defines `encode` and `decode` between `Type` and `proto::Type`, over the members that follow.
 #define BERTH_CONVERT(Type, ...)                                                          \
-    static void copy_##Type(auto& value, auto& message) {                                 \
+    namespace {                                                                           \
+    void copy_##Type(auto& value, auto& message) {                                        \
         BOOST_PP_SEQ_FOR_EACH(BERTH_EACH_FIELD, _, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
+    }                                                                                     \
     }                                                                                     \
     template <>                                                                           \
     void encode(const Type& value, proto::Type& message) {                                \

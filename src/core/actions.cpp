@@ -93,18 +93,22 @@ public:
             for (const JobId id : ids) act_on_record(id);
         }
         if (!filter_.names_jobs()) {
-            for (const JobId id : within_reach()) act_on_record(id);
+            // Cancelling an array can split tasks off one that depends on it, so this goes on to new records.
+            for (JobId first{}; first != state_.jobs.next_id();) {
+                for (const JobId id : within_reach(std::exchange(first, state_.jobs.next_id()))) act_on_record(id);
+                if (!request_.has_cancel()) break;
+            }
         }
         return std::move(outcomes_);
     }
 
 private:
-    std::vector<JobId> within_reach() const {
+    std::vector<JobId> within_reach(JobId first) const {
         std::vector<JobId> ids;
         for (const auto& [uid, owner] : state_.jobs.owners()) {
             const bool is_in_reach = uid == caller_.uid || state_.is_admin(caller_) || filter_.names_users();
             if (is_in_reach && filter_.passes_user(uid, owner.name))
-                ids.insert(ids.end(), owner.jobs.begin(), owner.jobs.end());
+                ids.insert(ids.end(), owner.jobs.lower_bound(first), owner.jobs.end());
         }
         return ids;
     }
@@ -181,7 +185,7 @@ private:
         const bool revives_array = ended.array && state_.jobs.array(ended.submission()) == nullptr;
         Job next = next_attempt(state_, ended);
         if (request_.requeue().hold() && next.hold != Hold::Admin) next.hold = Hold::Requeue;
-        join_queue(state_, std::move(next), {});
+        join_queue(state_, std::move(next), pasts_);
         if (!ended.array) return {};
 
         Past& others = state_.jobs.array(ended.submission())->ended;
@@ -208,6 +212,9 @@ std::vector<JobRef> pasts_needed(const State& state, const Request& request, con
     for (const auto& [name, past] : pasts) {
         if (!past.jobs.empty() && state.jobs.array(past.jobs.front().submission()) == nullptr)
             refs.push_back({past.jobs.front().submission()});
+        for (const Job& job : past.jobs) {
+            if (job.dependency) std::ranges::copy(ended_targets(state, *job.dependency), std::back_inserter(refs));
+        }
     }
     return refs;
 }

@@ -185,9 +185,13 @@ void join_namesakes(State& state, const Job& job, bool is_singleton) {
 }  // namespace
 
 std::vector<JobRef> ended_targets(const State& state, std::string_view dependency) {
+    if (dependency.empty()) return {};
+    return ended_targets(state, parse_dependency(dependency).value_or(Dependency{}));
+}
+
+std::vector<JobRef> ended_targets(const State& state, const Dependency& dependency) {
     std::vector<JobRef> refs;
-    if (dependency.empty()) return refs;
-    for (const Condition& condition : parse_dependency(dependency).value_or(Dependency{}).conditions) {
+    for (const Condition& condition : dependency.conditions) {
         if (condition.kind != DependencyKind::Singleton && !is_in_memory(state, condition.job))
             refs.push_back(target_of(condition));
     }

@@ -10,6 +10,7 @@ namespace berth {
 
 /// The jobs that a dependency names and that are not in memory.
 std::vector<JobRef> ended_targets(const State& state, std::string_view dependency);
+std::vector<JobRef> ended_targets(const State& state, const Dependency& dependency);
 
 /// Refuses a dependency on a job that never existed.
 Verdict<Boxed<Dependency>> admit_dependency(const State& state, std::string_view text, const Pasts& pasts);

@@ -119,6 +119,16 @@ void start(State& state, Planner::Start start) {
     announce_start(state, job);
 }
 
+/// For a launch that never arrived. The job's time counts from now, however long the daemons were away.
+void launch_late(State& state, Job& job) {
+    job.run->started = state.now;
+    job.run->suspended_for = 0s;
+    if (job.run->suspended_since) job.run->suspended_since = state.now;
+    state.planner().move_end(job.id, job.limit_reached(state.now));
+    state.jobs.touch(job);
+    send_launch(state, job);
+}
+
 Reason reason_for(const Ending& ending) {
     switch (ending.outcome) {
         case JobState::Timeout: return Reason::TimeLimit;
@@ -214,7 +224,8 @@ Job next_attempt(State& state, Job ended) {
              .spec = ended.spec,
              .files = ended.files,
              .submitted = state.now,
-             .array = ended.array};
+             .array = ended.array,
+             .dependency = ended.dependency};
     ended.state = JobState::Requeued;
     state.effects.changes.jobs.push_back(std::move(ended));
     return next;
@@ -237,7 +248,7 @@ void greet(State& state, AgentId agent, const proto::Hello& hello) {
         } else if (job.ending) {
             conclude(state, job, {.time = state.now});
         } else {
-            send_launch(state, job);
+            launch_late(state, job);
         }
     }
     for (const Attempt stray : there) {

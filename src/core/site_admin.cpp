@@ -142,6 +142,7 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
         place = site.partitions.emplace(place);
     } else if (place == site.partitions.end()) {
         std::vector<std::string> known;
+        known.reserve(site.partitions.size());
         for (const Partition& each : site.partitions) known.push_back(each.name);
         return refuse(Denial::InvalidPartition, unknown_name("partition", partition.name, std::move(known)));
     }

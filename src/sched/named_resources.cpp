@@ -44,7 +44,7 @@ Verdict<> add_needs(const Result<std::vector<Gres>>& list, const Site& site, Sha
 std::string unknown_name(std::string_view kind, std::string_view word, std::vector<std::string> known) {
     constexpr std::size_t most_listed = 20;
     sort_and_unique(known);
-    const std::string opening = fmt::format("there is no {} \"{}\"", kind, word);
+    std::string opening = fmt::format("there is no {} \"{}\"", kind, word);
     if (const auto near = nearest(word, known)) return fmt::format("{}; did you mean \"{}\"?", opening, *near);
     if (known.empty()) return fmt::format("{}, nor any other", opening);
     if (known.size() > most_listed) return opening;
@@ -60,6 +60,7 @@ Verdict<std::vector<NodeIndex>> resolve_nodes(std::string_view hostlist, const S
         const auto node = site.find_node(name);
         if (!node) {
             std::vector<std::string> known;
+            known.reserve(site.nodes.size());
             for (const Node& each : site.nodes) known.push_back(each.name);
             return refuse(Denial::InvalidNodeName, unknown_name("node", name, std::move(known)));
         }
@@ -93,6 +94,7 @@ Verdict<std::vector<LicenceNeed>> resolve_licences(std::string_view text, const 
         const auto owned = std::ranges::find(site.licences, licence.name, &Licence::name);
         if (owned == site.licences.end()) {
             std::vector<std::string> known;
+            known.reserve(site.licences.size());
             for (const Licence& each : site.licences) known.push_back(each.name);
             return refuse(Denial::InvalidLicence, unknown_name("licence", licence.name, std::move(known)));
         }

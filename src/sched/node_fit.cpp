@@ -66,19 +66,19 @@ std::int64_t highest(std::int64_t low, std::int64_t high, Fits fits) {
 
 }  // namespace
 
-std::expected<Amounts, Misfit> need_of(const Shape& shape, Portion portion, const Inventory& inventory, NodeIndex index,
+std::expected<Amounts, Misfit> need_of(const Shape& shape, Portion portion, const Inventory& inventory, NodeIndex node,
                                        const Amounts& free) {
     const Site& site = inventory.site();
-    const Node& node = site[index];
-    const Amounts& capacity = inventory.capacity(index);
+    const Node& hardware = site[node];
+    const Amounts& capacity = inventory.capacity(node);
     if (shape.tasks_per_socket > 0 &&
-        portion.tasks * shape.task_multiplier > std::int64_t{shape.tasks_per_socket} * node.sockets) {
+        portion.tasks * shape.task_multiplier > std::int64_t{shape.tasks_per_socket} * hardware.sockets) {
         return std::unexpected{Misfit::Geometry};
     }
 
     Amounts need;
-    const auto [gpus, has_gres] = take_gres(shape, portion, node, free, need);
-    need.cpus = cpus_held(shape, portion.tasks, gpus, node, site.unit);
+    const auto [gpus, has_gres] = take_gres(shape, portion, hardware, free, need);
+    need.cpus = cpus_held(shape, portion.tasks, gpus, hardware, site.unit);
     if (need.cpus > free.cpus || (shape.exclusive && free.cpus < capacity.cpus)) return std::unexpected{Misfit::Cpus};
 
     need.memory = memory_wanted(shape, need.cpus, gpus, capacity.memory);

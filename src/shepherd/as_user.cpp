@@ -57,7 +57,10 @@ void take_limits(const std::vector<ProcessLimit>& limits) {
 Result<> make_folders_above(const std::string& path) {
     for (std::size_t slash = path.find('/', 1); slash != path.npos; slash = path.find('/', slash + 1)) {
         const std::string folder = path.substr(0, slash);
-        if (::access(folder.c_str(), F_OK) != 0 && ::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) {
+        if (::access(folder.c_str(), F_OK) == 0) continue;
+        // Whoever found such a folder would try to remove it.
+        if (folder.ends_with("/~")) return fail(path + ": ~ stands for your home only in a shell; write the path out");
+        if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) {
             return fail_errno(fmt::format("{}: cannot make {}", path, folder));
         }
     }

@@ -25,6 +25,8 @@ using Clock = std::chrono::system_clock;
 
 /// A process that forks while its tree is killed may be missed, so killing goes on until none is left.
 constexpr auto between_kills = 50ms;
+/// A warning that is due at the start would kill the script.
+constexpr auto time_to_set_traps = 3s;
 
 struct Child {
     pid_t pid = 0;
@@ -103,9 +105,10 @@ void BatchJob::obey(const proto::Control& control) {
     warn_at_.reset();
     if (control.has_deadline()) deadline_ = Time{Duration{control.deadline()}};
     if (control.has_warn_at()) {
-        warn_at_ = Time{Duration{control.warn_at()}};
+        const Time asked{Duration{control.warn_at()}};
+        warn_at_ = std::max<Moment>(asked, started_ + time_to_set_traps);
         // A longer limit earns another warning.
-        if (*warn_at_ > Clock::now()) has_warned_ = false;
+        if (asked > Clock::now()) has_warned_ = false;
     }
     if (std::exchange(is_suspended_, control.suspended()) != control.suspended())
         signal_descendants(is_suspended_ ? SIGSTOP : SIGCONT);

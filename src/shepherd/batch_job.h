@@ -49,6 +49,7 @@ private:
     Fd failure_;        // A pipe on which the child says why it could not become the script.
     Ending ending_;
 
+    Moment started_ = std::chrono::system_clock::now();
     std::optional<Moment> deadline_;
     std::optional<Moment> warn_at_;
     std::optional<Moment> kill_at_;

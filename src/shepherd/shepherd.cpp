@@ -108,7 +108,7 @@ private:
         if (agent_) std::ignore = send_message(agent_.get(), marker);
     }
 
-    /// Not synced: a spool counts only until its host restarts.
+    /// Not synced: after a restart of the host, an attempt without a result counts as interrupted.
     Result<> keep(const proto::Marker& marker) const {
         std::string frame;
         append_frame(frame, marker);

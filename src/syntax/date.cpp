@@ -89,7 +89,8 @@ private:
 
     bool read_time() {
         if (time_) return false;
-        if ((time_ = take_name(times_of_day))) return true;
+        time_ = take_name(times_of_day);
+        if (time_) return true;
         std::optional<int> hour = digits(1, 2);
         const bool has_minutes = take(":");
         const std::optional<int> minute = has_minutes ? digits(2, 2) : 0;

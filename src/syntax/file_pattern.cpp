@@ -38,7 +38,8 @@ std::string expand_file_pattern(std::string_view pattern, const PatternValues& v
     std::string name;
     if (pattern.contains('\\')) {  // A backslash anywhere turns every replacement off.
         for (std::size_t i = 0; i < pattern.size(); ++i) {
-            if (pattern[i] != '\\' || ++i < pattern.size()) name += pattern[i];
+            if (pattern[i] == '\\') ++i;
+            if (i < pattern.size()) name += pattern[i];
         }
         return name;
     }

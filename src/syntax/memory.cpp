@@ -1,6 +1,7 @@
 #include "syntax/memory.h"
 
 #include <optional>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -22,8 +23,7 @@ std::optional<std::int64_t> unit_of(std::string_view suffix) {
 /// `unit` times the fraction whose decimal places are `places`, rounded up.
 std::int64_t scale_fraction(std::string_view places, std::int64_t unit) {
     std::int64_t scaled = 0;
-    for (auto digit = places.rbegin(); digit != places.rend(); ++digit)
-        scaled = (scaled + (*digit - '0') * unit + 9) / 10;
+    for (const char digit : std::views::reverse(places)) scaled = (scaled + (digit - '0') * unit + 9) / 10;
     return scaled;
 }
 

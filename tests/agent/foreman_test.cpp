@@ -86,10 +86,10 @@ TEST(Foreman, TakesOverAnEarlierAgentsSpool) {
     const std::array found{Slot{1}, Slot{2}, Slot{3}, Slot{4}};
     Foreman foreman{1, found};
     foreman.shepherd_spoke(Slot{1}, running(11));
-    foreman.shepherd_gone({}, Slot{2}, ended(12, 7), "died");
-    foreman.shepherd_gone({}, Slot{3}, running(13), "died");
+    foreman.shepherd_gone({}, Slot{2}, ended(12, 7));
+    foreman.shepherd_gone({}, Slot{3}, running(13));
     EXPECT_FALSE(foreman.knows_all());
-    foreman.shepherd_gone({}, Slot{4}, {}, "died");
+    foreman.shepherd_gone({}, Slot{4}, {});
     EXPECT_TRUE(foreman.knows_all());
     EXPECT_THAT(foreman.take_orders().dismissals, ElementsAre(Slot{4}));
 
@@ -97,7 +97,7 @@ TEST(Foreman, TakesOverAnEarlierAgentsSpool) {
     const Orders orders = foreman.take_orders();
     EXPECT_EQ(orders.to_controller.at(0).hello().attempts_size(), 3);
     EXPECT_EQ(orders.to_controller.at(1).ended().ending().exit().code(), 7);
-    EXPECT_EQ(orders.to_controller.at(2).ended().ending().explanation(), "died");
+    EXPECT_THAT(orders.to_controller.at(2).ended().ending().explanation(), testing::HasSubstr("died"));
     EXPECT_EQ(start(foreman, 14), Slot{5});
 }
 
@@ -107,11 +107,32 @@ TEST(Foreman, AnEarlierJobsResultIsNotTakenForTheNextOnes) {
     foreman.shepherd_spoke(slot, ended(1));
     foreman.controller_spoke(forget(1));
     ASSERT_EQ(start(foreman, 2), slot);
-    foreman.shepherd_gone({}, slot, ended(1), "died");
+    foreman.shepherd_gone({}, slot, ended(1));
 
     const proto::Ended end = foreman.take_orders().to_controller.at(0).ended();
     EXPECT_EQ(end.attempt().job(), 2);
     EXPECT_EQ(end.ending().outcome(), std::to_underlying(JobState::Failed));
+}
+
+TEST(Foreman, JobsWaitOutAShortageOfShepherds) {
+    Foreman foreman{1, {}};
+    const Slot only = start(foreman, 1);
+    foreman.hire_failed(start(foreman, 2), launch(2).launch());
+    foreman.controller_spoke(launch(3));
+    foreman.controller_spoke(launch(4));
+    proto::ToAgent stop;
+    stop.mutable_control()->mutable_attempt()->set_job(3);
+    stop.mutable_control()->set_stop(std::to_underlying(JobState::Cancelled));
+    foreman.controller_spoke(stop);
+    const Orders orders = foreman.take_orders();
+    EXPECT_THAT(orders.hires, IsEmpty());
+    EXPECT_EQ(orders.to_controller.at(0).ended().attempt().job(), 3);
+
+    foreman.shepherd_spoke(only, ended(1));
+    foreman.controller_spoke(forget(1));
+    EXPECT_EQ(foreman.take_orders().to_shepherds.at(0).second.launch().control().attempt().job(), 2);
+    foreman.hire_again();
+    EXPECT_EQ(foreman.take_orders().to_shepherds.at(0).second.launch().control().attempt().job(), 4);
 }
 
 TEST(Foreman, LetsTheShepherdsOfABurstGo) {

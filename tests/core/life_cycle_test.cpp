@@ -149,6 +149,31 @@ TEST(Dependencies, ALongChainOfDoomedJobsFallsAtOnce) {
     EXPECT_EQ(cluster.history().size(), 3001);
 }
 
+TEST(Dependencies, AJobCancelledWhileItWaitedKeepsItsDependencyWhenRequeued) {
+    TestCluster cluster{"NodeName=n1 CPUs=4"};
+    const JobId first = cluster.submit("");
+    const JobId second = cluster.submit("-d afterok:1");
+    const JobId third = cluster.submit("-d afterok:1");
+    ASSERT_TRUE(cluster.cancel(second) && cluster.cancel(third));
+
+    ASSERT_TRUE(cluster.act("2", &ActOnJobs::mutable_requeue));
+    EXPECT_THAT(cluster.job(second), Waits(Reason::Dependency));
+    cluster.end(first);
+    ASSERT_TRUE(cluster.act("3", &ActOnJobs::mutable_requeue));
+    EXPECT_THAT(cluster.queue(), ElementsAre(RunsOn("n1"), RunsOn("n1")));
+}
+
+TEST(Dependencies, CancellingEverythingLeavesNoCorrespondingTask) {
+    TestCluster cluster{one_core};
+    cluster.submit("--hold --array=1-10");
+    cluster.submit("--array=1-20 -d aftercorr:1");
+    proto::Request cancel;
+    cancel.mutable_act_on_jobs()->mutable_cancel();
+    ASSERT_TRUE(cluster.ask(cancel));
+
+    EXPECT_THAT(cluster.queue(), IsEmpty());
+}
+
 TEST(Waiting, TheAnswerComesWithTheLastEnd) {
     TestCluster cluster{"NodeName=n1 CPUs=2"};
     cluster.submit("--array=1-2");

@@ -42,13 +42,14 @@ TEST(Restart, ARepeatedSubmissionMakesNoSecondJob) {
     EXPECT_NE(cluster.ask(request, bob)->accepted().job(), job);
 }
 
-TEST(Restart, ALaunchThatNeverArrivedIsSentAgain) {
+TEST(Restart, ALaunchThatNeverArrivedIsSentAgainWithAllOfItsTime) {
     TestCluster cluster{"NodeName=n1 CPUs=1"};
-    const JobId job = cluster.submit("");
+    const JobId job = cluster.submit("-t 1");
     cluster.attempts.clear();
+    cluster.pass(1h);
     cluster.restart();
 
-    EXPECT_TRUE(cluster.attempts.contains(job));
+    EXPECT_EQ(Time{Duration{cluster.attempts.at(job).deadline()}}, cluster.now() + 1min);
     EXPECT_EQ(cluster.job(job).restarts, 0);
 }
 

@@ -2,10 +2,11 @@
 
 #include <unistd.h>
 
+#include <thread>
+
 #include <fmt/core.h>
 
 #include "api/client.h"
-#include "api/daemon_lock.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
 #include "cli/berth/subcommands.h"
@@ -19,34 +20,27 @@ struct Options : Invocation {
 
 constexpr Synopsis synopsis{"berth down", "",
                             "Stops the cluster. Waiting jobs are kept, and running ones go on to their ends:\n"
-                            "the next `berth up` takes all of them up again.",
+                            "the next `berth up`, with the same --config, takes all of them up again.",
                             true};
 
 constexpr auto flags = std::to_array<Flag<Options>>({
     {{"cancel", 0, "", "first cancel every job, and wait for their processes to end"}, set<&Options::cancel>},
 });
 
+/// The jobs are held first, since some requeue themselves when they are told to stop.
 Verdict<> cancel_all(const StateDir& dir) {
     Client client{dir};
-    proto::ListJobs everything;
-    everything.set_with_hidden(true);
-    const std::vector<Job> jobs = BERTH_TRY(client.list_jobs(everything));
-    if (jobs.empty()) return {};
-    proto::Request cancel;
-    cancel.mutable_act_on_jobs()->mutable_cancel();
-    BERTH_TRY(client.call(cancel));
-
-    proto::Request wait;
-    for (const Job& job : jobs) {
-        if (job.run) wait.mutable_wait()->add_jobs()->set_id(std::to_underlying(job.id));
-    }
-    if (wait.has_wait()) BERTH_TRY(client.call(wait));
+    proto::Request request;
+    request.mutable_act_on_jobs()->mutable_hold();
+    BERTH_TRY(client.call(request));
+    request.mutable_act_on_jobs()->mutable_cancel();
+    while (BERTH_TRY(client.call(request)).outcomes().succeeded() > 0) std::this_thread::sleep_for(20ms);
     return {};
 }
 
 Result<int> down(const Options& options) {
     const StateDir dir = StateDir::own();
-    if (options.cancel && BERTH_TRY(holder_of_role(dir, Daemon::Agent))) {
+    if (options.cancel) {
         if (const auto cancelled = cancel_all(dir); !cancelled) return std::unexpected{to_error(cancelled.error())};
     }
     const auto last_word = ping(dir, 2s);
@@ -61,10 +55,13 @@ Result<int> down(const Options& options) {
 
     fmt::print("{}\n",
                printable(fmt::format("{} in {}.", was_up ? "Stopped the cluster" : "No cluster was up", dir.path())));
-    if (last_word && last_word->running_jobs() > 0) {
-        fmt::print("It leaves {} running. `berth down --cancel` stops a cluster with its jobs.\n",
+    if (!last_word) return 0;
+    if (last_word->running_jobs() > 0) {
+        fmt::print("It leaves {} running. To end them, start it and use `berth down --cancel`.\n",
                    counted(static_cast<std::int64_t>(last_word->running_jobs()), "job"));
     }
+    if (!last_word->configuration().empty())
+        fmt::print("To start it again: berth up --config {}\n", printable(last_word->configuration()));
     return 0;
 }
 

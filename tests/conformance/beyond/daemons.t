@@ -40,6 +40,29 @@ $ eventually 'DUE TO TIME LIMIT' grep -o 'DUE TO TIME LIMIT' out; berth up --con
   DUE TO TIME LIMIT
   TIMEOUT
 
+## a wait outlasts berth down, and a result outlasts a reboot
+$ alice sbatch -Q --wait --wrap 'echo once >>runs; until [ -e go ]; do sleep 0.1; done' & eventually once cat runs
+  once
+$ berth down >/dev/null; touch go; eventually '' pgrep berth-shepherd; echo another boot >$(echo $BERTH_STATE_DIR/hosts/*/spool/name)
+$ berth up --config $SLURM_CONF >/dev/null; wait $! && cat runs
+  once
+
+## jobs wait out an agent's shortage of descriptors
+$ prlimit --pid $(cat $BERTH_STATE_DIR/agent.pid) --nofile=30:; alice sbatch -Q --wait -a 1-60 -o /dev/null --wrap 'sleep 0.2'
+$ kill -KILL $(cat $BERTH_STATE_DIR/agent.pid); berth up >/dev/null
+
+## a warning that is due at the start finds the script's trap set
+$ alice sbatch -Q --wait -t 1 --signal=B:USR1@60 -o out --wrap 'trap "echo warned; exit" USR1; sleep 50 & wait'; cat out
+  warned
+
+## no folder called ~ is made
+$ alice sbatch -Q --wait -o '~/out' --wrap true; ls
+
+## berth down --cancel ends a job that requeues itself
+$ alice sbatch -Q -o /dev/null --wrap 'trap "scontrol requeue $SLURM_JOB_ID; exit" TERM; touch started; sleep 300 & wait'; eventually started ls started
+  started
+$ berth down --cancel >/dev/null; berth up --config $SLURM_CONF >/dev/null; squeue -h
+
 ## a job whose shepherd is killed fails, and says so
 $ j=$(alice sbatch --parsable --wrap 'echo $PPID >shepherd; exec sleep 300'); eventually 1 grep -c . shepherd
   1
