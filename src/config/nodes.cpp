@@ -162,7 +162,8 @@ Result<std::vector<std::string>> one_each(Text key, Text list, std::size_t count
     std::vector<std::string> names = BERTH_TRY(expand_hostlist(list));
     if (names.size() <= 1) return std::vector(count, names.empty() ? "" : names[0]);
     if (names.size() < count)
-        return fail(fmt::format("{} has {} for {}", key, counted(names.size(), "name"), counted(count, "node")));
+        return fail(fmt::format("{} has {} for {}", key, counted(std::ssize(names), "name"),
+                                counted(static_cast<std::int64_t>(count), "node")));
     return names;
 }
 

@@ -30,7 +30,7 @@ constexpr bool is_limit(Bar bar) { return bar == Bar::NodeCount || bar == Bar::C
 bool may_use(const Partition& partition, const Identity& user);
 
 /// `shaped` is the job's request in that partition. The partition's own state is not looked at.
-std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, PartitionIndex partition, const Shaped& shaped);
+std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, PartitionIndex index, const Shaped& shaped);
 
 /// The limit that a job has if it runs in the partition and gets all the time that it asks for.
 Duration time_limit_in(const Partition& partition, const JobRequest& request);

@@ -39,7 +39,8 @@ void allow_all_descriptors() {
 Result<> serve(std::span<char*> words) {
     const std::string_view role = words.size() >= 3 ? words[1] : "";
     const bool is_controller = role == "controller" && words.size() <= 4;
-    if (!is_controller && !(role == "agent" && words.size() == 3)) return fail(usage);
+    const bool is_agent = role == "agent" && words.size() == 3;
+    if (!is_controller && !is_agent) return fail(usage);
     if (*words[2] != '/' || *words.back() != '/') return fail(usage);
 
     const StateDir dir{words[2]};

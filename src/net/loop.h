@@ -6,8 +6,8 @@
 #include <memory>
 
 namespace boost::asio {
-class io_context;
-class thread_pool;
+class io_context;   // NOLINT(readability-identifier-naming)
+class thread_pool;  // NOLINT(readability-identifier-naming)
 }  // namespace boost::asio
 
 namespace berth {

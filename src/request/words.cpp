@@ -35,7 +35,8 @@ std::optional<std::size_t> find_closer(std::string_view text, Glyph opener) {
 std::string without_escapes(std::string_view text) {
     std::string plain;
     for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] != '\\' || ++i < text.size()) plain += text[i];
+        if (text[i] == '\\') ++i;
+        if (i < text.size()) plain += text[i];
     }
     return plain;
 }

@@ -4,7 +4,6 @@
 #include <openssl/sha.h>
 
 #include "api/convert.h"
-#include "proto/job.pb.h"
 #include "store/schema.h"
 
 namespace berth {

@@ -4,13 +4,10 @@
 #include <string>
 
 #include "model/records.h"
+#include "proto/job.pb.h"
 #include "store/database.h"
 
 namespace berth {
-
-namespace proto {
-class Payload;
-}
 
 class Store {
 public:

@@ -142,6 +142,7 @@ private:
 
     void check_turn() {
         std::vector<JobId> jobs;
+        jobs.reserve(expected_.size());
         for (const auto& [job, booking] : expected_) jobs.push_back(job);
         ASSERT_EQ(std::exchange(cluster_.launches, {}), jobs);
         for (const auto& [job, booking] : std::exchange(expected_, {}))

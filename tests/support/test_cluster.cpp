@@ -49,7 +49,7 @@ std::uint64_t TestCluster::send(const proto::Request& request, const Identity& c
 }
 
 Verdict<proto::Reply> TestCluster::ask(const proto::Request& request, const Identity& caller) {
-    const proto::Reply reply = replies(send(request, caller)).at(0);
+    proto::Reply reply = replies(send(request, caller)).at(0);
     if (reply.has_refusal()) return std::unexpected{decoded<Refusal>(reply.refusal())};
     return reply;
 }
