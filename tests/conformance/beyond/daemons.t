@@ -77,7 +77,7 @@ $ alice sbatch -Q --wait -o /dev/null --wrap 'setsid nohup sleep 300 & (sleep 30
   [exit 1]
 
 ## a job gets its owner's groups, and none of the daemons' descriptors or signal settings
-$ carol sbatch -Q --wait -o out --wrap 'ls -l /proc/$$/fd | grep -c "socket\|spool"; id -Gn; exec grep -E "^Sig(Ign|Blk)" /proc/self/status'; tr -d '\t' <out
+$ carol sbatch -Q --wait -o out --wrap 'ls -l /proc/$$/fd >fds; grep -c "socket\|spool" fds; id -Gn; exec grep -E "^Sig(Ign|Blk)" /proc/self/status'; tr -d '\t' <out
   0
   carol dgx
   SigBlk:0000000000000000
