@@ -33,14 +33,13 @@ proto::JobFilter to_filter(const JobSelection& selection) {
     proto::JobFilter filter;
     for (const JobRef& job : selection.jobs) encode(job, *filter.add_jobs());
     for (const JobState state : selection.states) filter.add_states(std::to_underlying(state));
-    // The names of accounts and qualities of service are kept in lower case.
-    for (const std::string& account : selection.accounts) filter.add_accounts(to_lower(account));
-    for (const std::string& qos : selection.qos) filter.add_qos(to_lower(qos));
     const auto copy = [](const std::vector<std::string>& items, auto* field) {
         field->Add(items.begin(), items.end());
     };
     copy(selection.users, filter.mutable_users());
     copy(selection.groups, filter.mutable_groups());
+    copy(selection.accounts, filter.mutable_accounts());
+    copy(selection.qos, filter.mutable_qos());
     copy(selection.partitions, filter.mutable_partitions());
     copy(selection.names, filter.mutable_names());
     copy(selection.nodes, filter.mutable_nodes());

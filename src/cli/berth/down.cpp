@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/berth/daemons.h"
 #include "cli/berth/subcommands.h"
+#include "cli/queries.h"
 
 namespace berth::cli {
 namespace {
@@ -40,9 +41,7 @@ Verdict<> cancel_all(const StateDir& dir) {
 
 Result<int> down(const Options& options) {
     const StateDir dir = StateDir::own();
-    if (options.cancel) {
-        if (const auto cancelled = cancel_all(dir); !cancelled) return std::unexpected{to_error(cancelled.error())};
-    }
+    if (options.cancel) BERTH_TRY(or_fail("", cancel_all(dir)));
     const auto last_word = ping(dir, 2s);
     bool was_up = false;
     for (const Daemon daemon : {Daemon::Agent, Daemon::Controller}) {

@@ -6,6 +6,9 @@
 #include "api/convert.h"
 #include "base/text.h"
 #include "cli/berth/subcommands.h"
+#include "cli/queries.h"
+#include "cli/selection.h"
+#include "model/past.h"
 #include "syntax/date.h"
 
 namespace berth::cli {
@@ -19,20 +22,10 @@ constexpr Synopsis wait_synopsis{"berth wait", "JOB...",
                                  "Returns when all of the jobs have ended. Exits with 1 unless all completed.", true};
 
 Result<std::vector<JobRef>> parse_refs(const std::vector<std::string>& words) {
-    std::vector<JobRef> refs;
-    for (const std::string& word : words) {
-        // Commas also part the tasks in square brackets.
-        for (const std::string& item : word.contains('[') ? std::vector{word} : split_list(word))
-            refs.push_back(BERTH_TRY(parse_job_ref(item)));
-    }
-    if (refs.empty()) return fail("no job is named");
+    auto refs = parse_job_refs(join(words, ","));
+    if (!refs) return fail(fmt::format("\"{}\" is not a job id", refs.error().message), refs.error().hint);
+    if (refs->empty()) return fail("no job is named");
     return refs;
-}
-
-Result<proto::Reply> ask(Client& client, const proto::Request& request) {
-    auto reply = client.call(request);
-    if (!reply) return std::unexpected{to_error(reply.error())};
-    return std::move(*reply);
 }
 
 Result<int> why(const Invocation& options) {
@@ -40,7 +33,7 @@ Result<int> why(const Invocation& options) {
     for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands))) {
         proto::Request request;
         encode(ref, *request.mutable_explain()->mutable_job());
-        const proto::Reply reply = BERTH_TRY(ask(client, request));
+        const proto::Reply reply = BERTH_TRY(or_fail("", client.call(request)));
         for (const proto::Explanation::Line& line : reply.explanation().lines()) {
             const std::string ending =
                 line.has_time() ? fmt::format(" at {}.", format_date(Time{Duration{line.time()}})) : "";
@@ -63,7 +56,7 @@ Result<int> wait(const Invocation& options) {
     proto::Request request;
     for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands))) encode(ref, *request.mutable_wait()->add_jobs());
     Client client;
-    const proto::Waited waited = BERTH_TRY(ask(client, request)).waited();
+    const proto::Waited waited = BERTH_TRY(or_fail("", client.call(request))).waited();
 
     fmt::print("{} completed", counted(static_cast<std::int64_t>(waited.completed()), "job"));
     if (waited.unsuccessful() == 0) {
@@ -76,7 +69,7 @@ Result<int> wait(const Invocation& options) {
     std::uint64_t unnamed = waited.unsuccessful();
     for (const Job& job : examples) {
         fmt::print("  {}\n", printable(describe_failure(job)));
-        unnamed -= job.is_range() ? job.array->range.size() : 1;
+        unnamed -= task_count(job);
     }
     if (unnamed > 0) fmt::print("  and {} more\n", unnamed);
     return 1;

@@ -1,6 +1,7 @@
 #include "cli/facts/tres.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
@@ -33,11 +34,6 @@ std::string join_items(const Items& items) {
     return text;
 }
 
-/// Nothing here calls the mathematics library, which every command would have to load.
-bool is_whole(double number) {
-    return number >= 0x1p53 || number == static_cast<double>(static_cast<std::int64_t>(number));
-}
-
 }  // namespace
 
 std::string SizeStyle::format(std::int64_t count, SizeUnit measured_in) const {
@@ -45,15 +41,15 @@ std::string SizeStyle::format(std::int64_t count, SizeUnit measured_in) const {
     auto amount = static_cast<double>(count);
     int power = std::to_underlying(measured_in);
     if (unit) {
-        for (; power < std::to_underlying(*unit); ++power) amount /= 1024;
-        for (; power > std::to_underlying(*unit); --power) amount *= 1024;
+        amount = std::ldexp(amount, 10 * (power - std::to_underlying(*unit)));
+        power = std::to_underlying(*unit);
     } else if (convert) {
         // A half of the next unit still counts as exact.
-        for (; amount >= 1024 && is_whole(amount / 512) && power < std::to_underlying(SizeUnit::P); ++power)
+        for (; amount >= 1024 && std::fmod(amount, 512) == 0 && power < std::to_underlying(SizeUnit::P); ++power)
             amount /= 1024;
     }
     const std::string_view suffix = power == 0 ? "" : std::string_view{"KMGTP"}.substr(power - 1, 1);
-    return fmt::format("{:.{}f}{}", amount, is_whole(amount) ? 0 : 2, suffix);
+    return fmt::format("{:.{}f}{}", amount, amount == std::floor(amount) ? 0 : 2, suffix);
 }
 
 std::string format_tres(const Tres& tres, Billing billing) { return join_items(tres_items(tres, {}, billing)); }
