@@ -26,6 +26,7 @@ SelectTypeParameters=CR_Core_Memory
 PriorityType=priority/multifactor
 PriorityWeightAge=1000
 MaxJobCount=2000000
+SlurmdTimeout=0
 NodeName=n[00001-10000] CPUs=64 RealMemory=256000
 PartitionName=main Nodes=ALL Default=YES)";
 
@@ -49,6 +50,7 @@ std::vector<std::string> serialized_requests(std::initializer_list<const char*> 
 class Load {
 public:
     explicit Load(std::uint64_t waiting) : waiting_{waiting} {
+        turn(AgentArrived{agent});
         AgentSpoke hello{agent};
         hello.message.mutable_hello();
         turn(std::move(hello));

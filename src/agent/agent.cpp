@@ -97,9 +97,7 @@ private:
     void hire(Slot slot, const Orders& orders) {
         Result<Fd> socket = spool_.hire(slot);
         if (socket) return attach(slot, std::move(socket));
-        const auto order = std::ranges::find(orders.to_shepherds, slot, [](const auto& each) { return each.first; });
-        foreman_.hire_failed(slot,
-                             order == orders.to_shepherds.end() ? std::nullopt : std::optional{order->second.launch()});
+        foreman_.hire_failed(slot, orders);
         rehire_.set(between_hires, [this, cause = socket.error().message] {
             log::warn("jobs wait for a shepherd: " + cause);
             foreman_.hire_again();

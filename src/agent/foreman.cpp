@@ -23,7 +23,7 @@ void Foreman::greet_controller(const proto::HostReport& report) {
     *hello.mutable_report() = report;
     for (const auto& [attempt, slot] : attempts_) attempt.to(*hello.add_attempts());
     for (const auto& [slot, post] : posts_) {
-        if (post.ending) report_end(post);
+        if (post.end) report_end(post);
     }
 }
 
@@ -36,6 +36,10 @@ void Foreman::controller_spoke(proto::ToAgent message) {
         if (auto* const order = order_for(message.control().attempt())) *order->mutable_control() = message.control();
     } else if (message.has_signal()) {
         if (auto* const order = order_for(message.signal().attempt())) *order->mutable_signal() = message.signal();
+    } else if (message.has_step()) {
+        const auto waiting = backlog_.find(Attempt::from(message.step().attempt()));
+        if (waiting != backlog_.end()) waiting->second.steps.push_back(message.step());
+        if (auto* const order = order_for(message.step().attempt())) *order->mutable_step() = message.step();
     }
 }
 
@@ -46,9 +50,16 @@ void Foreman::shepherd_spoke(Slot slot, const proto::Marker& marker) {
         --unheard_;
         if (marker.has_attempt()) attempts_[post.attempt.emplace(attempt)] = slot;
     }
-    if (post.attempt != attempt || post.ending || !marker.has_ending()) return;
-    post.ending = marker.ending();
-    report_end(post);
+    if (post.attempt != attempt || post.end) return;
+    if (marker.has_ending()) {
+        post.end = marker;
+        report_end(post);
+    } else if (!marker.steps().empty()) {
+        // Not kept: a new controller sends each unfinished step again, and the shepherd answers again.
+        proto::StepsEnded& ended = *orders_.to_controller.emplace_back().mutable_steps_ended();
+        *ended.mutable_attempt() = marker.attempt();
+        *ended.mutable_ends() = marker.steps();
+    }
 }
 
 void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker) {
@@ -56,20 +67,23 @@ void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker) {
     Post& post = posts_.at(slot);
     post.is_reusable = false;
     if (!post.attempt) return dismiss(slot);
-    if (post.ending) return;
+    if (post.end) return;
     encode(Ending{.time = now,
                   .outcome = JobState::Failed,
                   .exit = {.code = 1},
                   .explanation = "the process that watched over it, berth-shepherd, died"},
-           post.ending.emplace());
+           *post.end.emplace().mutable_ending());
     report_end(post);
 }
 
-void Foreman::hire_failed(Slot slot, std::optional<proto::Launch> launch) {
+void Foreman::hire_failed(Slot slot, const Orders& orders) {
     can_hire_ = false;
     if (const auto attempt = posts_.at(slot).attempt) {
         attempts_.erase(*attempt);
-        backlog_[*attempt] = std::move(launch.value());
+        for (const auto& [to, order] : orders.to_shepherds) {
+            if (to == slot && order.has_launch()) backlog_[*attempt].launch = order.launch();
+            if (to == slot && order.has_step()) backlog_[*attempt].steps.push_back(order.step());
+        }
     }
     dismiss(slot);
 }
@@ -82,6 +96,11 @@ void Foreman::hire_again() {
 void Foreman::keep_spares() {
     while (idle_.size() > spares) dismiss(idle_.front());
     while (can_hire_ && idle_.size() < spares) idle_.push_back(hire());
+}
+
+std::optional<Slot> Foreman::slot_of(Attempt attempt) const {
+    const auto slot = attempts_.find(attempt);
+    return slot == attempts_.end() || posts_.at(slot->second).end ? std::nullopt : std::optional{slot->second};
 }
 
 Slot Foreman::hire() {
@@ -100,11 +119,12 @@ void Foreman::dismiss(Slot slot) {
 void Foreman::launch(proto::Launch launch) {
     if (launch.has_payload()) {
         last_payload_ = launch.payload();
-    } else {
+    } else if (launch.runs_script()) {
         *launch.mutable_payload() = last_payload_;
     }
+    for (const proto::Fittings& fittings : fittings_) *launch.add_fittings() = fittings;
     const Attempt attempt = Attempt::from(launch.control().attempt());
-    if (!attempts_.contains(attempt)) backlog_[attempt] = std::move(launch);
+    if (!attempts_.contains(attempt)) backlog_[attempt] = {std::move(launch)};
     dispatch();
 }
 
@@ -117,7 +137,8 @@ void Foreman::dispatch() {
         attempts_[next.key()] = slot;
         posts_.at(slot).attempt = next.key();
         *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() =
-            std::move(next.mapped());
+            std::move(next.mapped().launch);
+        for (const proto::StepOrder& step : next.mapped().steps) *order_for(step.attempt())->mutable_step() = step;
     }
 }
 
@@ -125,20 +146,20 @@ void Foreman::dispatch() {
 bool Foreman::control_backlog(const proto::Control& control) {
     const auto waiting = backlog_.find(Attempt::from(control.attempt()));
     if (waiting == backlog_.end()) return false;
-    *waiting->second.mutable_control() = control;
-    if (control.has_stop()) report_end({.attempt = backlog_.extract(waiting).key(), .ending = proto::Ending{}});
+    *waiting->second.launch.mutable_control() = control;
+    if (control.has_stop()) report_end({.attempt = backlog_.extract(waiting).key(), .end = proto::Marker{}});
     return true;
 }
 
 proto::ToShepherd* Foreman::order_for(const proto::Attempt& attempt) {
     const auto slot = attempts_.find(Attempt::from(attempt));
-    if (slot == attempts_.end() || posts_.at(slot->second).ending) return nullptr;
+    if (slot == attempts_.end() || posts_.at(slot->second).end) return nullptr;
     return &orders_.to_shepherds.emplace_back(slot->second, proto::ToShepherd{}).second;
 }
 
 void Foreman::forget(Attempt attempt) {
     const auto known = attempts_.find(attempt);
-    if (known == attempts_.end() || !posts_.at(known->second).ending) return;
+    if (known == attempts_.end() || !posts_.at(known->second).end) return;
     const Slot slot = attempts_.extract(known).mapped();
     if (!posts_.at(slot).is_reusable) return dismiss(slot);
     posts_.at(slot) = {};
@@ -149,7 +170,9 @@ void Foreman::forget(Attempt attempt) {
 void Foreman::report_end(const Post& post) {
     proto::Ended& ended = *orders_.to_controller.emplace_back().mutable_ended();
     post.attempt->to(*ended.mutable_attempt());
-    *ended.mutable_ending() = *post.ending;
+    *ended.mutable_ending() = post.end->ending();
+    *ended.mutable_steps() = post.end->steps();
+    ended.set_fault(post.end->fault());
 }
 
 }  // namespace berth

@@ -36,13 +36,20 @@ public:
     /// `marker` is what its file holds. If that has no ending for its job, the job fails.
     void shepherd_gone(Time now, Slot slot, const proto::Marker& marker);
 
-    /// The host is short of processes or descriptors. The launch that was meant for the slot, if any,
+    /// The host is short of processes or descriptors. What `orders` had for the slot, if anything,
     /// waits with those after it for a shepherd to come free, or for `hire_again`.
-    void hire_failed(Slot slot, std::optional<proto::Launch> launch);
+    void hire_failed(Slot slot, const Orders& orders);
     void hire_again();
 
     /// Leaves just enough idle shepherds for the next jobs to start at once.
     void keep_spares();
+
+    /// Where this host's real nodes have their CPUs and devices, for the launches that follow.
+    void set_fittings(std::vector<proto::Fittings> fittings) { fittings_ = std::move(fittings); }
+
+    /// The shepherd to knock at, if the attempt is running here.
+    std::optional<Slot> slot_of(Attempt attempt) const;
+    bool is_busy() const { return !attempts_.empty(); }
 
     Orders take_orders() { return std::exchange(orders_, {}); }
 
@@ -51,7 +58,13 @@ private:
         bool is_heard = true;
         bool is_reusable = true;  // Its shepherd is alive, and this agent started it.
         std::optional<Attempt> attempt;
-        std::optional<proto::Ending> ending;
+        std::optional<proto::Marker> end;
+    };
+
+    /// A launch that waits for a shepherd, and the steps that came for it meanwhile.
+    struct Waiting {
+        proto::Launch launch;
+        std::vector<proto::StepOrder> steps;
     };
 
     Slot hire();
@@ -69,9 +82,10 @@ private:
     std::vector<Slot> idle_;  // The longest idle first.
     std::uint32_t last_slot_ = 0;
     std::size_t unheard_ = 0;
-    std::map<Attempt, proto::Launch> backlog_;
+    std::map<Attempt, Waiting> backlog_;
     bool can_hire_ = true;
     proto::Payload last_payload_;
+    std::vector<proto::Fittings> fittings_;
     Orders orders_;
 };
 

@@ -46,9 +46,10 @@ Result<Fd> Spool::hire(Slot slot) const {
     ::unlink(dir_.script(slot).c_str());
     // Connected before the shepherd starts, so that one whose agent dies at once finds that out.
     const Fd listener = BERTH_TRY(listen_unix(dir_.shepherd_socket(slot), 0600));
+    const Fd door = BERTH_TRY(listen_unix(dir_.door(slot), 0600));
     Fd connection = BERTH_TRY(connect(slot));
     BERTH_TRY(spawn({"berth-shepherd", dir_.path(), fmt::to_string(std::to_underlying(slot))},
-                    {listener.get(), STDERR_FILENO, STDERR_FILENO}));
+                    {listener.get(), door.get(), STDERR_FILENO}));
     return connection;
 }
 
@@ -63,7 +64,7 @@ proto::Marker Spool::marker(Slot slot) const {
 }
 
 void Spool::clear(Slot slot) const {
-    for (const std::string& path : {dir_.script(slot), dir_.shepherd_socket(slot), dir_.marker(slot)})
+    for (const std::string& path : {dir_.script(slot), dir_.shepherd_socket(slot), dir_.door(slot), dir_.marker(slot)})
         ::unlink(path.c_str());
 }
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "base/ids.h"
-#include "proto/agent.pb.h"
+#include "proto/job.pb.h"
 
 namespace berth {
 

@@ -6,9 +6,9 @@ namespace berth {
 
 // clang-format off
 BERTH_CONVERT(Gres, name, type, count)
-BERTH_CONVERT(NodeGres, gres, numbered)
+BERTH_CONVERT(NodeGres, gres, numbered, files)
 BERTH_CONVERT(GresUse, gres, numbers)
-BERTH_CONVERT(NodeCondition, down, drain, reason, reason_user, reason_time, comment)
+BERTH_CONVERT(NodeCondition, down, drain, reason, reason_user, reason_time, comment, outage, found_features)
 BERTH_CONVERT(Node, name, hostname, address, cpus, boards, sockets, cores_per_socket, threads_per_core, memory,
               system_memory, tmp_disk, weight, features, gres, condition)
 BERTH_CONVERT(HostReport, architecture, operating_system, booted, agent_started, load_percent, free_memory)
@@ -18,6 +18,10 @@ BERTH_CONVERT(JobDefaults, memory_per_cpu, memory_per_node, memory_per_gpu, cpus
 BERTH_CONVERT(Partition, name, nodes, state, is_default, hidden, exclusive, least_loaded_nodes, allow_groups,
               allow_accounts, deny_accounts, allow_qos, deny_qos, root_only, disable_root_jobs, max_time, default_time,
               over_time_limit, min_nodes, max_nodes, defaults, priority_tier, priority_factor, preempt_mode, grace_time)
+BERTH_CONVERT(Containment, cores, memory, swap, devices, memory_percent, swap_percent, least_memory)
+BERTH_CONVERT(NodeRules, containment, bind_tasks, sample_interval, prolog, epilog, program_timeout, task_prolog,
+              task_epilog, health_check, health_interval, health_scope, required_paths)
+BERTH_CONVERT(StepDefaults, mpi, kill_on_bad_exit, wait_time)
 BERTH_CONVERT(Setting, key, value)
 BERTH_CONVERT(Account, name, parent, description, organization)
 BERTH_CONVERT(User, name, default_account)
@@ -33,7 +37,7 @@ BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_
 BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
 BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,
               batch_constraint, resources, time_limit, min_time, begin, deadline, nice, requeue,
-              cancel_on_invalid_dependency, survive_node_failure, warning)
+              cancel_on_invalid_dependency, survive_node_failure, warning, kind)
 BERTH_CONVERT(ProcessLimit, resource, value)
 BERTH_CONVERT(Payload, script, environment, arguments, login_environment, umask, limits)
 BERTH_CONVERT(Submission, request, files, payload, array, dependency, hold, priority)
@@ -45,11 +49,18 @@ BERTH_CONVERT(ArrayPart, array, task, range, throttle, count, min, max, step)
 BERTH_CONVERT(Condition, kind, job, task, delay, due, whole_array, failed)
 BERTH_CONVERT(Dependency, conditions, any)
 BERTH_CONVERT(NodeShare, node, tasks, cpus, memory, gres)
-BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, tasks, memory_per_cpu, memory_per_node,
-              backfilled, suspended_since, suspended_for, spool)
 BERTH_CONVERT(ExitStatus, code, signal)
-BERTH_CONVERT(Usage, user_cpu, system_cpu, max_rss_kib)
-BERTH_CONVERT(Ending, time, outcome, exit, cancelled_by, explanation, usage)
+BERTH_CONVERT(Usage, user_cpu, system_cpu, max_rss_kib, max_rss_task, max_rss_node, total_rss_kib)
+BERTH_CONVERT(MemoryKill, node, peak, limit)
+BERTH_CONVERT(Ending, time, outcome, exit, cancelled_by, explanation, usage, memory_kill)
+BERTH_CONVERT(StepRequest, name, resources, exact, overlap, relative, distribution, plane_size, pack, time_limit,
+              submit_line)
+BERTH_CONVERT(StepShare, node, ranks, cpus, memory, gres, is_done)
+BERTH_CONVERT(Step, id, key, name, state, started, time_limit, shares, node_list, held, tasks, cpus_per_task,
+              distribution, overlap, source_host, submit_line, ending)
+BERTH_CONVERT(Deployment, host, spool, is_done)
+BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, tasks, memory_per_cpu, memory_per_node,
+              backfilled, suspended_since, suspended_for, deployments, steps)
 BERTH_CONVERT(Forecast, start, node_list)
 BERTH_CONVERT(Job, id, state, reason, hold, priority_is_fixed, priority, restarts, submitted, eligible, time_limit,
               array, dependency, forecast, run, ending)
@@ -85,6 +96,8 @@ proto::Job& JobsEncoder::add(const Job& job) {
     row.set_spec(place_of(*job.spec, *message_.mutable_specs()));
     if (projection_.files) row.set_files(place_of(*job.files, *message_.mutable_files()));
     if (job.run && !projection_.shares) row.mutable_run()->clear_shares();
+    if (job.run) row.mutable_run()->clear_deployments();
+    if (job.run && !projection_.steps) row.mutable_run()->clear_steps();
     if (job.run || job.dependency || job.is_range()) bulk_ += row.ByteSizeLong();
     return row;
 }

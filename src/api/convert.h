@@ -31,6 +31,7 @@ Value decoded(const Message& message) {
 struct Projection {
     bool files = true;
     bool shares = true;
+    bool steps = false;
 };
 
 /// Adds jobs to a message, and what several of them share once.

@@ -45,6 +45,7 @@ std::string StateDir::marker(Slot slot) const { return fmt::format("{}/{}.marker
 std::string StateDir::shepherd_socket(Slot slot) const {
     return fmt::format("{}/{}.sock", spool(), std::to_underlying(slot));
 }
+std::string StateDir::door(Slot slot) const { return fmt::format("{}/{}.door", spool(), std::to_underlying(slot)); }
 std::string StateDir::script(Slot slot) const {
     return fmt::format("{}/script{}", scripts(), std::to_underlying(slot));
 }

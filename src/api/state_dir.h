@@ -42,6 +42,8 @@ public:
 
     std::string marker(Slot slot) const;
     std::string shepherd_socket(Slot slot) const;
+    /// Where callers attach to the shepherd's job.
+    std::string door(Slot slot) const;
     std::string script(Slot slot) const;
 
 private:

@@ -20,6 +20,12 @@ Result<Fd> open_file(const std::string& path, int flags, mode_t mode) {
     return fd;
 }
 
+Result<Pipe> make_pipe(int flags) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), flags | O_CLOEXEC) != 0) return fail_errno("cannot make a pipe");
+    return Pipe{Fd{ends[0]}, Fd{ends[1]}};
+}
+
 Result<> write_all(int fd, std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));

@@ -34,6 +34,13 @@ private:
 /// Opens with O_CLOEXEC. The error reads "PATH: why".
 Result<Fd> open_file(const std::string& path, int flags, mode_t mode = 0);
 
+/// Both ends close on exec.
+struct Pipe {
+    Fd reader;
+    Fd writer;
+};
+Result<Pipe> make_pipe(int flags = 0);
+
 Result<> write_all(int fd, std::string_view bytes);
 
 /// Reads to the end of the file, or fails as soon as it has seen more than `limit` bytes.

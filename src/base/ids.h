@@ -7,6 +7,8 @@
 namespace berth {
 
 enum class JobId : std::uint32_t {};
+/// Counts a job's steps from zero.
+enum class StepId : std::uint32_t {};
 enum class Uid : std::uint32_t { Root = 0 };
 enum class Gid : std::uint32_t {};
 
@@ -16,6 +18,7 @@ enum class NodeIndex : std::uint32_t {};
 enum class PartitionIndex : std::uint32_t {};
 
 constexpr std::uint32_t format_as(JobId id) { return std::to_underlying(id); }
+constexpr std::uint32_t format_as(StepId id) { return std::to_underlying(id); }
 constexpr std::uint32_t format_as(Uid id) { return std::to_underlying(id); }
 constexpr std::uint32_t format_as(Gid id) { return std::to_underlying(id); }
 

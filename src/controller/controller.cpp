@@ -107,6 +107,7 @@ private:
                 },
         };
         agents_.try_emplace(agent, loop_, std::move(socket), max_frame, std::move(handlers));
+        apply(AgentArrived{agent, {.speaks_for_root = true}});
     }
 
     bool hear(AgentId agent, std::string_view body) {
@@ -150,6 +151,10 @@ private:
 
     void release(Effects effects) {
         for (const Outgoing& outgoing : effects.messages) send(outgoing);
+        for (const AgentId agent : effects.hang_ups) {
+            agents_.erase(agent);
+            historian_.abandon_all(agent);
+        }
         for (Recall& recall : effects.recalls) historian_.recall(std::move(recall));
         for (auto& [channel, query] : effects.histories) {
             if (agents_.contains(channel.agent)) historian_.list(channel, std::move(query));
@@ -170,7 +175,7 @@ private:
         log::error(error.message + "; going back to what is stored");
         for (const auto& [agent, connection] : agents_) historian_.abandon_all(agent);
         agents_.clear();
-        fate_ = restore(cluster_->state().site());
+        fate_ = restore(cluster_->state().layout->configured);
     }
 
     /// A payload stays while its job can be requeued, and its receipt while it can be sent again.
@@ -208,8 +213,12 @@ Result<> run_controller(const StateDir& dir, const std::string& configuration, c
     Store store = BERTH_TRY(Store::open(dir.store()));
     Archive archive = BERTH_TRY(Archive::open(dir.store()));
     Loop loop;
-    return Controller{
-        loop, dir, {Uid{::geteuid()}, real_hostname(), configuration}, std::move(store), std::move(archive)}
+    return Controller{loop,
+                      dir,
+                      {Uid{::geteuid()}, real_hostname(), configuration,
+                       configuration.empty() ? Fleet::ThisMachine : Fleet::Emulated},
+                      std::move(store),
+                      std::move(archive)}
         .run(std::move(site), ready);
 }
 

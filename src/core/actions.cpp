@@ -4,8 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "core/dependencies.h"
 #include "core/running.h"
+#include "core/steps.h"
 #include "core/update.h"
 #include "core/waiting.h"
 
@@ -22,7 +24,8 @@ Verdict<> check_owner(const State& state, const Identity& caller, const Job& job
 }
 
 Verdict<> check_requeue(const Job& job) {
-    if (job.request().requeue.value_or(false)) return {};
+    if (may_requeue(job)) return {};
+    if (!job.is_batch()) return refuse(Denial::Disabled, "only a batch job can be requeued");
     return refuse(Denial::Disabled,
                   fmt::format("the job may not be requeued; `scontrol update JobId={} Requeue=1` allows it", job.id));
 }
@@ -31,18 +34,46 @@ Verdict<> cancel(State& state, const Identity& caller, Job& job) {
     if (job.state == JobState::Pending) {
         finish(state, job.id, {.time = state.now, .outcome = JobState::Cancelled, .cancelled_by = caller.uid},
                job.reason);
-    } else if (!job.ending || job.ending->outcome != JobState::Cancelled) {
-        stop(state, job, JobState::Cancelled, caller.uid);
+    } else if (!job.ending || job.ending->outcome == JobState::Requeued || job.ending->outcome == JobState::NodeFail) {
+        stop(state, job, {.outcome = JobState::Cancelled, .cancelled_by = caller.uid});
     }
     return {};
 }
 
-Verdict<> deliver_signal(State& state, const Job& job, const Request::Signal& signal) {
+Verdict<> relinquish(State& state, Job& job, ExitStatus exit) {
+    if (job.is_batch()) return refuse(Denial::BadRequest, "a batch job ends with its script");
+    if (!job.run) return refuse(Denial::StillPending);
+    if (!job.ending)
+        stop(state, job, {.outcome = exit == ExitStatus{} ? JobState::Completed : JobState::Failed, .exit = exit});
+    return {};
+}
+
+Verdict<> deliver_signal(State& state, const Job& job, const Request::Signal& signal, std::optional<StepId> step = {}) {
     if (job.state == JobState::Pending) return refuse(Denial::NotYet, "only a job that has started can get a signal");
     if (signal.number() < 0 || signal.number() >= NSIG) return refuse(Denial::BadRequest, "there is no such signal");
-    if (!state.agent) return refuse(Denial::Disabled, "the job's node is not responding");
-    // Without either flag a signal is for the job's steps, and a batch script alone has none.
-    if (signal.batch_shell() || signal.everything()) send_signal(state, job, signal.number(), signal.everything());
+    proto::SendSignal message;
+    message.set_number(signal.number());
+    message.set_to_descendants(signal.everything());
+    message.set_to_script(!step && (signal.batch_shell() || signal.everything()));
+    message.set_to_steps(step || !signal.batch_shell() || signal.everything());
+    if (step) message.set_only_step(std::to_underlying(*step));
+    if (!send_signal(state, job, message)) return refuse(Denial::Disabled, "a node of the job is not responding");
+    return {};
+}
+
+/// Cancelling a script's own step kills the script, as in Slurm.
+Verdict<> act_on_step(State& state, const Identity& caller, Job& job, const std::string& name, const Request& request) {
+    Request::Signal signal = request.signal();
+    if (name == "batch" && job.is_batch()) {
+        signal.set_batch_shell(true);
+        if (request.has_cancel()) signal.set_number(SIGKILL);
+        return deliver_signal(state, job, signal);
+    }
+    const auto id = parse_number<std::uint32_t>(name);
+    Step* const step = id ? find_step(job, StepId{*id}) : nullptr;
+    if (step == nullptr) return refuse(Denial::InvalidJobId, "`squeue --steps` lists the steps that are running");
+    if (request.has_signal()) return deliver_signal(state, job, signal, step->id);
+    stop_step(state, job, *step, caller.uid);
     return {};
 }
 
@@ -61,7 +92,7 @@ Verdict<> set_hold(State& state, const Identity& caller, Job& job, Hold hold) {
 Verdict<> requeue(State& state, const Identity& caller, Job& job, bool hold) {
     BERTH_TRY(check_requeue(job));
     if (job.state == JobState::Pending) return refuse(Denial::StillPending);
-    stop(state, job, JobState::Requeued, caller.uid);
+    stop(state, job, {.outcome = JobState::Requeued, .cancelled_by = caller.uid});
     return hold ? set_hold(state, caller, job, Hold::Requeue) : Verdict<>{};
 }
 
@@ -86,6 +117,11 @@ public:
         : state_{state}, caller_{caller}, request_{request}, pasts_{pasts}, filter_{request.filter()} {}
 
     proto::Outcomes run() && {
+        for (const proto::JobRef& each : request_.filter().jobs()) {
+            const auto ref = decoded<JobRef>(each);
+            if (!request_.has_cancel() && !request_.has_signal()) break;
+            for (const JobId id : state_.jobs.named(ref)) steps_[id].insert(ref.step);
+        }
         for (const JobRef& ref : filter_.refs()) {
             const std::vector<JobId> ids = state_.jobs.named(ref);
             const bool has_revived = request_.has_requeue() && revive(ref);
@@ -134,6 +170,12 @@ private:
         if (job == nullptr || !filter_.passes(*job)) return;
         if (const auto verdict = check_owner(state_, caller_, *job); !verdict) return note(display_id(*job), verdict);
 
+        if (const auto steps = steps_.find(id); steps != steps_.end() && !steps->second.contains("")) {
+            for (const std::string& step : steps->second)
+                note(fmt::format("{}.{}", display_id(*job), step), act_on_step(state_, caller_, *job, step, request_));
+            return;
+        }
+
         const IndexSet tasks = job->is_range() ? filter_.tasks_of(*job) : IndexSet{};
         if (tasks.empty() || tasks == job->array->range) return act_on(*job);
         if (request_.has_cancel()) return act_on(state_.jobs.split(*job, tasks));
@@ -162,6 +204,8 @@ private:
             case Request::kSuspend: return set_suspended(state_, caller_, job, true);
             case Request::kResume: return set_suspended(state_, caller_, job, false);
             case Request::kUpdate: return update_job(state_, caller_, job, request_.update(), pasts_);
+            case Request::kRelinquish:
+                return relinquish(state_, job, decoded<ExitStatus>(request_.relinquish().exit()));
             case Request::ACTION_NOT_SET: break;
         }
         return refuse(Denial::BadRequest, "the request names no action that this version knows");
@@ -200,6 +244,7 @@ private:
     const Request& request_;
     const Pasts& pasts_;
     const JobFilter filter_;
+    std::map<JobId, std::set<std::string>> steps_;  // Those that are named. Empty text is the whole job.
     proto::Outcomes outcomes_;
 };
 

@@ -204,7 +204,7 @@ Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity&
     const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
     BERTH_TRY(state.accounts.charge(owner, site.enforce_associations, request));
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));
-    request.requeue = request.requeue.value_or(site.requeue_by_default);
+    request.requeue = request.kind == JobKind::Batch && request.requeue.value_or(site.requeue_by_default);
 
     JobSpec spec{std::move(request), owner};
     spec.demand = BERTH_TRY(demand_in(*state.layout, spec, partitions));
@@ -232,6 +232,9 @@ Verdict<proto::Accepted> submit(State& state, const Identity& caller, const prot
     }
 
     Job admitted = BERTH_TRY(admit_job(state, caller, submit.submission(), pasts));
+    if (!admitted.is_batch() && (admitted.array || (!submit.attend().holds_job() && !submit.test_only())))
+        return refuse(Denial::BadRequest, "only a batch job can be an array, or be left to itself");
+    if (admitted.is_batch() && submit.has_attend()) return refuse(Denial::BadRequest, "a batch job is held by nobody");
     accepted.set_job(std::to_underlying(admitted.id));
     if (submit.test_only()) {
         BERTH_TRY(forecast(state, admitted, accepted));

@@ -3,8 +3,10 @@
 #include "core/admission.h"
 #include "core/dependencies.h"
 #include "core/desk.h"
+#include "core/hosts.h"
 #include "core/running.h"
 #include "core/site_admin.h"
+#include "core/steps.h"
 #include "core/waiting.h"
 
 namespace berth {
@@ -33,13 +35,14 @@ Cluster::Cluster(Time now, Installation installation, Site site, Snapshot snapsh
     : state_{.installation = std::move(installation),
              .started = now,
              .now = now,
-             .conditions = std::move(snapshot.nodes)},
-      desk_{std::make_unique<Desk>(state_)} {
+             .conditions = std::move(snapshot.nodes),
+             .next_steps = std::move(snapshot.next_steps)} {
     if (snapshot.accounts.empty())
         snapshot.accounts = state_.effects.changes.accounts.emplace_back(Accounts::foundation());
     state_.accounts.merge(snapshot.accounts);
     restore_jobs(state_, snapshot);
     install(state_, std::move(site));
+    desk_ = std::make_unique<Desk>(state_);
 }
 
 Cluster::~Cluster() = default;
@@ -52,8 +55,14 @@ void Cluster::apply(Time now, Event event) {
 
 Effects Cluster::settle(Time now) {
     state_.now = now;
+    call_roll(state_);
+    for (const AgentId agent : state_.effects.hang_ups) desk_->abandon_all(agent);
+    desk_->attendance().expire();
+    if (state_.has_new_features) install(state_, state_.layout->configured);
     has_more_to_start_ = start_jobs(state_, starts_per_turn);
     desk_->notice_ends();
+    state_.jobs.collect_touched(state_.effects.changes.jobs);
+    desk_->attendance().notice();
     state_.jobs.collect_touched(state_.effects.changes.jobs);
     return std::exchange(state_.effects, {});
 }
@@ -61,21 +70,43 @@ Effects Cluster::settle(Time now) {
 std::optional<Time> Cluster::next_due() const {
     if (has_more_to_start_) return state_.now;
     std::optional<Time> due = state_.planner().next_review(state_.now);
-    if (const auto alarm = state_.alarms.next()) due = std::min(due.value_or(Time::max()), alarm->first);
+    const auto consider = [&](Time time) { due = std::min(due.value_or(Time::max()), time); };
+    if (const auto alarm = state_.alarms.next()) consider(alarm->first);
+    if (const auto expiry = desk_->attendance().next_due()) consider(*expiry);
+    if (state_.site().node_timeout > 0s) consider(state_.next_roll_call);
     return due;
 }
 
+void Cluster::handle(const AgentArrived& event) { state_.peers[event.agent] = event.peer; }
+
 void Cluster::handle(const AgentSpoke& event) {
     const proto::FromAgent& message = event.message;
+    const auto peer = state_.peers.find(event.agent);
+    if (peer == state_.peers.end()) return;
+    const std::string name = peer->second.host;
+    Host& host = state_.hosts[name];
     if (message.has_hello()) {
+        if (host.agent && host.agent != event.agent) {
+            state_.effects.hang_ups.push_back(*host.agent);
+            handle(AgentLost{*host.agent});
+        }
         greet(state_, event.agent, message.hello());
-        refresh_nodes(state_);
+        desk_->attendance().expect(name);
     }
-    if (!state_.agent || state_.agent->id != event.agent) return;
+    if (host.agent != event.agent) return;
+    host.silent_for = 0s;
 
     switch (message.kind_case()) {
-        case proto::FromAgent::kReport: state_.agent->report = decoded<HostReport>(message.report()); break;
-        case proto::FromAgent::kEnded: take_end(state_, message.ended()); break;
+        case proto::FromAgent::kReport: host.report = decoded<HostReport>(message.report()); break;
+        case proto::FromAgent::kCheckup: take_checkup(state_, name, message.checkup()); break;
+        case proto::FromAgent::kEnded: take_end(state_, name, message.ended()); break;
+        case proto::FromAgent::kStepsEnded: {
+            const Attempt attempt = Attempt::from(message.steps_ended().attempt());
+            Job* const job = host.jobs.contains(attempt.job) ? state_.jobs.find(attempt.job) : nullptr;
+            if (job != nullptr && job->restarts == attempt.restarts)
+                take_step_ends(state_, *job, name, message.steps_ended().ends());
+            break;
+        }
         case proto::FromAgent::kRelayed: {
             const proto::Relayed& relayed = message.relayed();
             desk_->receive({event.agent, relayed.channel()}, decoded<Identity>(relayed.caller()), relayed.request());
@@ -84,15 +115,14 @@ void Cluster::handle(const AgentSpoke& event) {
         case proto::FromAgent::kChunkDelivered: desk_->chunk_delivered({event.agent, message.chunk_delivered()}); break;
         case proto::FromAgent::kCallerGone: desk_->abandon({event.agent, message.caller_gone()}); break;
         case proto::FromAgent::kHello:
+        case proto::FromAgent::kTrust:
         case proto::FromAgent::KIND_NOT_SET: break;
     }
 }
 
 void Cluster::handle(const AgentLost& event) {
     desk_->abandon_all(event.agent);
-    if (!state_.agent || state_.agent->id != event.agent) return;
-    state_.agent.reset();
-    refresh_nodes(state_);
+    lose(state_, event.agent);
 }
 
 void Cluster::handle(Recalled& event) { desk_->recalled(event.channel, std::move(event.pasts)); }

@@ -11,6 +11,12 @@
 
 namespace berth {
 
+/// Comes before all that the agent says.
+struct AgentArrived {
+    AgentId agent{};
+    Peer peer;
+};
+
 struct AgentSpoke {
     AgentId agent{};
     proto::FromAgent message;
@@ -32,7 +38,7 @@ struct Reconfigured {
     Result<Site> site;
 };
 
-using Event = std::variant<AgentSpoke, AgentLost, Recalled, Reconfigured>;
+using Event = std::variant<AgentArrived, AgentSpoke, AgentLost, Recalled, Reconfigured>;
 
 class Desk;
 
@@ -54,6 +60,7 @@ public:
     const State& state() const { return state_; }
 
 private:
+    void handle(const AgentArrived& event);
     void handle(const AgentSpoke& event);
     void handle(const AgentLost& event);
     void handle(Recalled& event);

@@ -12,20 +12,22 @@ NodeStatus status_of(const State& state, NodeIndex index) {
     Amounts used = layout.inventory.capacity(index);
     used += -layout.planner.calendar().unused(index);
     const NodeUse& use = layout.use(index);
+    const Host& host = state.host_of(index);
 
     NodeStatus status{
         .node = layout.site[index],
-        .report = state.agent ? std::optional{state.agent->report} : std::nullopt,
+        .report = host.agent ? std::optional{host.report} : std::nullopt,
         .allocated_cpus = static_cast<std::uint32_t>(used.cpus),
         .allocated_memory = used.memory,
         .completing =
             std::ranges::any_of(use.jobs, [&](JobId id) { return state.jobs.find(id)->state == JobState::Completing; }),
         .last_busy = use.last_busy.value_or(state.started),
     };
-    status.node.condition = state.condition(index);
+    status.node.condition = state.shown_condition(index);
     for (std::size_t kind = 0; kind < status.node.gres.size(); ++kind) {
         status.allocated_gres.emplace_back(status.node.gres[kind].gres, layout.ledger.devices(index, kind)).gres.count =
             used.gres[kind];
+        status.node.gres[kind].files.clear();
     }
     return status;
 }
@@ -40,7 +42,8 @@ proto::Pong describe_health(const State& state) {
     pong.set_started(state.started.time_since_epoch().count());
     pong.set_configuration(state.installation.configuration);
     pong.set_nodes(state.site().nodes.size());
-    pong.set_responding_nodes(state.agent ? pong.nodes() : 0);
+    for (const auto& [name, host] : state.hosts)
+        pong.set_responding_nodes(pong.responding_nodes() + (host.agent ? host.nodes.size() : 0));
     pong.set_running_jobs(state.planner().running_count());
     pong.set_waiting_jobs(state.jobs.task_count() - pong.running_jobs());
     return pong;

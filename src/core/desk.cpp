@@ -9,7 +9,6 @@
 #include "core/admission.h"
 #include "core/describe.h"
 #include "core/explain.h"
-#include "core/permissions.h"
 #include "core/site_admin.h"
 #include "core/waiting.h"
 
@@ -37,7 +36,8 @@ HistoryQuery query_of(const proto::ListHistory& request) {
     return {.filter = JobFilter{request.filter()},
             .since = Time{Duration{request.since()}},
             .until = request.has_until() ? Time{Duration{request.until()}} : Time::max(),
-            .with_earlier_attempts = request.with_earlier_attempts()};
+            .with_earlier_attempts = request.with_earlier_attempts(),
+            .projection = {.steps = request.with_steps()}};
 }
 
 std::unexpected<Refusal> refuse_unknown(const JobRef& ref) {
@@ -47,7 +47,10 @@ std::unexpected<Refusal> refuse_unknown(const JobRef& ref) {
 }  // namespace
 
 void Desk::receive(Channel channel, Identity caller, std::string_view request) {
-    Call call{std::move(caller)};
+    const Peer& peer = state_.peers.at(channel.agent);
+    if (!peer.host.empty()) caller.host = peer.host;
+    const Role role = !state_.is_admin(caller) ? Role::User : peer.speaks_for_root ? Role::Admin : Role::Guest;
+    Call call{std::move(caller), role};
     if (!parse_message(request, call.request)) call.request.Clear();
     if (!advance(channel, call)) calls_.insert_or_assign(channel, std::move(call));
 }
@@ -65,6 +68,7 @@ void Desk::chunk_delivered(Channel channel) {
 }
 
 void Desk::abandon(Channel channel) {
+    attendance_.leave(channel);
     const auto call = calls_.extract(channel);
     if (!call) return;
     const auto& awaited = call.mapped().request.wait().jobs();
@@ -73,6 +77,7 @@ void Desk::abandon(Channel channel) {
 }
 
 void Desk::abandon_all(AgentId agent) {
+    attendance_.lose(agent);
     std::erase_if(calls_, [&](const auto& call) { return call.first.agent == agent; });
     std::erase_if(waiters_, [&](const auto& waiter) { return waiter.second.agent == agent; });
 }
@@ -90,29 +95,31 @@ void Desk::notice_ends() {
 
 bool Desk::advance(Channel channel, Call& call) {
     is_handed_over_ = false;
-    const Step result = step(channel, call);
+    const Progress result = serve(channel, call);
     review_due(state_);
     if (result && !*result) return is_handed_over_;
     state_.effects.messages.push_back(answer(channel, result ? **result : refusal_reply(result.error())));
     return true;
 }
 
-Desk::Step Desk::step(Channel channel, Call& call) {
+Desk::Progress Desk::serve(Channel channel, Call& call) {
     using proto::Reply;
     using proto::Request;
     const Request& request = call.request;
     const Identity& caller = call.caller;
-    if (!may_send(state_.is_admin(caller) ? Role::Admin : Role::User, request.kind_case())) {
-        if (may_send(Role::Admin, request.kind_case())) return refuse(Denial::InvalidUser, "only an admin may do that");
+    if (!may_send(call.role, request.kind_case())) {
+        if (may_send(Role::Admin, request.kind_case())) {
+            return refuse(Denial::InvalidUser, call.role == Role::Guest
+                                                   ? "this host may not speak for root; use an admin host"
+                                                   : "only an admin may do that");
+        }
         return refuse(Denial::BadRequest, "the controller, Berth " BERTH_VERSION ", does not know this request");
     }
 
     switch (request.kind_case()) {
         case Request::kPing: return reply_with(&Reply::mutable_pong, describe_health(state_));
-        case Request::kSubmit:
-            if (lacks_pasts(channel, call, pasts_needed(state_, request.submit()), 0)) return std::nullopt;
-            return reply_with(&Reply::mutable_accepted,
-                              BERTH_TRY(submit(state_, caller, request.submit(), call.pasts)));
+        case Request::kSubmit: return take_submission(channel, call);
+        case Request::kAttend: return attend(channel, call, request.attend());
         case Request::kActOnJobs: {
             const proto::ActOnJobs& action = request.act_on_jobs();
             const std::size_t keep = action.has_requeue() ? std::numeric_limits<std::size_t>::max() : 0;
@@ -136,13 +143,18 @@ Desk::Step Desk::step(Channel channel, Call& call) {
             return reply_with(&Reply::mutable_explanation, explain(state_, ref, past));
         }
         case Request::kUpdateNodes:
-            BERTH_TRY(update_nodes(state_, caller, request.update_nodes()));
+            BERTH_TRY(update_nodes(state_, caller, request.update_nodes(),
+                                   call.role == Role::Guest ? &caller.host : nullptr));
             return reply_with(&Reply::mutable_done);
         case Request::kUpdatePartition:
             BERTH_TRY(update_partition(state_, request.update_partition()));
             return reply_with(&Reply::mutable_done);
         case Request::kReconfigure:
             state_.effects.reconfigurations.push_back(channel);
+            is_handed_over_ = true;
+            return std::nullopt;
+        case Request::kManageHosts:
+            state_.effects.host_requests.emplace_back(channel, request.manage_hosts());
             is_handed_over_ = true;
             return std::nullopt;
         case Request::kAddAccounts: {
@@ -158,6 +170,7 @@ Desk::Step Desk::step(Channel channel, Call& call) {
             return add_to_accounts(state_.accounts.plan_users(users, accounts, add.default_account()), add.dry_run());
         }
         case Request::kListAccounts: return reply_with(state_.accounts.all(), state_.site());
+        case Request::kAttach:
         case Request::KIND_NOT_SET: break;
     }
     return refuse(Denial::BadRequest);
@@ -171,7 +184,25 @@ bool Desk::lacks_pasts(Channel channel, const Call& call, std::vector<JobRef> re
     return true;
 }
 
-Desk::Step Desk::list_jobs(Channel channel, Call& call) {
+Desk::Progress Desk::take_submission(Channel channel, Call& call) {
+    const proto::Submit& request = call.request.submit();
+    if (lacks_pasts(channel, call, pasts_needed(state_, request), 0)) return std::nullopt;
+    const proto::Accepted accepted = BERTH_TRY(submit(state_, call.caller, request, call.pasts));
+    if (!request.has_attend() || request.test_only()) return reply_with(&proto::Reply::mutable_accepted, accepted);
+    proto::Attend of_new_job = request.attend();
+    of_new_job.clear_job();
+    of_new_job.mutable_job()->set_id(accepted.job());
+    return attend(channel, call, of_new_job, {accepted.warnings().begin(), accepted.warnings().end()});
+}
+
+Desk::Progress Desk::attend(Channel channel, const Call& call, const proto::Attend& request,
+                            std::vector<std::string> warnings) {
+    BERTH_TRY(attendance_.seat(channel, call.caller, request, std::move(warnings)));
+    is_handed_over_ = true;
+    return std::nullopt;
+}
+
+Desk::Progress Desk::list_jobs(Channel channel, Call& call) {
     const proto::ListJobs& request = call.request.list_jobs();
     if (request.filter().jobs_size() == 1) {
         const auto ref = decoded<JobRef>(request.filter().jobs(0));
@@ -199,7 +230,7 @@ bool Desk::send_chunk(Channel channel, Listing& listing) {
     return true;
 }
 
-Desk::Step Desk::read_script(Channel channel, Call& call) {
+Desk::Progress Desk::read_script(Channel channel, Call& call) {
     const auto ref = decoded<JobRef>(call.request.read_script().job());
     const std::vector<JobId> live = state_.jobs.named(ref);
     if (live.empty() && lacks_pasts(channel, call, {ref}, 1)) return std::nullopt;
@@ -214,7 +245,7 @@ Desk::Step Desk::read_script(Channel channel, Call& call) {
     return std::nullopt;
 }
 
-Desk::Step Desk::wait(Channel channel, Call& call) {
+Desk::Progress Desk::wait(Channel channel, Call& call) {
     const auto& awaited = call.request.wait().jobs();
     for (int place = call.waited_for == 0 ? 0 : awaited.size(); place < awaited.size(); ++place) {
         if (JobId{awaited[place].id()} >= state_.jobs.next_id()) return refuse_unknown(decoded<JobRef>(awaited[place]));
@@ -247,7 +278,7 @@ Desk::Step Desk::wait(Channel channel, Call& call) {
     return reply_with(&proto::Reply::mutable_waited, std::move(waited));
 }
 
-Desk::Step Desk::add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run) {
+Desk::Progress Desk::add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run) {
     const AccountTree additions = BERTH_TRY(std::move(planned));
     if (!is_dry_run) {
         state_.accounts.merge(additions);

@@ -6,14 +6,18 @@
 #include <optional>
 #include <set>
 
+#include "core/attendance.h"
 #include "core/listing.h"
+#include "core/permissions.h"
 #include "core/state.h"
 
 namespace berth {
 
 class Desk {
 public:
-    explicit Desk(State& state) : state_{state} {}
+    explicit Desk(State& state) : state_{state}, attendance_{state} {}
+
+    Attendance& attendance() { return attendance_; }
 
     void receive(Channel channel, Identity caller, std::string_view request);
     void recalled(Channel channel, Pasts pasts);
@@ -27,6 +31,7 @@ public:
 private:
     struct Call {
         Identity caller;
+        Role role = Role::Guest;
         proto::Request request;
         Pasts pasts;
         std::optional<Listing> listing;
@@ -34,20 +39,24 @@ private:
     };
 
     /// A reply, or nothing yet.
-    using Step = Verdict<std::optional<proto::Reply>>;
+    using Progress = Verdict<std::optional<proto::Reply>>;
 
     /// Returns whether the call is over.
     bool advance(Channel channel, Call& call);
-    Step step(Channel channel, Call& call);
+    Progress serve(Channel channel, Call& call);
     bool lacks_pasts(Channel channel, const Call& call, std::vector<JobRef> refs, std::size_t keep);
     bool send_chunk(Channel channel, Listing& listing);
 
-    Step list_jobs(Channel channel, Call& call);
-    Step read_script(Channel channel, Call& call);
-    Step wait(Channel channel, Call& call);
-    Step add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run);
+    Progress take_submission(Channel channel, Call& call);
+    Progress attend(Channel channel, const Call& call, const proto::Attend& request,
+                    std::vector<std::string> warnings = {});
+    Progress list_jobs(Channel channel, Call& call);
+    Progress read_script(Channel channel, Call& call);
+    Progress wait(Channel channel, Call& call);
+    Progress add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run);
 
     State& state_;
+    Attendance attendance_;
     std::map<Channel, Call> calls_;
     std::set<std::pair<JobId, Channel>> waiters_;
     bool is_handed_over_ = false;

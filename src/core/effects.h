@@ -44,6 +44,8 @@ struct Effects {
     std::vector<std::pair<Channel, HistoryQuery>> histories;  // The shell streams these replies itself,
     std::vector<std::pair<Channel, JobId>> scripts;           // and sends these submissions' scripts.
     std::vector<Channel> reconfigurations;
+    std::vector<std::pair<Channel, std::string>> host_requests;  // An admin's `manage_hosts`, for the shell to answer.
+    std::vector<AgentId> hang_ups;
 
     proto::ToAgent& send(AgentId agent) { return messages.emplace_back(agent).message; }
 };

@@ -24,9 +24,12 @@ std::string who(const Job& job, Uid uid) {
     return uid == Uid::Root ? "root" : fmt::format("user {}", uid);
 }
 
-std::string exit_of(const ExitStatus& exit) {
-    if (exit.signal != 0) return fmt::format("its script was killed by {}", signal_name(static_cast<int>(exit.signal)));
-    std::string text = fmt::format("its script exited with status {}", exit.code);
+std::string exit_of(const Job& job) {
+    const ExitStatus& exit = job.ending->exit;
+    const std::string_view subject = job.is_batch() ? "its script" : "its command";
+    if (exit.signal != 0)
+        return fmt::format("{} was killed by {}", subject, signal_name(static_cast<int>(exit.signal)));
+    std::string text = fmt::format("{} exited with status {}", subject, exit.code);
     if (exit.code == 126) return text + ", which a shell gives for a file that it cannot execute";
     if (exit.code == 127) return text + ", which a shell gives for a command that it cannot find";
     if (exit.code > 128 && exit.code < 160)
@@ -46,8 +49,9 @@ std::string fate_of(const Job& job) {
         case JobState::Timeout: return fmt::format("reached its time limit of {}", format_duration(job.time_limit));
         case JobState::NodeFail: return "lost its node" + because;
         case JobState::Deadline: return "was dropped" + because;
-        case JobState::Requeued: return "was requeued";
-        default: return because.empty() ? "failed: " + exit_of(ending.exit) : "failed" + because;
+        case JobState::OutOfMemory: return "ran out of memory";
+        case JobState::Requeued: return "was requeued" + because;
+        default: return because.empty() ? "failed: " + exit_of(job) : "failed" + because;
     }
 }
 
@@ -58,9 +62,16 @@ void explain_ended(const Job& job, const Narrative& story) {
     details.say(fmt::format("It ran on {} for {} and ended", job.run->node_list,
                             format_duration(job.elapsed(job.ending->time))),
                 job.ending->time);
-    if (job.reason == Reason::JobLaunchFailure) return;
-    details.say(fmt::format("Its {} went to {}", job.files->error.empty() ? "output" : "errors",
-                            stream_path(job, Stream::Error)));
+    if (const auto& kill = job.ending->memory_kill) {
+        details.say(
+            fmt::format("On {} it reached a peak of {} MB against its limit of {} MB, and the kernel killed a process.",
+                        kill->node, kill->peak.count(), kill->limit.count()));
+        details.say(fmt::format("Submit it again with more, such as --mem={}M.", 2 * kill->limit.count()));
+    }
+    if (job.is_batch() && job.reason != Reason::JobLaunchFailure) {
+        details.say(fmt::format("Its {} went to {}", job.files->error.empty() ? "output" : "errors",
+                                stream_path(job, Stream::Error)));
+    }
     if (job.state == JobState::Timeout) details.say("Submit it again with a longer --time.");
 }
 
@@ -77,9 +88,12 @@ void explain_started(const State& state, const Job& job, const Narrative& story)
         if (job.time_limit != unlimited)
             details.say(fmt::format("Its limit of {} runs out", format_duration(job.time_limit)),
                         job.limit_reached(state.now));
-        details.say(fmt::format("Its output goes to {}", stream_path(job, Stream::Output)));
+        if (job.is_batch()) details.say(fmt::format("Its output goes to {}", stream_path(job, Stream::Output)));
     }
-    if (!state.agent) details.say("Its node is not responding.");
+    for (const Deployment& deployment : job.run->deployments) {
+        if (deployment.is_done || state.hosts.at(deployment.host).agent) continue;
+        details.say(fmt::format("{} is not responding.", deployment.host.empty() ? "Its node" : deployment.host));
+    }
 }
 
 std::string_view wish_of(DependencyKind kind) {

@@ -92,7 +92,7 @@ private:
         for (std::string& line : describe_misfits(*state_.layout, job_.request().resources, shape_.partition))
             list.say(std::move(line));
         if (!unavailable.empty()) {
-            const std::string& reason = state_.condition(unavailable.front()).reason;
+            const std::string reason = state_.shown_condition(unavailable.front()).reason;
             tell_of(unavailable, reason.empty() ? "not responding" : fmt::format("down or drained (\"{}\")", reason));
         }
         tell_of(short_of[std::to_underlying(Misfit::Cpus)], shape_.exclusive ? "in use" : "too few CPUs are free");

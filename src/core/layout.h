@@ -25,13 +25,14 @@ struct NodeUse {
 };
 
 struct Layout {
-    explicit Layout(Site configured) : site{std::move(configured)} {}
+    Layout(Site as_configured, Site as_found) : configured{std::move(as_configured)}, site{std::move(as_found)} {}
     Layout(const Layout&) = delete;
 
     std::shared_ptr<const Shaped> shape(const ResourceRequest& request, PartitionIndex partition);
     NodeUse& use(NodeIndex node) { return uses[std::to_underlying(node)]; }
 
-    const Site site;
+    const Site configured;
+    const Site site;  // The same, with the features that agents have found.
     const Inventory inventory{site};
     Planner planner{inventory};
     Ledger ledger{site};

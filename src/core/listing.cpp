@@ -63,7 +63,7 @@ Reason Reasons::of(const Job& job) const {
 
 Listing::Listing(const State& state, const Identity& caller, const proto::ListJobs& request)
     : filter_{request.filter()},
-      projection_{request.with_files(), request.with_shares()},
+      projection_{request.with_files(), request.with_shares(), request.with_steps()},
       with_forecasts_{request.with_forecasts()},
       candidates_{candidates_of(state.jobs, filter_)} {
     if (!request.with_hidden()) hidden_ = partitions_hidden_from(state, caller);

@@ -8,25 +8,28 @@
 
 namespace berth {
 
-enum class Role : std::uint8_t { User, Admin };
+/// A guest is root on a host that may not speak for root. It may look, and change its own nodes.
+enum class Role : std::uint8_t { Guest, User, Admin };
 
 struct Permission {
     proto::Request::KindCase request;
     Role least;
 };
 
-/// A user's request about a job is also checked against the job's owner.
+/// A user's request about a job is also checked against the job's owner. Attach is for agents, and has no row.
 inline constexpr auto permissions = std::to_array<Permission>({
-    {proto::Request::kPing, Role::User},
+    {proto::Request::kPing, Role::Guest},
     {proto::Request::kSubmit, Role::User},
-    {proto::Request::kListJobs, Role::User},
-    {proto::Request::kListHistory, Role::User},
-    {proto::Request::kDescribeCluster, Role::User},
+    {proto::Request::kListJobs, Role::Guest},
+    {proto::Request::kListHistory, Role::Guest},
+    {proto::Request::kDescribeCluster, Role::Guest},
     {proto::Request::kActOnJobs, Role::User},
     {proto::Request::kReadScript, Role::User},
-    {proto::Request::kWait, Role::User},
-    {proto::Request::kExplain, Role::User},
-    {proto::Request::kListAccounts, Role::User},
+    {proto::Request::kWait, Role::Guest},
+    {proto::Request::kExplain, Role::Guest},
+    {proto::Request::kListAccounts, Role::Guest},
+    {proto::Request::kAttend, Role::User},
+    {proto::Request::kManageHosts, Role::Admin},
     {proto::Request::kUpdateNodes, Role::Admin},
     {proto::Request::kUpdatePartition, Role::Admin},
     {proto::Request::kReconfigure, Role::Admin},
@@ -36,6 +39,7 @@ inline constexpr auto permissions = std::to_array<Permission>({
 
 constexpr bool may_send(Role role, proto::Request::KindCase request) {
     const auto* const row = std::ranges::find(permissions, request, &Permission::request);
+    if (role == Role::Guest && request == proto::Request::kUpdateNodes) return true;
     return row != permissions.end() && role >= row->least;
 }
 

@@ -6,6 +6,8 @@
 
 #include "api/attempt.h"
 #include "core/dependencies.h"
+#include "core/hosts.h"
+#include "core/steps.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
 
@@ -30,19 +32,30 @@ void describe_control(const State& state, const Job& job, proto::Control& contro
         control.set_warn_at((limit - warning->lead).time_since_epoch().count());
 }
 
-void send_control(State& state, const Job& job) {
-    if (state.agent) describe_control(state, job, *state.effects.send(state.agent->id).mutable_control());
+void send_control(State& state, const Job& job, const Deployment& deployment) {
+    const auto agent = state.hosts.at(deployment.host).agent;
+    if (agent && !deployment.is_done) describe_control(state, job, *state.effects.send(*agent).mutable_control());
 }
 
-void send_launch(State& state, const Job& job) {
-    Outgoing& outgoing = state.effects.messages.emplace_back(state.agent->id);
-    outgoing.payload_of = job.submission();
+bool runs_script(const State& state, const Job& job, const std::string& host) {
+    return job.is_batch() && state.host_name(job.run->batch_host) == host;
+}
+
+void send_launch(State& state, const Job& job, const std::string& host) {
+    Outgoing& outgoing = state.effects.messages.emplace_back(*state.hosts.at(host).agent);
     proto::Launch& launch = *outgoing.message.mutable_launch();
+    launch.set_runs_script(runs_script(state, job, host));
+    if (launch.runs_script()) outgoing.payload_of = job.submission();
     describe_control(state, job, *launch.mutable_control());
     JobsEncoder{*launch.mutable_job()}.add(job);
+    for (const NodeShare& share : job.run->shares) {
+        if (state.host_name(share.node) == host) launch.add_nodes(share.node);
+    }
     launch.set_cluster(state.site().name);
-    launch.set_configuration(state.installation.configuration);
+    launch.set_configuration(state.installation.shared_configuration());
     launch.set_kill_wait(state.site().kill_wait.count());
+    launch.set_is_emulated(state.installation.fleet == Fleet::Emulated);
+    encode(state.site().rules, *launch.mutable_rules());
 }
 
 /// The first node with the features of --batch, or else the first of all.
@@ -67,10 +80,12 @@ Run allocate(State& state, const Job& job, const Planner::Start& start) {
         .memory_per_cpu = shape.memory_per_cpu,
         .memory_per_node = shape.memory_per_node,
         .backfilled = start.backfilled,
-        .spool = state.agent->spool,
     };
+    std::set<std::string> hosts;
     for (const Grant& grant : start.booking.placement) {
         const NodeShare& share = run.shares.emplace_back(state.layout->ledger.take(grant));
+        if (const std::string host = state.host_name(share.node); hosts.insert(host).second)
+            run.deployments.push_back({host, state.hosts.at(host).spool});
         run.tasks += grant.tasks;
         run.held.nodes += 1;
         run.held.cpus += grant.amounts.cpus;
@@ -82,6 +97,10 @@ Run allocate(State& state, const Job& job, const Planner::Start& start) {
 
 void occupy(State& state, const Job& job, Booking booking) {
     for (const Grant& grant : booking.placement) state.layout->use(grant.node).jobs.push_back(job.id);
+    for (const Deployment& deployment : job.run->deployments) {
+        Host& host = state.hosts[deployment.host];
+        if (!deployment.is_done) host.jobs.insert(job.id);
+    }
     booking.when.until = job.limit_reached(state.now);
     state.planner().occupy(job.id, std::move(booking));
     if (job.array) ++state.jobs.array(job.submission())->running;
@@ -95,6 +114,7 @@ void vacate(State& state, const Job& job) {
     }
     for (const NodeShare& share : job.run->shares) state.layout->ledger.give_back(share);
     state.planner().release(job.id);
+    state.next_steps.erase(job.id);
     if (job.array) --state.jobs.array(job.submission())->running;
 }
 
@@ -113,26 +133,26 @@ void start(State& state, Planner::Start start) {
     job.run = allocate(state, job, start);
     occupy(state, job, std::move(start.booking));
     state.jobs.touch(job);
-    send_launch(state, job);
+    for (const Deployment& deployment : job.run->deployments) send_launch(state, job, deployment.host);
 
     if (&job != &record && record.array->throttle > 0) state.to_review.push_back(record.id);
     announce_start(state, job);
 }
 
-/// For a launch that never arrived. The job's time counts from now, however long the daemons were away.
-void launch_late(State& state, Job& job) {
+/// For a script's launch that never arrived. The job's time counts from now, however long the daemons were away.
+void start_clock_again(State& state, Job& job) {
     job.run->started = state.now;
     job.run->suspended_for = 0s;
     if (job.run->suspended_since) job.run->suspended_since = state.now;
     state.planner().move_end(job.id, job.limit_reached(state.now));
     state.jobs.touch(job);
-    send_launch(state, job);
 }
 
 Reason reason_for(const Ending& ending) {
     switch (ending.outcome) {
         case JobState::Timeout: return Reason::TimeLimit;
         case JobState::NodeFail: return Reason::NodeDown;
+        case JobState::OutOfMemory: return Reason::OutOfMemory;
         case JobState::Failed:
             return ending.explanation.empty() && ending.exit.signal == 0 ? Reason::NonZeroExitCode
                                                                          : Reason::JobLaunchFailure;
@@ -140,26 +160,65 @@ Reason reason_for(const Ending& ending) {
     }
 }
 
-/// Ends an attempt whose processes are gone. If the job was told to stop, that is its outcome.
-void conclude(State& state, Job& job, Ending ending) {
-    ending.time = std::max(job.run->started, std::min(ending.time, state.now));
-    if (job.ending) {
-        ending.outcome = job.ending->outcome;
-        ending.cancelled_by = job.ending->cancelled_by;
-        ending.explanation = job.ending->explanation;
-    }
+/// Ends an attempt whose processes are all gone.
+void conclude(State& state, Job& job, Time time) {
+    Ending& ending = *job.ending;
+    ending.time = std::max(job.run->started, std::min(time, state.now));
+    if (ending.memory_kill && (ending.outcome == JobState::Completed || ending.outcome == JobState::Failed))
+        ending.outcome = JobState::OutOfMemory;
     vacate(state, job);
-    const bool runs_again = ending.outcome == JobState::Requeued ||
-                            (ending.outcome == JobState::NodeFail && job.request().requeue.value_or(false));
-    if (!runs_again) {
-        const Reason reason = reason_for(ending);
-        finish(state, job.id, std::move(ending), reason);
-        return;
-    }
-    job.ending = std::move(ending);
+    const bool runs_again =
+        ending.outcome == JobState::Requeued || (ending.outcome == JobState::NodeFail && may_requeue(job));
+    if (!runs_again) return finish(state, job.id, ending, reason_for(ending));
     job = next_attempt(state, std::move(job));
     state.jobs.touch(job);
     review(state, job);
+}
+
+Deployment& deployment_on(Job& job, const std::string& host) {
+    return *std::ranges::find(job.run->deployments, host, &Deployment::host);
+}
+
+/// The job's processes on one host are gone. Unless it was told to stop, that decides how it ends.
+void end_deployment(State& state, Job& job, const std::string& host, const Ending& part,
+                    const google::protobuf::RepeatedPtrField<proto::StepEnd>& steps = {}) {
+    deployment_on(job, host).is_done = true;
+    state.hosts.at(host).jobs.erase(job.id);
+    const bool is_last = std::ranges::all_of(job.run->deployments, &Deployment::is_done);
+    const bool has_script = runs_script(state, job, host);
+    const bool is_survived =
+        part.outcome == JobState::NodeFail && job.request().survive_node_failure && !has_script && !is_last;
+    // A host that has no script completes only when a lone srun's step does, which then has the say.
+    if (!job.ending && !is_survived && (has_script || part.outcome != JobState::Completed)) stop(state, job, part);
+    take_step_ends(state, job, host, steps);
+    close_steps(state, job, host, part);
+    if (!job.ending && is_last) stop(state, job, part);
+    if (has_script) {
+        job.ending->exit = part.exit;
+        job.ending->usage = part.usage;
+    }
+    if (job.ending && !job.ending->memory_kill) job.ending->memory_kill = part.memory_kill;
+    state.jobs.touch(job);
+    if (is_last) conclude(state, job, part.time);
+}
+
+Ending node_failure(const State& state, const Job& job, const std::string& host, std::string_view fate) {
+    return {.time = state.now,
+            .outcome = JobState::NodeFail,
+            .explanation = fmt::format("{} {}", host.empty() ? job.run->batch_host : host, fate)};
+}
+
+void drain_for(State& state, const Job& job, const std::string& host, const std::string& reason) {
+    for (const NodeShare& share : job.run->shares) {
+        const auto node = state.site().find_node(share.node);
+        if (!node || state.host_name(share.node) != host) continue;
+        NodeCondition condition = state.condition(*node);
+        if (condition.down || std::exchange(condition.drain, true)) continue;
+        condition.reason = reason;
+        condition.reason_user = "root";
+        condition.reason_time = state.now;
+        set_condition(state, *node, std::move(condition));
+    }
 }
 
 }  // namespace
@@ -192,28 +251,31 @@ void revise(State& state, Job& job) {
     const Time end = job.ending ? state.now + state.site().kill_wait + 1s : job.limit_reached(state.now);
     state.planner().move_end(job.id, end);
     state.jobs.touch(job);
-    send_control(state, job);
+    for (const Deployment& deployment : job.run->deployments) send_control(state, job, deployment);
 }
 
-void stop(State& state, Job& job, JobState outcome, std::optional<Uid> by, std::string explanation) {
+void stop(State& state, Job& job, Ending ending) {
     if (const auto since = std::exchange(job.run->suspended_since, std::nullopt))
         job.run->suspended_for += state.now - *since;
     job.state = JobState::Completing;
-    job.ending =
-        Ending{.time = state.now, .outcome = outcome, .cancelled_by = by, .explanation = std::move(explanation)};
-    revise(state, job);
+    ending.time = state.now;
+    job.ending = std::move(ending);
+    if (!std::ranges::all_of(job.run->deployments, &Deployment::is_done)) revise(state, job);
 }
 
-void stop_for_node_failure(State& state, Job& job, std::string explanation) {
-    if (!job.ending) stop(state, job, JobState::NodeFail, std::nullopt, std::move(explanation));
-}
-
-void send_signal(State& state, const Job& job, int number, bool to_descendants) {
-    proto::SendSignal& signal = *state.effects.send(state.agent->id).mutable_signal();
+bool send_signal(State& state, const Job& job, proto::SendSignal signal) {
     attempt_of(job).to(*signal.mutable_attempt());
-    signal.set_number(number);
-    signal.set_to_descendants(to_descendants);
+    bool has_reached_all = true;
+    for (const Deployment& deployment : job.run->deployments) {
+        if (deployment.is_done) continue;
+        const auto agent = state.hosts.at(deployment.host).agent;
+        if (agent) *state.effects.send(*agent).mutable_signal() = signal;
+        has_reached_all = has_reached_all && agent;
+    }
+    return has_reached_all;
 }
+
+bool may_requeue(const Job& job) { return job.is_batch() && job.request().requeue.value_or(false); }
 
 Job next_attempt(State& state, Job ended) {
     Job next{.id = ended.id,
@@ -231,40 +293,60 @@ Job next_attempt(State& state, Job ended) {
     return next;
 }
 
-void greet(State& state, AgentId agent, const proto::Hello& hello) {
-    state.agent = Agent{agent, hello.spool(), decoded<HostReport>(hello.report())};
-    std::set<Attempt> there;
-    for (const proto::Attempt& attempt : hello.attempts()) there.insert(Attempt::from(attempt));
+void reconcile(State& state, const std::string& name, const proto::Hello& hello) {
+    Host& host = state.hosts.at(name);
+    host.strays.clear();
+    for (const proto::Attempt& attempt : hello.attempts()) host.strays.insert(Attempt::from(attempt));
 
-    for (const JobId id : state.planner().running()) {
+    for (const JobId id : std::set{host.jobs}) {
         Job& job = *state.jobs.find(id);
-        if (there.erase(attempt_of(job)) > 0) {
-            send_control(state, job);
-        } else if (job.run->spool != hello.spool()) {
-            conclude(state, job,
-                     {.time = state.now,
-                      .outcome = JobState::NodeFail,
-                      .explanation = fmt::format("{} restarted while the job ran", job.run->batch_host)});
+        const Deployment& deployment = deployment_on(job, name);
+        if (host.strays.erase(attempt_of(job)) > 0) {
+            send_control(state, job, deployment);
+            repeat_steps(state, job, name);
+        } else if (deployment.spool != hello.spool()) {
+            end_deployment(state, job, name, node_failure(state, job, name, "restarted while the job ran"));
         } else if (job.ending) {
-            conclude(state, job, {.time = state.now});
+            end_deployment(state, job, name, {.time = state.now});
         } else {
-            launch_late(state, job);
+            if (runs_script(state, job, name) && job.run->deployments.size() == 1) start_clock_again(state, job);
+            send_launch(state, job, name);
+            repeat_steps(state, job, name);
         }
     }
-    for (const Attempt stray : there) {
-        proto::Control& control = *state.effects.send(agent).mutable_control();
+    for (const Attempt stray : host.strays) {
+        proto::Control& control = *state.effects.send(*host.agent).mutable_control();
         stray.to(*control.mutable_attempt());
         control.set_stop(std::to_underlying(JobState::Cancelled));
+        control.set_at_once(true);
     }
 }
 
-void take_end(State& state, const proto::Ended& ended) {
+void take_end(State& state, const std::string& name, const proto::Ended& ended) {
     const Attempt attempt = Attempt::from(ended.attempt());
-    Job* const job = state.jobs.find(attempt.job);
+    Host& host = state.hosts.at(name);
     // Sent before any launch that this end makes room for, so that its shepherd can be used again.
-    *state.effects.send(state.agent->id).mutable_forget() = ended.attempt();
-    if (job != nullptr && job->run && attempt_of(*job) == attempt)
-        conclude(state, *job, decoded<Ending>(ended.ending()));
+    *state.effects.send(*host.agent).mutable_forget() = ended.attempt();
+    if (host.strays.erase(attempt) > 0) refresh_nodes(state, name);
+    Job* const job = host.jobs.contains(attempt.job) ? state.jobs.find(attempt.job) : nullptr;
+    if (job == nullptr || attempt_of(*job) != attempt) return;
+
+    auto ending = decoded<Ending>(ended.ending());
+    if (!has_ended(ending.outcome)) ending.outcome = JobState::Failed;
+    if (!ended.fault().empty()) drain_for(state, *job, name, ended.fault().substr(0, max_job_name_bytes));
+    // Its prolog failed. The job is held in case that was its own doing, or it could drain every node in turn.
+    if (ending.outcome == JobState::Requeued && !job->ending) {
+        if (!may_requeue(*job)) ending.outcome = JobState::Failed;
+        if (may_requeue(*job) && job->hold == Hold::None) job->hold = Hold::Requeue;
+    }
+    end_deployment(state, *job, name, ending, ended.steps());
+}
+
+void write_off(State& state, const std::string& host, std::string_view fate) {
+    for (const JobId id : std::set{state.hosts.at(host).jobs}) {
+        Job& job = *state.jobs.find(id);
+        end_deployment(state, job, host, node_failure(state, job, host, fate));
+    }
 }
 
 }  // namespace berth

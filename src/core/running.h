@@ -1,4 +1,4 @@
-/// A job's attempts: starting one, telling its node what is wanted of it, and taking in its end.
+/// A job's attempts: starting one, telling its hosts what is wanted of it, and taking in its end.
 #pragma once
 
 #include "core/state.h"
@@ -11,23 +11,26 @@ bool start_jobs(State& state, int most);
 /// Books what a job that is already running holds, in a new layout.
 void occupy_again(State& state, const Job& job);
 
-/// Tells the planner and the node of a change to a running job's limit or state.
+/// Tells the planner and the hosts of a change to a running job's limit or state.
 void revise(State& state, Job& job);
 
-/// Has the job's processes stopped. It ends with `outcome` when they are gone, or waits again if that is Requeued.
-void stop(State& state, Job& job, JobState outcome, std::optional<Uid> by = {}, std::string explanation = {});
+/// Has the job's processes stopped. It ends so when they are gone, or waits again if the outcome is Requeued.
+void stop(State& state, Job& job, Ending ending);
 
-/// Stops a job whose node has failed, to run again if it may.
-void stop_for_node_failure(State& state, Job& job, std::string explanation);
+/// Returns whether each of the job's hosts was sent it.
+bool send_signal(State& state, const Job& job, proto::SendSignal signal);
 
-void send_signal(State& state, const Job& job, int number, bool to_descendants);
+bool may_requeue(const Job& job);
 
 /// The next attempt of a job, waiting. The one that is over goes to the history.
 Job next_attempt(State& state, Job ended);
 
-/// An agent has connected. What it runs is brought into line with what it should run.
-void greet(State& state, AgentId agent, const proto::Hello& hello);
+/// Launches on a host what never arrived there, and stops what should not be there.
+void reconcile(State& state, const std::string& host, const proto::Hello& hello);
 
-void take_end(State& state, const proto::Ended& ended);
+void take_end(State& state, const std::string& host, const proto::Ended& ended);
+
+/// Takes a host's processes for dead. Each job is told that its node there met with `fate`.
+void write_off(State& state, const std::string& host, std::string_view fate);
 
 }  // namespace berth

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/hosts.h"
 #include "core/running.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
@@ -17,11 +18,6 @@ constexpr std::size_t max_remark_bytes = 4096;
 Verdict<std::vector<NodeIndex>> nodes_named(const State& state, std::string_view list) {
     if (equals_ignoring_case(list, "ALL")) return state.layout->inventory.all_nodes().to_vector();
     return resolve_nodes(list, state.site());
-}
-
-void refresh_node(State& state, NodeIndex node) {
-    const NodeCondition& condition = state.condition(node);
-    state.planner().set_available(node, state.agent && !condition.down && !condition.drain);
 }
 
 Verdict<NodeCondition> changed(NodeCondition condition, const proto::UpdateNodes& update, const Identity& caller,
@@ -39,20 +35,13 @@ Verdict<NodeCondition> changed(NodeCondition condition, const proto::UpdateNodes
     if (wanted == UpdateNodes_State_DRAIN || wanted == UpdateNodes_State_DOWN) {
         if (condition.reason.empty()) return refuse(Denial::InvalidNodeState, "say why, with Reason=\"...\"");
         (wanted == UpdateNodes_State_DRAIN ? condition.drain : condition.down) = true;
+        if (wanted == UpdateNodes_State_DOWN) condition.outage = Outage::Ordered;
         return condition;
     }
     condition.drain = false;
     if (wanted == UpdateNodes_State_RESUME) condition.down = false;
-    return condition.down ? condition : NodeCondition{.comment = condition.comment};
-}
-
-void evict(State& state, NodeIndex node) {
-    const std::string& name = state.site()[node].name;
-    for (const JobId id : state.layout->use(node).jobs) {
-        Job& job = *state.jobs.find(id);
-        if (job.request().survive_node_failure && job.run->batch_host != name) continue;
-        stop_for_node_failure(state, job, fmt::format("{} was set down: {}", name, state.condition(node).reason));
-    }
+    return condition.down ? condition
+                          : NodeCondition{.comment = condition.comment, .found_features = condition.found_features};
 }
 
 bool is_in_use(const State& state, std::string_view partition) {
@@ -78,9 +67,18 @@ void install(State& state, Site site) {
     for (const auto& [id, job] : state.jobs.all()) {
         if (job.array) state.jobs.array(job.submission())->running = state.jobs.array(job.submission())->queued = 0;
     }
-    state.layout = std::make_unique<Layout>(std::move(site));
+    Site as_found = site;
+    for (Node& node : as_found.nodes) {
+        const auto condition = state.conditions.find(node.name);
+        if (condition == state.conditions.end()) continue;
+        for (const std::string& feature : condition->second.found_features) {
+            if (std::ranges::count(node.features, feature) == 0) node.features.push_back(feature);
+        }
+    }
+    state.has_new_features = false;
+    state.layout = std::make_unique<Layout>(std::move(site), std::move(as_found));
     state.jobs.skip_ids_through(std::max(state.site().first_job_id, 1U) - 1);
-    refresh_nodes(state);
+    refresh_hosts(state);
     for (const auto& [id, job] : state.jobs.all()) {
         if (job.run)
             occupy_again(state, job);
@@ -90,19 +88,15 @@ void install(State& state, Site site) {
     review_due(state);
 }
 
-void refresh_nodes(State& state) {
-    for (const NodeIndex node : state.layout->inventory.all_nodes().to_vector()) refresh_node(state, node);
-    if (!state.agent) return;
-    proto::Welcome& welcome = *state.effects.send(state.agent->id).mutable_welcome();
-    for (const Node& node : state.site().nodes) welcome.add_nodes(node.name);
-}
-
-Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update) {
+Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update,
+                       const std::string* only_on) {
     if (update.reason().size() > max_remark_bytes || update.comment().size() > max_remark_bytes) {
         return refuse(Denial::TooLarge, fmt::format("a reason or comment may take {} bytes at most", max_remark_bytes));
     }
     std::vector<std::pair<NodeIndex, NodeCondition>> conditions;
     for (const NodeIndex node : BERTH_TRY(nodes_named(state, update.nodes()))) {
+        if (only_on != nullptr && state.host_name(state.site()[node].name) != *only_on)
+            return refuse(Denial::InvalidUser, "this is not an admin host, so root may change only its own nodes");
         conditions.emplace_back(node, BERTH_TRY(changed(state.condition(node), update, caller, state.now)));
     }
     if (conditions.empty()) return refuse(Denial::InvalidNodeName, "name the nodes, with NodeName=");
@@ -112,14 +106,10 @@ Verdict<> update_nodes(State& state, const Identity& caller, const proto::Update
         const NodeCondition& before = state.condition(node);
         if (update.has_state() && update.state() == proto::UpdateNodes::RESUME && !before.down && !before.drain)
             in_service.push_back(node);
-        if (condition == before) continue;
-        const std::string& name = state.site()[node].name;
-        state.effects.changes.nodes[name] = state.conditions[name] = condition;
-        refresh_node(state, node);
-        if (condition.down) evict(state, node);
+        if (condition != before) set_condition(state, node, condition);
     }
     if (update.has_features() || update.has_weight()) {
-        Site site = state.site();
+        Site site = state.layout->configured;
         for (const auto& [index, condition] : conditions) {
             Node& node = site.nodes[std::to_underlying(index)];
             if (update.has_features()) node.features = split_list(update.features());
@@ -133,7 +123,7 @@ Verdict<> update_nodes(State& state, const Identity& caller, const proto::Update
 }
 
 Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
-    Site site = state.site();
+    Site site = state.layout->configured;
     auto partition = decoded<Partition>(update.partition());
     auto place = std::ranges::find(site.partitions, partition.name, &Partition::name);
     if (update.verb() == proto::UpdatePartition::CREATE) {

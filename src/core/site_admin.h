@@ -8,10 +8,9 @@ namespace berth {
 /// Lays the jobs out on a new site.
 void install(State& state, Site site);
 
-/// Tells the planner which nodes can take jobs, and the agent which nodes it has.
-void refresh_nodes(State& state);
-
-Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update);
+/// `only_on` may name the one host whose nodes the caller may change.
+Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update,
+                       const std::string* only_on);
 Verdict<> update_partition(State& state, const proto::UpdatePartition& update);
 
 }  // namespace berth

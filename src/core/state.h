@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "api/attempt.h"
 #include "core/accounts.h"
 #include "core/effects.h"
 #include "core/job_table.h"
@@ -17,17 +18,47 @@
 
 namespace berth {
 
+/// What the site's nodes are.
+enum class Fleet : std::uint8_t {
+    Emulated,     // All are played by one agent on this host.
+    ThisMachine,  // There is one, and it is this host.
+    Joined,       // Each is on the host of its name.
+};
+
 /// How and where this controller runs.
 struct Installation {
     Uid owner = Uid::Root;  // A cluster that anyone but root started serves that user alone.
     std::string host;
     std::string configuration;  // The path of slurm.conf, if there is one.
+    Fleet fleet = Fleet::Emulated;
+
+    /// The same, if it is sure to be on every host.
+    std::string shared_configuration() const { return fleet == Fleet::Joined ? "" : configuration; }
 };
 
-struct Agent {
-    AgentId id{};
+/// Who is at the other end of an agent's connection, as its certificate or socket proves.
+struct Peer {
+    std::string host;  // Empty unless the fleet is joined.
+    bool speaks_for_root = false;
+};
+
+struct Host {
+    struct Fault {
+        std::string reason;
+        Time since;
+    };
+
+    std::vector<NodeIndex> nodes;
+    std::set<JobId> jobs;  // Those whose processes it may have.
+    std::optional<AgentId> agent;
+    Duration silent_for{};
+
+    // From its agent, since this controller started.
     std::uint64_t spool = 0;
     HostReport report;
+    bool is_checked = false;
+    std::map<std::string, Fault> faults;  // By node.
+    std::set<Attempt> strays;             // It takes no work until these are gone.
 };
 
 /// When each waiting job must be looked at again.
@@ -81,10 +112,14 @@ struct State {
 
     std::unique_ptr<Layout> layout;
     std::map<std::string, NodeCondition> conditions;  // What admins have set, in place of the configuration's.
-    std::optional<Agent> agent;
+    bool has_new_features = false;                    // Some in `conditions` are not yet in the layout.
+    std::map<AgentId, Peer> peers;
+    std::map<std::string, Host> hosts;  // All that a node, a job or an agent has named.
+    Time next_roll_call;
     Accounts accounts;
 
     JobTable jobs;
+    std::map<JobId, StepId> next_steps;  // Of the running jobs that have asked for any.
     Receipts receipts;
     Watchers watchers;
     Alarms alarms;
@@ -97,11 +132,12 @@ struct State {
     Planner& planner() const { return layout->planner; }
     bool is_admin(const Identity& caller) const { return caller.uid == Uid::Root || caller.uid == installation.owner; }
 
-    const NodeCondition& condition(NodeIndex index) const {
-        const Node& node = site()[index];
-        const auto set = conditions.find(node.name);
-        return set == conditions.end() ? node.condition : set->second;
-    }
+    std::string host_name(const std::string& node) const;
+    const Host& host_of(NodeIndex index) const { return hosts.at(host_name(site()[index].name)); }
+
+    const NodeCondition& condition(NodeIndex index) const;
+    /// With a fault that its agent has found shown as a drain.
+    NodeCondition shown_condition(NodeIndex index) const;
 };
 
 }  // namespace berth

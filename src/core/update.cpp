@@ -23,6 +23,7 @@ Verdict<std::pair<JobRequest, JobFiles>> merged(const Job& job, const Update& up
         resources.clear_memory_per_gpu();
     }
     message.MergeFrom(update.changes());
+    message.set_kind(std::to_underlying(job.request().kind));
 
     proto::JobFiles files;
     encode(*job.files, files);

@@ -13,6 +13,7 @@
 #include "model/job_request.h"
 #include "model/job_state.h"
 #include "model/node.h"
+#include "model/step.h"
 #include "syntax/dependency.h"
 #include "syntax/index_set.h"
 #include "syntax/job_ref.h"
@@ -32,16 +33,6 @@ struct Identity {
     std::string host;
 
     bool operator==(const Identity&) const = default;
-};
-
-/// Slurm's "trackable resources", summed over a job's nodes.
-struct Tres {
-    std::uint32_t nodes = 0;
-    std::uint32_t cpus = 0;
-    Mebibytes memory;
-    std::vector<Gres> gres;  // Only those that the site accounts for. "gpu" without a type counts all types.
-
-    bool operator==(const Tres&) const = default;
 };
 
 /// What a request comes to in its first partition, once the site's defaults are applied.
@@ -92,6 +83,15 @@ struct NodeShare {
     bool operator==(const NodeShare&) const = default;
 };
 
+/// A host's part in an attempt: all of the job's nodes that its agent serves.
+struct Deployment {
+    std::string host;
+    std::uint64_t spool = 0;  // Names the agent's spool that was given the launch.
+    bool is_done = false;
+
+    bool operator==(const Deployment&) const = default;
+};
+
 /// One attempt at a job.
 struct Run {
     Time started;
@@ -106,37 +106,12 @@ struct Run {
     bool backfilled = false;  // It passed a job that was ahead of it.
     std::optional<Time> suspended_since;
     Duration suspended_for{};  // In earlier suspensions.
-    std::uint64_t spool = 0;   // Names the agent's spool that was given the launch.
+    std::vector<Deployment> deployments;
+    /// Ascending. The controller keeps those that are unfinished, and a history lists all. Blank in
+    /// listings that do not ask for them.
+    std::vector<Step> steps;
 
     bool operator==(const Run&) const = default;
-};
-
-struct ExitStatus {
-    std::uint32_t code = 0;
-    std::uint32_t signal = 0;
-
-    bool operator==(const ExitStatus&) const = default;
-};
-
-/// What the kernel counted for the script and the descendants that were waited for.
-struct Usage {
-    std::chrono::microseconds user_cpu{};
-    std::chrono::microseconds system_cpu{};
-    std::uint64_t max_rss_kib = 0;
-
-    bool operator==(const Usage&) const = default;
-};
-
-/// How an attempt ended, or will have once a completing job's processes are gone.
-struct Ending {
-    Time time;
-    JobState outcome = JobState::Completed;
-    ExitStatus exit;  // The script's.
-    std::optional<Uid> cancelled_by;
-    std::string explanation;  // For an end that the script did not choose, such as a failed launch.
-    Usage usage;
-
-    bool operator==(const Ending&) const = default;
 };
 
 /// When and where the planner expects a waiting job to start.
@@ -172,6 +147,7 @@ struct Job {
 
     const JobRequest& request() const { return spec->request; }
     const Identity& owner() const { return spec->owner; }
+    bool is_batch() const { return request().kind == JobKind::Batch; }
     bool is_range() const { return array && !array->task; }
 
     /// The id that sbatch printed: the array's, or the job's own.

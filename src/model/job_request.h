@@ -80,7 +80,16 @@ struct JobFiles {
     bool operator==(const JobFiles&) const = default;
 };
 
+/// What made a job, and so what ends it. The numbers are stored.
+enum class JobKind : std::uint8_t {
+    Batch = 0,     // Its script's end.
+    Srun = 1,      // That of its first step, or of srun.
+    Salloc = 2,    // That of salloc.
+    Detached = 3,  // salloc --no-shell: once it has started, only scancel or its limit.
+};
+
 struct JobRequest {
+    JobKind kind = JobKind::Batch;
     std::string name;
     std::string partitions;  // Comma-separated.
     std::string account;

@@ -75,6 +75,7 @@ std::string_view to_string(Reason reason) {
         case Reason::TimeLimit: return "TimeLimit";
         case Reason::NodeDown: return "NodeDown";
         case Reason::Deadline: return "DeadLine";
+        case Reason::OutOfMemory: return "OutOfMemory";
     }
     return "?";
 }

@@ -57,6 +57,7 @@ enum class Reason : std::uint8_t {
     TimeLimit = 21,
     NodeDown = 22,
     Deadline = 23,
+    OutOfMemory = 24,
 };
 
 std::string_view to_string(Reason reason);

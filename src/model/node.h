@@ -18,6 +18,13 @@ namespace berth {
 inline constexpr std::size_t max_gres_kinds = 6;
 inline constexpr std::uint32_t max_node_cpus = 65535;
 
+/// Why a node is down. The numbers are stored.
+enum class Outage : std::uint8_t {
+    Ordered = 0,
+    Silence = 1,
+    Absence = 2,  // Its agent has not been seen yet, so it returns whatever ReturnToService says.
+};
+
 /// Whether a node takes jobs, and why not. What an admin sets outlasts a restart.
 struct NodeCondition {
     bool down = false;
@@ -26,6 +33,8 @@ struct NodeCondition {
     std::string reason_user;
     std::optional<Time> reason_time;
     std::string comment;
+    Outage outage = Outage::Ordered;
+    std::vector<std::string> found_features;  // What its agent offers beside the configured ones.
 
     bool operator==(const NodeCondition&) const = default;
 };
@@ -36,6 +45,8 @@ struct NodeGres {
     /// Each unit is a device with a number, which counts on from the node's earlier entries of the
     /// same name. GPUs always are; anything else only if gres.conf gives it files.
     bool numbered = false;
+    /// From gres.conf: for each device in turn, its files with commas between. May list too few.
+    std::vector<std::string> files;
 
     bool operator==(const NodeGres&) const = default;
 };
@@ -78,6 +89,16 @@ struct GresUse {
     IndexSet numbers;  // Empty unless it is numbered.
 
     bool operator==(const GresUse&) const = default;
+};
+
+/// Slurm's "trackable resources", summed over a job's nodes.
+struct Tres {
+    std::uint32_t nodes = 0;
+    std::uint32_t cpus = 0;
+    Mebibytes memory;
+    std::vector<Gres> gres;  // Only those that the site accounts for. "gpu" without a type counts all types.
+
+    bool operator==(const Tres&) const = default;
 };
 
 /// A node as sinfo and scontrol show it.

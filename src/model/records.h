@@ -23,22 +23,31 @@ struct Receipt {
     Time time;
 };
 
+struct StepRecord {
+    JobId job{};
+    std::uint32_t restarts = 0;
+    Step step;
+};
+
 /// To be stored together or not at all.
 struct Changes {
     std::vector<std::pair<Receipt, Payload>> submissions;
-    std::vector<Job> jobs;       // Each replaces the record with its id and restarts.
-    std::vector<JobId> retired;  // Submissions whose last job has ended.
+    std::vector<Job> jobs;          // Each replaces the record with its id and restarts.
+    std::vector<StepRecord> steps;  // Likewise, with the step's id.
+    std::vector<JobId> retired;     // Submissions whose last job has ended.
     std::map<std::string, NodeCondition> nodes;
     std::vector<AccountTree> accounts;  // Those that are new or changed.
 
     bool empty() const {
-        return submissions.empty() && jobs.empty() && retired.empty() && nodes.empty() && accounts.empty();
+        return submissions.empty() && jobs.empty() && steps.empty() && retired.empty() && nodes.empty() &&
+               accounts.empty();
     }
 };
 
 struct Snapshot {
-    std::vector<Job> jobs;         // The unfinished ones, by id.
-    std::map<JobId, Past> arrays;  // The ended tasks of their arrays.
+    std::vector<Job> jobs;               // The unfinished ones, by id.
+    std::map<JobId, Past> arrays;        // The ended tasks of their arrays.
+    std::map<JobId, StepId> next_steps;  // Of those that have had any.
     JobId last_job{};
     std::vector<Receipt> receipts;  // The recent ones, the oldest first.
     std::map<std::string, NodeCondition> nodes;

@@ -45,6 +45,10 @@ std::string_view to_string(Denial denial) {
         case Denial::InvalidConfiguration: return "Invalid configuration";
         case Denial::InvalidTaskCount: return "Task count specification invalid";
         case Denial::NotYet: return "Job can not be altered now, try again later";
+        case Denial::NodesBusy: return "Requested nodes are busy";
+        case Denial::TooManySteps: return "Step limit reached for this job";
+        case Denial::InvalidDistribution: return "Invalid distribution specification";
+        case Denial::Failed: return "Unspecified error";
         case Denial::StoreFailed: return "Unable to read the controller's store";
     }
     return "Unknown error";

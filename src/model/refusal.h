@@ -54,6 +54,10 @@ enum class Denial : std::uint8_t {
     InvalidTaskCount = 39,
     StoreFailed = 40,
     NotYet = 41,
+    NodesBusy = 42,
+    TooManySteps = 43,
+    InvalidDistribution = 44,
+    Failed = 45,  // The hint says what did.
 };
 
 /// Slurm's words for it.

@@ -12,6 +12,7 @@
 #include "base/time.h"
 #include "model/node.h"
 #include "model/partition.h"
+#include "model/rules.h"
 #include "syntax/gres.h"
 
 namespace berth {
@@ -27,6 +28,13 @@ enum class MemoryPolicy : std::uint8_t {
 
 /// When a job that exceeds a partition's limits is refused, instead of left waiting.
 enum class EnforcePartitionLimits : std::uint8_t { No, Any, All };
+
+/// Which nodes that are down come back by themselves when their agent does.
+enum class ReturnToService : std::uint8_t {
+    Never,
+    AfterSilence,
+    AfterReboot,  // Those too, and any whose host has restarted.
+};
 
 struct PriorityPolicy {
     bool multifactor = false;  // Otherwise first come, first served, shifted by --nice.
@@ -73,6 +81,15 @@ struct Site {
     Duration kill_wait = 30s;
     Duration min_job_age = 300s;
     Duration over_time_limit{};  // A partition's own comes first.
+
+    std::uint32_t max_step_count = 40'000;
+    StepDefaults step_defaults;
+    NodeRules rules;
+    Duration node_timeout = 300s;  // SlurmdTimeout. Zero for never.
+    ReturnToService return_to_service = ReturnToService::Never;
+    std::string controller_address;  // Empty means the controller's host name.
+    std::uint16_t controller_port = 6817;
+    std::uint16_t agent_port = 6818;
 
     std::vector<Setting> settings;
 

@@ -126,6 +126,17 @@ Result<std::vector<Job>> read_page(Database& database, std::deque<Span>& spans, 
     return jobs;
 }
 
+Result<> read_steps(Database& database, Job& job) {
+    if (!job.run) return {};
+    return database.each("SELECT record FROM steps WHERE attempt = ? ORDER BY id", {attempt_key(job.id, job.restarts)},
+                         [&](const Row& row) -> Result<> {
+                             proto::Step record;
+                             BERTH_TRY(row.parse(0, record));
+                             job.run->steps.push_back(decoded<Step>(record));
+                             return {};
+                         });
+}
+
 template <class Message, class Value>
 Result<> read_record(const Row& row, Value& value) {
     Message message;
@@ -163,6 +174,12 @@ Result<Snapshot> Archive::snapshot(Time now) {
                                  return {};
                              }));
     std::ranges::sort(snapshot.jobs, {}, &Job::id);
+    for (Job& job : snapshot.jobs) {
+        BERTH_TRY(read_steps(database_, job));
+        if (!job.run || job.run->steps.empty()) continue;
+        snapshot.next_steps[job.id] = StepId{std::to_underlying(job.run->steps.back().id) + 1};
+        std::erase_if(job.run->steps, [](const Step& step) { return has_ended(step.state); });
+    }
     for (auto& [id, past] : snapshot.arrays) past = BERTH_TRY(recall({id}, 0));
 
     const std::int64_t last_key = BERTH_TRY(database_.number("SELECT max(attempt) FROM jobs")).value_or(0);
@@ -197,6 +214,7 @@ Result<std::vector<Job>> Archive::next_page(const HistoryQuery& query, Bookmark&
     std::erase_if(jobs, [&](const Job& job) { return !query.selects(job); });
     for (Job& job : jobs) {
         if (job.is_range() && query.filter.names_jobs()) job.array->range = query.filter.tasks_of(job);
+        if (query.projection.steps) BERTH_TRY(read_steps(database_, job));
     }
     return jobs;
 }

@@ -23,6 +23,14 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_in_order ON jobs (submission, task, attempt, ended);
 CREATE INDEX jobs_by_end ON jobs (ended, submission);
 
+-- Their steps, kept for as long.
+CREATE TABLE steps (
+    attempt INTEGER NOT NULL,
+    id      INTEGER NOT NULL,
+    record  BLOB NOT NULL,
+    PRIMARY KEY (attempt, id)
+) STRICT, WITHOUT ROWID;
+
 -- Jobs' specs and files. Files seldom recur, so they are shared only within a submission, which
 -- makes their index grow at its end.
 CREATE TABLE parts (

@@ -82,10 +82,13 @@ Result<> put_jobs(Database& database, const std::vector<Job>& jobs) {
     for (const Job& job : jobs) {
         const std::int64_t spec = BERTH_TRY(put_part<proto::JobSpec>(database, *job.spec, JobId{}, parts));
         const std::int64_t files = BERTH_TRY(put_part<proto::JobFiles>(database, *job.files, job.submission(), parts));
+        proto::Job record;
+        encode(job, record);
+        if (job.run) record.mutable_run()->clear_steps();
         BERTH_TRY(database.run(
             "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?)",
             {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
-             has_ended(job.state) ? job.ending->time : unfinished, spec, files, serialized<proto::Job>(job)}));
+             has_ended(job.state) ? job.ending->time : unfinished, spec, files, record.SerializeAsString()}));
     }
     return {};
 }
@@ -117,6 +120,10 @@ Result<> Store::commit(Time now, const Changes& changes) {
         for (const auto& [receipt, payload] : changes.submissions)
             BERTH_TRY(put_submission(database_, receipt, payload));
         BERTH_TRY(put_jobs(database_, changes.jobs));
+        for (const auto& [job, restarts, step] : changes.steps) {
+            BERTH_TRY(database_.run("REPLACE INTO steps VALUES (?, ?, ?)",
+                                    {attempt_key(job, restarts), step.id, serialized<proto::Step>(step)}));
+        }
         for (const JobId id : changes.retired)
             BERTH_TRY(database_.run("UPDATE submissions SET retired = ? WHERE id = ?", {now, id}));
         for (const auto& [node, condition] : changes.nodes) {

@@ -20,11 +20,13 @@ std::optional<std::string> value_of(char letter, std::size_t width, const Patter
         case 'A': return padded(std::to_underlying(values.array));
         case 'a': return padded(values.task.value_or(no_task));
         case 'J':
+            return padded(std::to_underlying(values.job)) +
+                   (values.step ? '.' + std::to_string(std::to_underlying(*values.step)) : "");
         case 'j': return padded(std::to_underlying(values.job));
-        case 'n':
-        case 't': return padded(0);
+        case 'n': return padded(values.node_place);
+        case 't': return padded(values.rank);
         case 'N': return std::optional<std::string>{values.node};
-        case 's': return "batch";
+        case 's': return values.step ? padded(std::to_underlying(*values.step)) : "batch";
         case 'u': return std::string{values.user};
         case 'x': return std::string{values.job_name};
         case '%': return "%";
@@ -56,6 +58,11 @@ std::string expand_file_pattern(std::string_view pattern, const PatternValues& v
         pattern.remove_prefix(letter + 1);
     }
     return name.append(pattern);
+}
+
+bool varies_by_task(std::string_view pattern) {
+    return expand_file_pattern(pattern, {.node = "a"}) !=
+           expand_file_pattern(pattern, {.node = "b", .node_place = 1, .rank = 1});
 }
 
 }  // namespace berth

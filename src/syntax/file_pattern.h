@@ -10,7 +10,7 @@
 
 namespace berth {
 
-/// What the letters of a pattern stand for, in a batch script's own files.
+/// What the letters of a pattern stand for.
 struct PatternValues {
     JobId job{};
     JobId array{};  // Outside an array, the job itself.
@@ -18,8 +18,14 @@ struct PatternValues {
     std::string_view job_name;
     std::string_view user;
     std::optional<std::string_view> node;  // Unset, %N stays as it is.
+    std::optional<StepId> step;            // Unset for a batch script.
+    std::uint32_t node_place = 0;
+    std::uint32_t rank = 0;
 };
 
 std::string expand_file_pattern(std::string_view pattern, const PatternValues& values);
+
+/// Whether a step's tasks may not all get the same name: the pattern has %t, %n or %N.
+bool varies_by_task(std::string_view pattern);
 
 }  // namespace berth

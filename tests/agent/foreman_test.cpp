@@ -13,6 +13,7 @@ using testing::IsEmpty;
 proto::ToAgent launch(std::uint32_t job, const char* script = "#!/bin/sh") {
     proto::ToAgent message;
     message.mutable_launch()->mutable_control()->mutable_attempt()->set_job(job);
+    message.mutable_launch()->set_runs_script(true);
     if (script != nullptr) message.mutable_launch()->mutable_payload()->set_script(script);
     return message;
 }
@@ -117,7 +118,9 @@ TEST(Foreman, AnEarlierJobsResultIsNotTakenForTheNextOnes) {
 TEST(Foreman, JobsWaitOutAShortageOfShepherds) {
     Foreman foreman{1, {}};
     const Slot only = start(foreman, 1);
-    foreman.hire_failed(start(foreman, 2), launch(2).launch());
+    foreman.controller_spoke(launch(2));
+    const Orders second = foreman.take_orders();
+    foreman.hire_failed(second.hires.at(0), second);
     foreman.controller_spoke(launch(3));
     foreman.controller_spoke(launch(4));
     proto::ToAgent stop;

@@ -23,9 +23,11 @@ T must(Verdict<T> verdict) {
 
 Site site_from(std::string_view slurm_conf) {
     const bool has_partition = slurm_conf.contains("PartitionName");
-    return must(parse_site(
-                    fmt::format("{}\n{}", slurm_conf, has_partition ? "" : "PartitionName=main Nodes=ALL Default=YES")))
-        .site;
+    Site site = must(parse_site(fmt::format("{}\n{}", slurm_conf,
+                                            has_partition ? "" : "PartitionName=main Nodes=ALL Default=YES")))
+                    .site;
+    if (!slurm_conf.contains("SlurmdTimeout")) site.node_timeout = 0s;
+    return site;
 }
 
 }  // namespace
@@ -176,6 +178,7 @@ void TestCluster::lose_agent() {
 
 void TestCluster::connect_agent() {
     agent_ = AgentId{std::to_underlying(agent_) + 1};
+    events_.emplace_back(AgentArrived{agent_, {.speaks_for_root = true}});
     proto::FromAgent message;
     message.mutable_hello()->set_spool(spool);
     for (const auto& [job, control] : attempts) *message.mutable_hello()->add_attempts() = control.attempt();

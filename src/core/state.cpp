@@ -1,0 +1,29 @@
+#include "core/state.h"
+
+namespace berth {
+
+std::string State::host_name(const std::string& node) const {
+    if (installation.fleet != Fleet::Joined) return {};
+    const auto index = site().find_node(node);
+    const std::string& name = index && !site()[*index].hostname.empty() ? site()[*index].hostname : node;
+    return name.substr(0, name.find('.'));
+}
+
+const NodeCondition& State::condition(NodeIndex index) const {
+    const Node& node = site()[index];
+    const auto set = conditions.find(node.name);
+    return set == conditions.end() ? node.condition : set->second;
+}
+
+NodeCondition State::shown_condition(NodeIndex index) const {
+    NodeCondition shown = condition(index);
+    const auto& faults = host_of(index).faults;
+    const auto fault = faults.find(site()[index].name);
+    if (fault == faults.end() || shown.down || std::exchange(shown.drain, true)) return shown;
+    shown.reason = fault->second.reason;
+    shown.reason_user = "root";
+    shown.reason_time = fault->second.since;
+    return shown;
+}
+
+}  // namespace berth

@@ -1,0 +1,17 @@
+#include "model/usage.h"
+
+namespace berth {
+
+Usage& Usage::operator+=(const Usage& other) {
+    user_cpu += other.user_cpu;
+    system_cpu += other.system_cpu;
+    total_rss_kib += other.total_rss_kib;
+    if (other.max_rss_kib > max_rss_kib || max_rss_node.empty()) {
+        max_rss_kib = std::max(max_rss_kib, other.max_rss_kib);
+        max_rss_task = other.max_rss_task;
+        max_rss_node = other.max_rss_node;
+    }
+    return *this;
+}
+
+}  // namespace berth
