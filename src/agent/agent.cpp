@@ -15,7 +15,6 @@
 namespace berth {
 namespace {
 
-constexpr auto between_reports = 5s;
 constexpr auto between_calls = 20ms;
 constexpr auto between_hires = 1s;
 
@@ -26,7 +25,8 @@ public:
           dir_{dir},
           spool_{std::move(spool)},
           foreman_{spool_.name(), spool_.slots()},
-          relay_{loop, std::move(listener)},
+          switchboard_{loop, dir, foreman_},
+          relay_{loop, std::move(listener), switchboard_},
           names_{dir},
           redial_{loop},
           rehire_{loop},
@@ -66,6 +66,8 @@ private:
             log::info("serving " + counted(message.welcome().nodes_size(), "node"));
             if (const auto named = names_.set(message.welcome()); !named) log::warn(named.error().message);
             foreman_.keep_spares();
+            const Duration interval = std::max(1s, Duration{message.welcome().report_interval()});
+            if (std::exchange(between_reports_, interval) != interval) schedule_chores();
         } else {
             foreman_.controller_spoke(std::move(message));
         }
@@ -123,7 +125,7 @@ private:
     }
 
     void schedule_chores() {
-        chores_.set(between_reports, [this] {
+        chores_.set(between_reports_, [this] {
             schedule_chores();
             if (!controller_) return;
             proto::FromAgent message;
@@ -141,6 +143,8 @@ private:
     Foreman foreman_;
     std::map<Slot, Connection> shepherds_;
     std::optional<Connection> controller_;
+    Duration between_reports_ = 5s;
+    Switchboard switchboard_;
     Relay relay_;
     EmulatedNames names_;
     Timer redial_;

@@ -2,13 +2,26 @@
 
 #include <sys/socket.h>
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include "api/convert.h"
 #include "proto/client.pb.h"
 
 namespace berth {
+namespace {
 
-Relay::Relay(Loop& loop, Fd listener)
+/// By its first tag, since the other requests may be large and are the controller's to read.
+bool is_attach(std::string_view request) {
+    google::protobuf::io::CodedInputStream input{reinterpret_cast<const std::uint8_t*>(request.data()),
+                                                 static_cast<int>(request.size())};
+    return input.ReadTag() >> 3 == proto::Request::kAttachFieldNumber;
+}
+
+}  // namespace
+
+Relay::Relay(Loop& loop, Fd listener, Switchboard& switchboard)
     : loop_{loop},
+      switchboard_{switchboard},
       identities_{loop},
       listener_{loop, std::move(listener), [this](Fd socket) { admit(std::move(socket)); }} {}
 
@@ -51,10 +64,19 @@ void Relay::admit(Fd socket) {
 bool Relay::take_request(CallerId id, std::string_view request) {
     Caller& caller = callers_.at(id);
     if (std::exchange(caller.is_asking, true)) return false;
+    if (is_attach(request)) return hand_over(id, request);
     identities_.look_up(caller.uid, caller.gid,
                         [this, id, request = std::string{request}](const proto::Identity& identity) mutable {
                             forward(id, identity, std::move(request));
                         });
+    return true;
+}
+
+bool Relay::hand_over(CallerId id, std::string_view request) {
+    proto::Request parsed;
+    if (request.size() > max_knock_bytes || !parse_message(request, parsed) || !parsed.has_attach()) return false;
+    const Caller caller = std::move(callers_.extract(id).mapped());
+    switchboard_.put_through(caller.connection->release(), caller.uid, parsed.attach());
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "agent/identities.h"
+#include "agent/switchboard.h"
 #include "model/refusal.h"
 #include "net/connection.h"
 #include "proto/agent.pb.h"
@@ -12,7 +13,8 @@ namespace berth {
 
 class Relay {
 public:
-    Relay(Loop& loop, Fd listener);
+    /// A command that asks to attach is handed to `switchboard`.
+    Relay(Loop& loop, Fd listener, Switchboard& switchboard);
 
     /// Null while there is no controller. Requests that the last one had not answered are refused.
     void use(Connection* controller);
@@ -31,6 +33,7 @@ private:
 
     void admit(Fd socket);
     bool take_request(CallerId id, std::string_view request);
+    bool hand_over(CallerId id, std::string_view request);
     void forward(CallerId id, const proto::Identity& identity, std::string request);
     void note_drained(Caller& caller);
     void drop(CallerId id);
@@ -38,6 +41,7 @@ private:
     static void turn_away(Caller& caller, Denial denial);
 
     Loop& loop_;
+    Switchboard& switchboard_;
     Connection* controller_ = nullptr;
     std::map<CallerId, Caller> callers_;
     std::map<std::uint64_t, CallerId> channels_;

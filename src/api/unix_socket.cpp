@@ -14,7 +14,7 @@ namespace berth {
 namespace {
 
 /// Makes a socket and gives it, with the address of `path`, to `connect` or `bind`.
-Result<Fd> open_socket(const std::string& path, int (*attach)(int, const sockaddr*, socklen_t)) {
+Result<Fd> open_socket(const std::string& path, int (*attach)(int, const sockaddr*, socklen_t), int flags = 0) {
     sockaddr_un address{.sun_family = AF_UNIX};
     std::string name = path;
     Fd folder;
@@ -26,7 +26,7 @@ Result<Fd> open_socket(const std::string& path, int (*attach)(int, const sockadd
     }
     name.copy(address.sun_path, sizeof address.sun_path - 1);
 
-    Fd socket{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    Fd socket{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0)};
     if (!socket || attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
         return fail_errno(path);
     }
@@ -36,6 +36,7 @@ Result<Fd> open_socket(const std::string& path, int (*attach)(int, const sockadd
 }  // namespace
 
 Result<Fd> connect_unix(const std::string& path) { return open_socket(path, ::connect); }
+Result<Fd> connect_unix_at_once(const std::string& path) { return open_socket(path, ::connect, SOCK_NONBLOCK); }
 
 Result<Fd> listen_unix(const std::string& path, mode_t mode) {
     // Renamed into place, because a client that finds no socket concludes that the cluster is down.

@@ -1,61 +1,57 @@
 #include "net/connection.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/write.hpp>
+#include <cerrno>
+#include <cstring>
 
 #include "base/time.h"
 
 namespace berth {
 
-namespace asio = boost::asio;
-using boost::system::error_code;
-using Unix = asio::local::stream_protocol;
-
+/// Its tasks wait on the stream, so they are dropped with it. One that runs keeps the state alive.
 class Connection::State : public std::enable_shared_from_this<State> {
 public:
-    State(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers)
-        : loop_{loop},
-          socket_{loop.context(), Unix{}, socket.release()},
-          max_bytes_{max_bytes},
-          handlers_{std::move(handlers)} {}
+    State(Loop& loop, std::unique_ptr<Stream> stream, std::size_t max_bytes, Handlers handlers)
+        : loop_{loop}, stream_{std::move(stream)}, max_bytes_{max_bytes}, handlers_{std::move(handlers)} {}
 
-    void read() {
-        socket_.async_read_some(asio::buffer(inbox_) + filled_,
-                                [self = shared_from_this()](error_code error, std::size_t count) {
-                                    if (!self->socket_.is_open()) return;
-                                    self->filled_ += count;
-                                    if (!error && self->deliver()) return self->read();
-                                    if (!self->socket_.is_open()) return;
-                                    self->close();
-                                    self->handlers_.closed();
-                                });
+    void listen() {
+        stream_->when_readable([this] { shared_from_this()->read(); });
     }
 
     std::string& outbox() {
-        if (!std::exchange(is_writing_, true))
-            asio::post(loop_.context(), [self = shared_from_this()] { self->write(); });
+        if (!std::exchange(is_writing_, true)) loop_.post([self = shared_from_this()] { self->write(); });
         return outbox_;
     }
 
-    void close() { socket_ = Unix::socket{loop_.context()}; }
+    Opened release() { return {std::move(stream_), std::string{undelivered_}}; }
+    void close() { stream_.reset(); }
 
 private:
     static constexpr std::size_t first_inbox = 8 << 10;
     static constexpr std::size_t usual_inbox = 256 << 10;
 
+    void read() {
+        const Stream::Count count = stream_->read(std::span{inbox_}.subspan(filled_));
+        filled_ += count.value_or(0);
+        if (count && deliver()) return listen();
+        if (!stream_) return;
+        close();
+        handlers_.closed();
+    }
+
     /// Hands over each whole message. Returns whether to read on.
     bool deliver() {
-        std::string_view rest{inbox_.data(), filled_};
-        while (const auto length = frame_length(rest)) {
+        undelivered_ = {inbox_.data(), filled_};
+        while (const auto length = frame_length(undelivered_)) {
             if (*length > max_bytes_) return false;
-            if (rest.size() < frame_header_bytes + *length) break;
-            if (!handlers_.received(rest.substr(frame_header_bytes, *length)) || !socket_.is_open()) return false;
-            rest.remove_prefix(frame_header_bytes + *length);
+            if (undelivered_.size() < frame_header_bytes + *length) break;
+            const std::string_view body = undelivered_.substr(frame_header_bytes, *length);
+            undelivered_.remove_prefix(frame_header_bytes + *length);
+            if (!handlers_.received(body) || !stream_) return false;
         }
+        const std::string_view rest = std::exchange(undelivered_, {});
         // The inbox grows with what has arrived, not with what a peer announces.
         const bool is_tight = filled_ == inbox_.size() && (inbox_.size() < usual_inbox || rest.size() == filled_);
         std::memmove(inbox_.data(), rest.data(), rest.size());
@@ -66,69 +62,61 @@ private:
     }
 
     void write() {
-        in_flight_ = std::exchange(outbox_, {});
-        asio::async_write(socket_, asio::buffer(in_flight_),
-                          [self = shared_from_this()](error_code error, std::size_t) {
-                              if (!self->socket_.is_open()) return;
-                              if (!self->outbox_.empty()) return self->write();
-                              std::string{}.swap(self->in_flight_);
-                              self->is_writing_ = false;
-                              if (!error && self->handlers_.drained) self->handlers_.drained();
-                          });
+        if (!stream_) return;
+        const Stream::Count count = stream_->write(std::string_view{outbox_}.substr(written_));
+        written_ += count.value_or(0);
+        if (count && written_ < outbox_.size()) {
+            if (written_ > outbox_.size() / 2) outbox_.erase(0, std::exchange(written_, 0));
+            return stream_->when_writable([this] { shared_from_this()->write(); });
+        }
+        std::string{}.swap(outbox_);
+        written_ = 0;
+        is_writing_ = false;
+        if (count && handlers_.drained) handlers_.drained();
     }
 
     Loop& loop_;
-    Unix::socket socket_;
+    std::unique_ptr<Stream> stream_;
     std::size_t max_bytes_;
     Handlers handlers_;
     std::string inbox_ = std::string(first_inbox, '\0');
     std::size_t filled_ = 0;
+    std::string_view undelivered_;
     std::string outbox_;
-    std::string in_flight_;
+    std::size_t written_ = 0;
     bool is_writing_ = false;
 };
 
 Connection::Connection(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers)
-    : state_{std::make_shared<State>(loop, std::move(socket), max_bytes, std::move(handlers))} {
-    state_->read();
+    : Connection{loop, std::make_unique<Stream>(loop, std::move(socket)), max_bytes, std::move(handlers)} {}
+
+Connection::Connection(Loop& loop, std::unique_ptr<Stream> stream, std::size_t max_bytes, Handlers handlers)
+    : state_{std::make_shared<State>(loop, std::move(stream), max_bytes, std::move(handlers))} {
+    state_->listen();
 }
 
 Connection::~Connection() { state_->close(); }
 
 void Connection::send(const Message& message) { append_frame(state_->outbox(), message); }
 void Connection::send(std::string_view body) { append_frame(state_->outbox(), body); }
-
-class Listener::State {
-public:
-    State(Loop& loop, Fd socket, std::function<void(Fd)> accepted)
-        : acceptor_{loop.context(), Unix{}, socket.release()}, pause_{loop}, accepted_{std::move(accepted)} {
-        acceptor_.native_non_blocking(true);
-        wait();
-    }
-
-private:
-    void wait() {
-        acceptor_.async_wait(Unix::acceptor::wait_read, [this](error_code error) {
-            if (error) return;
-            // Not Asio's accept, which would leave the socket open across exec.
-            if (Fd socket{::accept4(acceptor_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-                accepted_(std::move(socket));
-            } else if (errno != EAGAIN) {
-                // Out of descriptors or memory. Callers wait in the backlog meanwhile.
-                return pause_.set(50ms, [this] { wait(); });
-            }
-            wait();
-        });
-    }
-
-    Unix::acceptor acceptor_;
-    Timer pause_;
-    std::function<void(Fd)> accepted_;
-};
+Opened Connection::release() { return state_->release(); }
 
 Listener::Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted)
-    : state_{std::make_unique<State>(loop, std::move(socket), std::move(accepted))} {}
+    : watch_{loop, std::move(socket)}, pause_{loop}, accepted_{std::move(accepted)} {
+    ::fcntl(watch_.descriptor(), F_SETFL, O_NONBLOCK);
+    wait();
+}
 
-Listener::~Listener() = default;
+void Listener::wait() {
+    watch_.when_readable([this] {
+        if (Fd socket{::accept4(watch_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
+            accepted_(std::move(socket));
+        } else if (errno != EAGAIN && errno != ECONNABORTED) {
+            // Out of descriptors or memory. Callers wait in the backlog meanwhile.
+            return pause_.set(50ms, [this] { wait(); });
+        }
+        wait();
+    });
+}
 
 }  // namespace berth

@@ -7,7 +7,7 @@
 
 #include "api/framing.h"
 #include "base/fd.h"
-#include "net/loop.h"
+#include "net/splice.h"
 
 namespace berth {
 
@@ -25,12 +25,16 @@ public:
 
     /// A message of more than `max_bytes` closes the connection as soon as it is announced.
     Connection(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers);
+    Connection(Loop& loop, std::unique_ptr<Stream> stream, std::size_t max_bytes, Handlers handlers);
     Connection(const Connection&) = delete;
     ~Connection();
 
     /// What is sent in one turn of the loop leaves in one write.
     void send(const Message& message);
     void send(std::string_view body);
+
+    /// From inside `received`: gives up the stream, with all that came behind that message.
+    Opened release();
 
 private:
     class State;
@@ -40,11 +44,14 @@ private:
 class Listener {
 public:
     Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted);
-    ~Listener();
+    Listener(const Listener&) = delete;
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    void wait();
+
+    Watch watch_;
+    Timer pause_;
+    std::function<void(Fd)> accepted_;
 };
 
 }  // namespace berth

@@ -1,6 +1,7 @@
 #include "net/loop.h"
 
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -38,6 +39,27 @@ void Timer::set(std::chrono::nanoseconds delay, Task task) {
             if (const auto state = weak.lock(); state && state->settings == setting) task();
         });
 }
+
+struct Watch::State : std::enable_shared_from_this<State> {
+    using Descriptor = asio::posix::stream_descriptor;
+
+    State(Loop& loop, Fd owned) : descriptor{loop.context(), owned.release()} {}
+
+    void wait(Descriptor::wait_type event, Task task) {
+        descriptor.async_wait(event, [weak = weak_from_this(), task = std::move(task)](auto) mutable {
+            if (!weak.expired()) task();
+        });
+    }
+
+    Descriptor descriptor;
+};
+
+Watch::Watch(Loop& loop, Fd descriptor) : state_{std::make_shared<State>(loop, std::move(descriptor))} {}
+Watch::~Watch() = default;
+
+void Watch::when_readable(Task task) { state_->wait(State::Descriptor::wait_read, std::move(task)); }
+void Watch::when_writable(Task task) { state_->wait(State::Descriptor::wait_write, std::move(task)); }
+int Watch::descriptor() const { return state_->descriptor.native_handle(); }
 
 Workers::Workers(Loop& loop, int threads) : loop_{loop}, pool_{std::make_unique<asio::thread_pool>(threads)} {}
 Workers::~Workers() = default;

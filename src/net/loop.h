@@ -1,9 +1,11 @@
-/// A daemon's event loop, its timers, and the threads that do what would block it.
+/// A daemon's event loop, its timers and descriptors, and the threads that do what would block it.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <memory>
+
+#include "base/fd.h"
 
 namespace boost::asio {
 class io_context;   // NOLINT(readability-identifier-naming)
@@ -39,6 +41,23 @@ public:
 
     /// Replaces the task that was set before, unless that has run.
     void set(std::chrono::nanoseconds delay, Task task);
+
+private:
+    struct State;
+    std::shared_ptr<State> state_;
+};
+
+/// Owns a descriptor and waits for it. Destruction drops the tasks that wait.
+class Watch {
+public:
+    Watch(Loop& loop, Fd descriptor);
+    ~Watch();
+
+    /// Each runs `task` once, also if the descriptor has failed or ended.
+    void when_readable(Task task);
+    void when_writable(Task task);
+
+    int descriptor() const;
 
 private:
     struct State;
