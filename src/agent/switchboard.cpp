@@ -9,7 +9,7 @@ void Switchboard::put_through(Opened caller, Uid uid, const proto::Attach& attac
     const std::optional<Slot> slot = foreman_.slot_of(Attempt::from(attach.attempt()));
     Result<Fd> door = slot ? connect_unix_at_once(dir_.door(*slot)) : fail("the job is not running on that node");
     if (!door) {
-        caller.stream->write(refusal_segment({Denial::NotYet, door.error().message}));
+        caller.socket->write(refusal_segment({Denial::NotYet, door.error().message}));
         return;
     }
     proto::Knock knock;
@@ -20,7 +20,7 @@ void Switchboard::put_through(Opened caller, Uid uid, const proto::Attach& attac
     caller.read.insert(0, opening);
 
     const std::uint64_t id = ++last_splice_;
-    splices_.try_emplace(id, std::move(caller), Opened{std::make_unique<Stream>(loop_, std::move(*door))},
+    splices_.try_emplace(id, std::move(caller), Opened{std::make_unique<Socket>(loop_, std::move(*door))},
                          [this, id] { splices_.erase(id); });
 }
 

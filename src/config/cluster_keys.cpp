@@ -139,7 +139,6 @@ Outcome read_min_job_age(Text text, Draft& draft) {
 }
 
 Result<bool> is_second_choice(Text text, Text choices) { return BERTH_TRY(choice(text, choices)) == 1; }
-Result<Duration> seconds(Text text) { return Duration{BERTH_TRY(number(text, 0, 65533))}; }
 
 constexpr auto honoured_keys = std::to_array<Key<Draft>>({
     {"ClusterName", read_name},
@@ -184,6 +183,7 @@ constexpr auto honoured_keys = std::to_array<Key<Draft>>({
 Result<ClusterDraft> read_cluster(std::span<const Pair> pairs, Report& report) {
     std::vector<Key<Draft>> table{honoured_keys.begin(), honoured_keys.end()};
     table.insert(table.end(), job_default_keys<Draft>.begin(), job_default_keys<Draft>.end());
+    table.insert(table.end(), host_keys().begin(), host_keys().end());
     table.insert(table.end(), other_cluster_keys().begin(), other_cluster_keys().end());
     Draft draft;
     BERTH_TRY(read_pairs(pairs, table, "", draft, report));

@@ -12,11 +12,15 @@ namespace berth::config {
 struct ClusterDraft {
     Site site;
     Partition first_partition;  // What every partition starts from.
+    bool heeds_cgroup_conf = true;
 
     JobDefaults& job_defaults() { return site.defaults; }
 };
 
 Result<ClusterDraft> read_cluster(std::span<const Pair> pairs, Report& report);
+
+/// Those on how hosts find each other, and on what nodes and srun do.
+std::span<const Key<ClusterDraft>> host_keys();
 
 /// Those that set nothing in Berth.
 std::span<const KeyInfo> other_cluster_keys();

@@ -20,22 +20,30 @@ struct Draft {
     std::string name;
     std::string type;
     std::optional<std::int64_t> count;
-    std::int64_t devices = 0;
+    std::vector<std::string> files;  // As in NodeGres.
 
+    std::int64_t devices() const { return std::ssize(files); }
     /// Such a resource is a share of its file's GPU, not a device of its own.
     bool is_share() const { return name == "mps" || name == "shard"; }
 };
 
-Outcome read_files(Text text, Draft& draft) {
-    draft.devices = std::ssize(BERTH_TRY(expand_hostlist(text)));
-    if (draft.devices > max_devices) return fail(fmt::format("a node may have {} such devices at most", max_devices));
-    return {};
+Result<std::vector<std::string>> expand_files(Text text) {
+    std::vector<std::string> files = BERTH_TRY(expand_hostlist(text));
+    if (std::ssize(files) > max_devices) return fail(fmt::format("a line may name {} files at most", max_devices));
+    for (const std::string& file : files) BERTH_TRY(absolute_path(file));
+    return files;
 }
 
 Outcome read_files_of_one_device(Text text, Draft& draft) {
-    BERTH_TRY(expand_hostlist(text));
-    draft.devices = 1;
+    draft.files = {join(BERTH_TRY(expand_files(text)), ",")};
     return {};
+}
+
+Outcome read_detection(Text text, Draft& /*draft*/) {
+    if (!find_word("nvml|nvidia", text).empty()) return {};
+    if (BERTH_TRY(choice(text, "off|rsmi|oneapi|nrt")) == 0)
+        return Judgement{Support::NotNeeded, "NVML supplies only the GPUs that have no File"};
+    return Judgement{Support::Unsupported, "only NVIDIA's GPUs are detected; give the others a File"};
 }
 
 Outcome read_count(Text text, Draft& draft) {
@@ -43,8 +51,8 @@ Outcome read_count(Text text, Draft& draft) {
     if (!parsed || parsed->size() != 1)
         return fail(fmt::format("\"{}\" is not a count up to {}", text, max_gres_count));
     draft.count = parsed->front().count;
-    if (draft.devices > 0 && draft.count != draft.devices && !draft.is_share()) {
-        return fail(fmt::format("it is {}, but the line names {}", *draft.count, counted(draft.devices, "device")));
+    if (draft.devices() > 0 && draft.count != draft.devices() && !draft.is_share()) {
+        return fail(fmt::format("it is {}, but the line names {}", *draft.count, counted(draft.devices(), "device")));
     }
     return {};
 }
@@ -53,10 +61,10 @@ constexpr auto keys = std::to_array<Key<Draft>>({
     {"NodeName", [](Text v, Draft& d) { return set(d.nodes, expand_hostlist(v)); }},
     {"Name", [](Text v, Draft& d) { return set(d.name, verbatim(v)); }},
     {"Type", [](Text v, Draft& d) { return set(d.type, verbatim(v)); }},
-    {"File|Files", read_files},
+    {"File|Files", [](Text v, Draft& d) { return set(d.files, expand_files(v)); }},
     {"MultipleFiles", read_files_of_one_device},
     {"Count", read_count},
-    unsupported("AutoDetect", "a node has the resources that slurm.conf gives it", "off"),
+    {"AutoDetect", read_detection},
     unsupported("Cores|CPUs", "cores are chosen without regard to devices"),
     unsupported("Links|Link", "devices are chosen without regard to their links"),
     unsupported("Flags", "a resource's flags have no effect", "CountOnly"),
@@ -83,14 +91,19 @@ std::vector<NodeIndex> nodes_of(const Draft& draft, const Site& site) {
 void apply(const Draft& draft, Text place, Site& site, Tally& tally) {
     for (const NodeIndex index : nodes_of(draft, site)) {
         std::vector<NodeGres>& all = site.nodes[std::to_underlying(index)].gres;
+        auto file = draft.files.begin();
         for (std::size_t i = 0; i < all.size(); ++i) {
             const Gres& gres = all[i].gres;
             if (gres.name != draft.name ||
                 (!gres.type.empty() && !draft.type.empty() && !equals_ignoring_case(gres.type, draft.type)))
                 continue;
-            if (draft.devices > 0 && !draft.is_share() && gres.count <= max_devices) all[i].numbered = true;
-            if (!draft.count && draft.devices == 0) continue;  // Left to AutoDetect.
-            tally.try_emplace({index, i}, 0, place).first->second.count += draft.count.value_or(draft.devices);
+            if (draft.devices() > 0 && !draft.is_share() && gres.count <= max_devices) {
+                all[i].numbered = true;
+                while (file != draft.files.end() && std::ssize(all[i].files) < gres.count)
+                    all[i].files.push_back(*file++);
+            }
+            if (!draft.count && draft.devices() == 0) continue;  // Left to AutoDetect.
+            tally.try_emplace({index, i}, 0, place).first->second.count += draft.count.value_or(draft.devices());
         }
     }
 }
@@ -116,7 +129,7 @@ Result<> read_devices(std::span<const Line> lines, Site& site, Report& report) {
     for (const Line& line : lines) {
         Draft draft;
         BERTH_TRY(read_pairs(line, keys, "gres.conf", draft, report));
-        if (draft.name.empty() && (draft.count || draft.devices > 0 || !draft.type.empty()))
+        if (draft.name.empty() && (draft.count || draft.devices() > 0 || !draft.type.empty()))
             return fail_at(line[0], {"the line has no Name"});
         if (draft.name.empty()) continue;
         if (std::ranges::count(site.gres_types, draft.name) == 0) {

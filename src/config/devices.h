@@ -8,7 +8,7 @@
 
 namespace berth::config {
 
-/// Marks the resources that have files as numbered, and remarks on nodes for which it lists too few.
+/// Gives resources their files, which makes them numbered, and remarks on nodes for which it lists too few.
 Result<> read_devices(std::span<const Line> lines, Site& site, Report& report);
 
 }  // namespace berth::config

@@ -2,23 +2,28 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "config/cgroups.h"
 #include "config/cluster_keys.h"
 #include "config/devices.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
 #include "config/settings.h"
 #include "config/values.h"
+#include "syntax/duration.h"
 
 namespace berth {
 namespace {
 
 using namespace config;
+
+constexpr std::size_t max_required_paths = 32;
 
 /// slurm.conf's lines, by the key that opens them. A line may name what a later one defines.
 struct Sections {
@@ -31,6 +36,7 @@ struct Sections {
 
 Sections sort_lines(std::vector<Line> lines, Report& report) {
     Sections sections;
+    bool has_controller = false;
     for (Line& line : lines) {
         const std::string head = to_lower(line[0].key);
         if (head == "nodename") {
@@ -46,6 +52,11 @@ Sections sort_lines(std::vector<Line> lines, Report& report) {
                         "FrontendName",
                         {Support::Guard, "there are no front-end nodes, and no rules on who may use one"},
                         line[0].place});
+        } else if (head == "slurmctldhost" && std::exchange(has_controller, true)) {
+            report.add({"",
+                        "SlurmctldHost",
+                        {Support::Unsupported, "there is one controller, so only the first counts"},
+                        line[0].place});
         } else {
             sections.cluster.insert(sections.cluster.end(), line.begin(), line.end());
         }
@@ -53,7 +64,8 @@ Sections sort_lines(std::vector<Line> lines, Report& report) {
     return sections;
 }
 
-Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::string_view path) {
+Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Line> cgroup_lines,
+                                    std::string_view path) {
     Report report;
     const Sections sections = sort_lines(std::move(lines), report);
     ClusterDraft cluster = BERTH_TRY(read_cluster(sections.cluster, report));
@@ -62,6 +74,7 @@ Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::string_view pa
     for (const Line& line : sections.node_sets) BERTH_TRY(names.define_set(line, report));
     for (const Line& line : sections.down_nodes) BERTH_TRY(read_down_nodes(line, names, site, report));
     site.partitions = BERTH_TRY(read_partitions(sections.partitions, cluster.first_partition, names, report));
+    site.rules.containment = BERTH_TRY(read_containment(cgroup_lines, cluster.heeds_cgroup_conf, report));
     site.settings = list_settings(site, sections.cluster, path);
     return CheckedSite{std::move(site), std::move(report)};
 }
@@ -79,8 +92,27 @@ Outcome waive(Text text, CheckedSite& checked) {
     return judgement;
 }
 
+Outcome require_paths(Text text, CheckedSite& checked) {
+    std::vector<std::string>& paths = checked.site.rules.required_paths;
+    for (const std::string& path : split_list(text)) {
+        if (std::ranges::count(paths, path) == 0) paths.push_back(BERTH_TRY(absolute_path(path)));
+        if (paths.size() > max_required_paths) return fail(fmt::format("there may be {} at most", max_required_paths));
+    }
+    return {};
+}
+
+Outcome read_certificate_lifetime(Text text, CheckedSite& checked) {
+    const Duration lifetime = BERTH_TRY(parse_duration(text));
+    if (lifetime < 10s || lifetime > std::chrono::days{3650})
+        return fail(fmt::format("\"{}\" is not a time from 10 seconds (0:10) to 3650 days (3650-0)", text));
+    checked.certificate_lifetime = lifetime;
+    return {};
+}
+
 constexpr auto berth_keys = std::to_array<Key<CheckedSite>>({
     {"ReservationDepth", [](Text v, CheckedSite& c) { return set(c.site.reservation_depth, number(v, 1, 10'000)); }},
+    {"RequiredPaths", require_paths},
+    {"CertificateLifetime", read_certificate_lifetime},
     {"Waive", waive},
 });
 
@@ -92,7 +124,7 @@ Result<std::vector<Line>> read_optional(const std::string& path) {
 
 Result<RunnableSite> make_runnable(CheckedSite checked) {
     BERTH_TRY(check_guards(checked.report));
-    RunnableSite runnable{std::move(checked.site), std::move(checked.report.remarks)};
+    RunnableSite runnable{std::move(checked.site), std::move(checked.report.remarks), checked.certificate_lifetime};
     for (const Finding& finding : checked.report.findings) {
         if (finding.judgement.support < Support::Unsupported) continue;
         runnable.warnings.push_back(
@@ -106,14 +138,15 @@ Result<RunnableSite> make_runnable(CheckedSite checked) {
 Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
     std::vector<Line> lines = BERTH_TRY(read_lines(slurm_conf_path));
     if (lines.empty()) return fail(fmt::format("{}: the file sets nothing", slurm_conf_path));
-    CheckedSite checked = BERTH_TRY(read_slurm_conf(std::move(lines), slurm_conf_path));
-
     const std::string folder = folder_of(slurm_conf_path);
+    const std::vector<Line> cgroup_lines = BERTH_TRY(read_optional(folder + "cgroup.conf"));
+    CheckedSite checked = BERTH_TRY(read_slurm_conf(std::move(lines), cgroup_lines, slurm_conf_path));
+
     lines = BERTH_TRY(read_optional(folder + "gres.conf"));
     BERTH_TRY(read_devices(lines, checked.site, checked.report));
     lines = BERTH_TRY(read_optional(folder + "berth.conf"));
     for (const Line& line : lines) {
-        // A pair at a time, so that waivers add up.
+        // A pair at a time, so that waivers and paths add up.
         for (const Pair& pair : line)
             BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", checked, checked.report));
     }
@@ -140,7 +173,7 @@ Result<RunnableSite> load_site(const std::string& slurm_conf_path) {
 
 Result<RunnableSite> parse_site(std::string_view slurm_conf) {
     std::vector<Line> lines = BERTH_TRY(parse_lines(slurm_conf, "slurm.conf"));
-    return make_runnable(BERTH_TRY(read_slurm_conf(std::move(lines), "")));
+    return make_runnable(BERTH_TRY(read_slurm_conf(std::move(lines), {}, "")));
 }
 
 }  // namespace berth

@@ -1,4 +1,4 @@
-/// Reading a site's slurm.conf, with the gres.conf and berth.conf beside it.
+/// Reading a site's slurm.conf, with the gres.conf, cgroup.conf and berth.conf beside it.
 #pragma once
 
 #include <string>
@@ -11,9 +11,12 @@
 
 namespace berth {
 
+inline constexpr Duration default_certificate_lifetime = std::chrono::days{90};
+
 struct RunnableSite {
     Site site;
     std::vector<std::string> warnings;  // A line for each unsupported key, and for each remark.
+    Duration certificate_lifetime = default_certificate_lifetime;
 };
 
 /// Fails if a file is wrong, or if an unsupported key that guards access or a limit is not waived.
@@ -25,6 +28,7 @@ Result<RunnableSite> parse_site(std::string_view slurm_conf);
 struct CheckedSite {
     Site site;
     config::Report report;
+    Duration certificate_lifetime = default_certificate_lifetime;
 };
 
 /// Fails only if a file is wrong.

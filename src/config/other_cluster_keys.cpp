@@ -8,14 +8,14 @@ namespace {
 constexpr Text identity = "the kernel tells Berth who a user is";
 constexpr Text store = "the controller keeps accounts and history in its own store";
 constexpr Text state = "state, sockets and logs go in the state folder";
-constexpr Text address = "the daemons find each other through the state folder";
 constexpr Text plumbing = "it tunes a part of Slurm that Berth does not have";
-constexpr Text steps = "there are no job steps";
-constexpr Text scripts = "the site's own programs are not run";
+constexpr Text scripts =
+    "of the site's programs, only the prologs, epilogs and health check of nodes and tasks are run";
+constexpr Text one_timeout = "PrologEpilogTimeout limits both";
+constexpr Text broadcast = "sbcast copies the one file that it is given";
 constexpr Text fair_share = "priority comes from age, size, partition and nice alone";
 constexpr Text power = "nodes are never powered down or rebooted";
 constexpr Text measuring = "a job's use of energy, disks and the network is not measured";
-constexpr Text containment = "jobs are not confined to their cores, memory and devices";
 constexpr Text plugins = "Slurm's plugins are not loaded";
 constexpr Text preemption = "no job is preempted";
 constexpr Text reservations = "there are no advance reservations";
@@ -57,12 +57,6 @@ constexpr auto keys = std::to_array<KeyInfo>({
     not_needed("SlurmctldLogFile", state),
     not_needed("SlurmdLogFile", state),
     not_needed("SlurmSchedLogFile", state),
-    not_needed("SlurmctldHost", address),
-    not_needed("ControlMachine", address),
-    not_needed("ControlAddr", address),
-    not_needed("SlurmctldAddr", address),
-    not_needed("SlurmctldPort", address),
-    not_needed("SlurmdPort", address),
     not_needed("BatchStartTimeout", plumbing),
     not_needed("CommunicationParameters", plumbing),
     not_needed("CompleteWait", plumbing),
@@ -95,7 +89,9 @@ constexpr auto keys = std::to_array<KeyInfo>({
     not_needed("TCPTimeout", plumbing),
     not_needed("TreeWidth", plumbing),
     not_needed("UnkillableStepTimeout", plumbing),
-    not_needed("ProctrackType", "each job has a shepherd, which keeps track of its processes"),
+    not_needed("ProctrackType", "each job has a shepherd, which tracks its processes by cgroup wherever it can"),
+    not_needed("JobAcctGatherType", "every step's CPU time and peak memory are measured"),
+    not_needed("SrunPortRange", "srun listens on no port; its streams go through the agents"),
     not_needed("TmpFS", "a node's TmpDisk is taken as configured"),
 
     // Without these, someone could do what the site meant to forbid.
@@ -113,40 +109,24 @@ constexpr auto keys = std::to_array<KeyInfo>({
     unsupported("BackupController", "there is one controller"),
     unsupported("BackupAddr", "there is one controller"),
     unsupported("FederationParameters", "there is one cluster"),
-    unsupported("ReturnToService", "a node is in service whenever its agent answers"),
-    unsupported("SlurmdTimeout", "a node is in service whenever its agent answers"),
-    unsupported("TaskPlugin", containment, "task/none"),
-    unsupported("TaskPluginParam", containment, "None"),
-    unsupported("AllowSpecResourcesUsage", containment, "0|no"),
-    unsupported("BcastExclude", steps),
-    unsupported("BcastParameters|SbcastParameters", steps),
-    unsupported("InactiveLimit", steps, "0"),
-    unsupported("InteractiveStepOptions", steps),
-    unsupported("KillOnBadExit", steps, "0"),
-    unsupported("LaunchParameters", steps),
-    unsupported("MaxStepCount", steps),
-    unsupported("MpiDefault", steps, "none"),
-    unsupported("MpiParams", steps),
-    unsupported("SrunPortRange", steps),
-    unsupported("SwitchParameters", steps),
-    unsupported("SwitchType", steps, "switch/none"),
-    unsupported("WaitTime", steps, "0"),
-    unsupported("X11Parameters", steps),
-    unsupported("Prolog", scripts),
-    unsupported("Epilog", scripts),
+    unsupported("TaskPluginParam", "a task is bound as srun asks, or else to its CPUs", "None|Sched"),
+    unsupported("AllowSpecResourcesUsage", "no cores are kept back for the system", "0|no"),
+    unsupported("BcastExclude", broadcast),
+    unsupported("BcastParameters|SbcastParameters", broadcast),
+    unsupported("InactiveLimit", "a job ends as soon as its srun or salloc is gone", "0"),
+    unsupported("InteractiveStepOptions", "salloc runs its command where it was called"),
+    unsupported("LaunchParameters", "all steps are started alike"),
+    unsupported("MpiParams", "no ports are reserved for MPI"),
+    unsupported("SwitchParameters", plugins),
+    unsupported("SwitchType", plugins, "switch/none"),
+    unsupported("X11Parameters", "X11 is not forwarded"),
     unsupported("PrologSlurmctld", scripts),
     unsupported("EpilogSlurmctld", scripts),
-    unsupported("PrologFlags", scripts),
-    unsupported("PrologEpilogTimeout", scripts),
-    unsupported("PrologTimeout", scripts),
-    unsupported("EpilogTimeout", scripts),
-    unsupported("TaskProlog", scripts),
-    unsupported("TaskEpilog", scripts),
+    unsupported("PrologFlags", "the prolog runs on each of a job's hosts when the job starts", "Alloc"),
+    unsupported("PrologTimeout", one_timeout),
+    unsupported("EpilogTimeout", one_timeout),
     unsupported("SrunProlog", scripts),
     unsupported("SrunEpilog", scripts),
-    unsupported("HealthCheckProgram", scripts),
-    unsupported("HealthCheckInterval", scripts, "0"),
-    unsupported("HealthCheckNodeState", scripts, "ANY"),
     unsupported("UnkillableStepProgram", scripts),
     unsupported("SlurmctldPrimaryOnProg", scripts),
     unsupported("SlurmctldPrimaryOffProg", scripts),
@@ -189,9 +169,7 @@ constexpr auto keys = std::to_array<KeyInfo>({
     unsupported("GpuFreqDef", frequency),
     unsupported("PowerParameters", frequency),
     unsupported("PowerPlugin", frequency, "power/none"),
-    unsupported("JobAcctGatherType", "a job's use of CPU and memory is not sampled", "jobacct_gather/none"),
-    unsupported("JobAcctGatherFrequency", "a job's use of CPU and memory is not sampled", "0"),
-    unsupported("JobAcctGatherParams", "a job's use of CPU and memory is not sampled"),
+    unsupported("JobAcctGatherParams", "memory is measured one way, and limited only by cgroup.conf"),
     unsupported("AcctGatherEnergyType", measuring, "acct_gather_energy/none"),
     unsupported("AcctGatherFilesystemType", measuring, "acct_gather_filesystem/none"),
     unsupported("AcctGatherInterconnectType|AcctGatherInfinibandType", measuring, "acct_gather_interconnect/none"),

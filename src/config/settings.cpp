@@ -101,6 +101,9 @@ void add_jobs(Listing& list, const Site& site) {
     list.copy("Epilog");
     list.add("FirstJobId", site.first_job_id);
     list.add("GresTypes", listed(site.gres_types));
+    list.add("HealthCheckInterval", site.rules.health_interval.count(), " sec");
+    list.copy("HealthCheckNodeState", "ANY");
+    list.copy("HealthCheckProgram");
     list.copy("InactiveLimit", "0", " sec");
     list.copy("JobAcctGatherFrequency", "30");
     list.copy("JobAcctGatherType", "jobacct_gather/none");
@@ -115,9 +118,10 @@ void add_jobs(Listing& list, const Site& site) {
     list.add("MaxJobCount", site.max_job_count);
     add_memory(list, "Max", site.defaults.max_memory_per_cpu, site.defaults.max_memory_per_node);
     list.add("MaxNodeCount", std::ssize(site.nodes));
+    list.add("MaxStepCount", site.max_step_count);
     list.copy("MessageTimeout", "10", " sec");
     list.add("MinJobAge", site.min_job_age == unlimited ? 0 : site.min_job_age.count(), " sec");
-    list.copy("MpiDefault", "none");
+    list.add("MpiDefault", site.step_defaults.mpi.empty() ? "none" : site.step_defaults.mpi);
     list.add("OverTimeLimit",
              site.over_time_limit == unlimited ? "UNLIMITED" : fmt::format("{} min", site.over_time_limit / 1min));
 }
@@ -152,10 +156,14 @@ void add_system(Listing& list, const Site& site, Text path) {
     list.add("SchedulerType", site.backfill ? "sched/backfill" : "sched/builtin");
     list.copy("SelectType", "select/cons_tres");
     list.add("SelectTypeParameters", select_parameters(site));
+    list.add("SlurmctldPort", site.controller_port);
+    list.add("SlurmdPort", site.agent_port);
     list.copy("SlurmdTimeout", "300", " sec");
     list.add("SLURM_CONF", path.empty() ? none : path);
     list.add("SLURM_VERSION", "22.05.8");
+    list.copy("TaskEpilog");
     list.copy("TaskPlugin", "task/none");
+    list.copy("TaskProlog");
     list.copy("TmpFS", "/tmp");
     list.copy("TopologyPlugin", "topology/none");
     list.add("TrackWCKey", "No");

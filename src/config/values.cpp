@@ -24,7 +24,14 @@ Result<bool> boolean(Text text) {
     return fail(fmt::format("\"{}\" is neither YES nor NO", text));
 }
 
+Result<Duration> seconds(Text text) { return Duration{BERTH_TRY(number(text, 0, 65533))}; }
+
 Result<std::string> verbatim(Text text) { return std::string{text}; }
+
+Result<std::string> absolute_path(Text text) {
+    if (!text.starts_with('/')) return fail(fmt::format("\"{}\" is not an absolute path", text));
+    return std::string{text};
+}
 
 bool is_unlimited(Text text) { return !find_word("UNLIMITED|INFINITE", text).empty(); }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/mebibytes.h"
+#include "base/time.h"
 #include "config/keys.h"
 
 namespace berth::config {
@@ -15,7 +16,9 @@ namespace berth::config {
 Result<std::uint32_t> number(Text text, std::uint32_t least = 0,
                              std::uint32_t most = std::numeric_limits<std::uint32_t>::max());
 Result<bool> boolean(Text text);
+Result<Duration> seconds(Text text);
 Result<std::string> verbatim(Text text);
+Result<std::string> absolute_path(Text text);
 
 /// "UNLIMITED" or "INFINITE".
 bool is_unlimited(Text text);

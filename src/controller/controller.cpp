@@ -6,9 +6,7 @@
 
 #include "api/unix_socket.h"
 #include "base/text.h"
-#include "config/load.h"
 #include "controller/historian.h"
-#include "controller/this_machine.h"
 #include "net/connection.h"
 #include "net/log.h"
 #include "store/store.h"
@@ -20,13 +18,6 @@ constexpr auto between_sweeps = 1min;
 /// Events that come during a commit show that more will, and a commit costs more than many of them. So
 /// the next waits for this long. A command that comes alone never does.
 constexpr auto gathering = 3ms;
-
-Result<Site> read_site(const std::string& configuration) {
-    RunnableSite runnable =
-        BERTH_TRY(configuration.empty() ? parse_site(BERTH_TRY(describe_this_machine())) : load_site(configuration));
-    for (const std::string& warning : runnable.warnings) log::warn(warning);
-    return std::move(runnable.site);
-}
 
 bool needs_store(const Effects& effects) {
     return !effects.changes.empty() || !effects.scripts.empty() ||
@@ -57,9 +48,10 @@ Result<Effects> put_through(Store& store, Time now, Effects effects) {
 /// One batch of effects is with the store at a time. The events that come meanwhile share the next commit.
 class Controller {
 public:
-    Controller(Loop& loop, StateDir dir, Installation installation, Store store, Archive archive)
+    Controller(Loop& loop, StateDir dir, SiteSource source, Installation installation, Store store, Archive archive)
         : loop_{loop},
           dir_{std::move(dir)},
+          source_{std::move(source)},
           installation_{std::move(installation)},
           store_{std::move(store)},
           alarm_{loop},
@@ -160,7 +152,7 @@ private:
             if (agents_.contains(channel.agent)) historian_.list(channel, std::move(query));
         }
         for (const Channel channel : effects.reconfigurations) {
-            loader_.run([this] { return read_site(installation_.configuration); },
+            loader_.run([this]() -> Result<Site> { return BERTH_TRY(read_site(source_)).site; },
                         [this, channel](Result<Site> site) { apply(Reconfigured{channel, std::move(site)}); });
         }
     }
@@ -190,6 +182,7 @@ private:
 
     Loop& loop_;
     const StateDir dir_;
+    const SiteSource source_;
     const Installation installation_;
     Store store_;  // Only the writer touches it.
     std::optional<Cluster> cluster_;
@@ -208,13 +201,15 @@ private:
 
 }  // namespace
 
-Result<> run_controller(const StateDir& dir, const std::string& configuration, const std::function<void()>& ready) {
-    Site site = BERTH_TRY(read_site(configuration));
+Result<> run_controller(const StateDir& dir, const SiteSource& source, const std::function<void()>& ready) {
+    const std::string& configuration = source.configuration;
+    Site site = BERTH_TRY(read_site(source)).site;
     Store store = BERTH_TRY(Store::open(dir.store()));
     Archive archive = BERTH_TRY(Archive::open(dir.store()));
     Loop loop;
     return Controller{loop,
                       dir,
+                      source,
                       {Uid{::geteuid()}, real_hostname(), configuration,
                        configuration.empty() ? Fleet::ThisMachine : Fleet::Emulated},
                       std::move(store),

@@ -16,7 +16,7 @@ namespace {
 
 using namespace berth;
 
-constexpr const char* usage = R"(usage: berthd controller STATE_DIR [SLURM_CONF]
+constexpr const char* usage = R"(usage: berthd controller STATE_DIR [SLURM_CONF [--site-programs]]
        berthd agent STATE_DIR
 
 Both paths are absolute. It prints "ready" when it serves, logs to standard error,
@@ -37,6 +37,8 @@ void allow_all_descriptors() {
 }
 
 Result<> serve(std::span<char*> words) {
+    const bool has_site_programs = words.size() == 5 && std::string_view{words[4]} == "--site-programs";
+    if (has_site_programs) words = words.first(4);
     const std::string_view role = words.size() >= 3 ? words[1] : "";
     const bool is_controller = role == "controller" && words.size() <= 4;
     const bool is_agent = role == "agent" && words.size() == 3;
@@ -49,7 +51,7 @@ Result<> serve(std::span<char*> words) {
     allow_all_descriptors();
     BERTH_TRY(make_folders(dir));
     const Fd lock = BERTH_TRY(take_role(dir, is_controller ? Daemon::Controller : Daemon::Agent));
-    return is_controller ? run_controller(dir, words.size() == 4 ? words[3] : "", say_ready)
+    return is_controller ? run_controller(dir, {words.size() == 4 ? words[3] : "", has_site_programs}, say_ready)
                          : run_agent(dir, say_ready);
 }
 

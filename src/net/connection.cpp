@@ -10,14 +10,14 @@
 
 namespace berth {
 
-/// Its tasks wait on the stream, so they are dropped with it. One that runs keeps the state alive.
+/// Its tasks wait on the socket, so they are dropped with it. One that runs keeps the state alive.
 class Connection::State : public std::enable_shared_from_this<State> {
 public:
-    State(Loop& loop, std::unique_ptr<Stream> stream, std::size_t max_bytes, Handlers handlers)
-        : loop_{loop}, stream_{std::move(stream)}, max_bytes_{max_bytes}, handlers_{std::move(handlers)} {}
+    State(Loop& loop, std::unique_ptr<Socket> socket, std::size_t max_bytes, Handlers handlers)
+        : loop_{loop}, socket_{std::move(socket)}, max_bytes_{max_bytes}, handlers_{std::move(handlers)} {}
 
     void listen() {
-        stream_->when_readable([this] { shared_from_this()->read(); });
+        socket_->when_readable([this] { shared_from_this()->read(); });
     }
 
     std::string& outbox() {
@@ -25,18 +25,18 @@ public:
         return outbox_;
     }
 
-    Opened release() { return {std::move(stream_), std::string{undelivered_}}; }
-    void close() { stream_.reset(); }
+    Opened release() { return {std::move(socket_), std::string{undelivered_}}; }
+    void close() { socket_.reset(); }
 
 private:
     static constexpr std::size_t first_inbox = 8 << 10;
     static constexpr std::size_t usual_inbox = 256 << 10;
 
     void read() {
-        const Stream::Count count = stream_->read(std::span{inbox_}.subspan(filled_));
+        const Socket::Count count = socket_->read(std::span{inbox_}.subspan(filled_));
         filled_ += count.value_or(0);
         if (count && deliver()) return listen();
-        if (!stream_) return;
+        if (!socket_) return;
         close();
         handlers_.closed();
     }
@@ -49,7 +49,7 @@ private:
             if (undelivered_.size() < frame_header_bytes + *length) break;
             const std::string_view body = undelivered_.substr(frame_header_bytes, *length);
             undelivered_.remove_prefix(frame_header_bytes + *length);
-            if (!handlers_.received(body) || !stream_) return false;
+            if (!handlers_.received(body) || !socket_) return false;
         }
         const std::string_view rest = std::exchange(undelivered_, {});
         // The inbox grows with what has arrived, not with what a peer announces.
@@ -62,12 +62,12 @@ private:
     }
 
     void write() {
-        if (!stream_) return;
-        const Stream::Count count = stream_->write(std::string_view{outbox_}.substr(written_));
+        if (!socket_) return;
+        const Socket::Count count = socket_->write(std::string_view{outbox_}.substr(written_));
         written_ += count.value_or(0);
         if (count && written_ < outbox_.size()) {
             if (written_ > outbox_.size() / 2) outbox_.erase(0, std::exchange(written_, 0));
-            return stream_->when_writable([this] { shared_from_this()->write(); });
+            return socket_->when_writable([this] { shared_from_this()->write(); });
         }
         std::string{}.swap(outbox_);
         written_ = 0;
@@ -76,7 +76,7 @@ private:
     }
 
     Loop& loop_;
-    std::unique_ptr<Stream> stream_;
+    std::unique_ptr<Socket> socket_;
     std::size_t max_bytes_;
     Handlers handlers_;
     std::string inbox_ = std::string(first_inbox, '\0');
@@ -88,10 +88,10 @@ private:
 };
 
 Connection::Connection(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers)
-    : Connection{loop, std::make_unique<Stream>(loop, std::move(socket)), max_bytes, std::move(handlers)} {}
+    : Connection{loop, std::make_unique<Socket>(loop, std::move(socket)), max_bytes, std::move(handlers)} {}
 
-Connection::Connection(Loop& loop, std::unique_ptr<Stream> stream, std::size_t max_bytes, Handlers handlers)
-    : state_{std::make_shared<State>(loop, std::move(stream), max_bytes, std::move(handlers))} {
+Connection::Connection(Loop& loop, std::unique_ptr<Socket> socket, std::size_t max_bytes, Handlers handlers)
+    : state_{std::make_shared<State>(loop, std::move(socket), max_bytes, std::move(handlers))} {
     state_->listen();
 }
 

@@ -25,7 +25,7 @@ public:
 
     /// A message of more than `max_bytes` closes the connection as soon as it is announced.
     Connection(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers);
-    Connection(Loop& loop, std::unique_ptr<Stream> stream, std::size_t max_bytes, Handlers handlers);
+    Connection(Loop& loop, std::unique_ptr<Socket> socket, std::size_t max_bytes, Handlers handlers);
     Connection(const Connection&) = delete;
     ~Connection();
 
@@ -33,7 +33,7 @@ public:
     void send(const Message& message);
     void send(std::string_view body);
 
-    /// From inside `received`: gives up the stream, with all that came behind that message.
+    /// From inside `received`: gives up the socket, with all that came behind that message.
     Opened release();
 
 private:

@@ -1,16 +1,16 @@
-/// Two streams joined, so that each one's peer hears the other's.
+/// Two sockets joined, so that each one's peer hears the other's.
 #pragma once
 
 #include <memory>
 #include <string>
 
-#include "net/stream.h"
+#include "net/socket.h"
 
 namespace berth {
 
-/// A stream, and what has been read from it already.
+/// A socket, and what has been read from it already.
 struct Opened {
-    std::unique_ptr<Stream> stream;
+    std::unique_ptr<Socket> socket;
     std::string read;
 };
 
@@ -24,7 +24,7 @@ public:
 private:
     struct Way {
         Opened from;
-        Stream* to = nullptr;
+        Socket* to = nullptr;
         bool is_over = false;
     };
 

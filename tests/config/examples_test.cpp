@@ -25,7 +25,7 @@ TEST(Examples, MonashHasItsMixOfHardware) {
     EXPECT_EQ(dgx.cpus, 40);
     EXPECT_EQ(dgx.memory, Mebibytes{512} * 1024);
     EXPECT_THAT(dgx.features, ElementsAre("broadwell", "V100-32G"));
-    EXPECT_THAT(dgx.gres, ElementsAre(NodeGres{{"gpu", "V100", 8}, true}));
+    EXPECT_THAT(dgx.gres, ElementsAre(NodeGres{{"gpu", "V100", 8}, true, *expand_hostlist("/dev/nvidia[0-7]")}));
 }
 
 TEST(Examples, SmuSplitsItsNodesByTimeLimit) {

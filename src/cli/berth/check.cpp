@@ -20,8 +20,8 @@ constexpr int needs_waiver = 3;
 
 constexpr const char* help = R"(Usage: berth check SLURM_CONF
 
-Reads a slurm.conf, with the gres.conf and berth.conf beside it, and lists each
-key as honoured, not needed or unsupported. It starts nothing.
+Reads a slurm.conf, with the gres.conf, cgroup.conf and berth.conf beside it,
+and lists each key as honoured, not needed or unsupported. It starts nothing.
 
 Exit status:
   0  Berth would run this configuration

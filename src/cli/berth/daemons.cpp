@@ -26,9 +26,9 @@ StateDir absolute(const StateDir& dir) {
     return error ? dir : StateDir{path.string()};
 }
 
-Result<> start_daemon(const StateDir& dir, Daemon daemon, const std::string& configuration) {
+Result<> start_daemon(const StateDir& dir, Daemon daemon, std::span<const std::string> site) {
     std::vector<std::string> command{"berthd", std::string{format_as(daemon)}, dir.path()};
-    if (daemon == Daemon::Controller && !configuration.empty()) command.push_back(configuration);
+    if (daemon == Daemon::Controller) command.insert(command.end(), site.begin(), site.end());
     const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
     const Fd log = BERTH_TRY(open_file(dir.log_file(daemon), O_RDWR | O_CREAT | O_APPEND, 0600));
     const off_t earlier_lines = ::lseek(log.get(), 0, SEEK_END);

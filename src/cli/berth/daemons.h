@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <span>
 #include <string>
 
 #include "api/state_dir.h"
@@ -13,8 +14,8 @@ namespace berth::cli {
 /// With an absolute path, since daemons and jobs work in other folders.
 StateDir absolute(const StateDir& dir);
 
-/// Returns when the daemon serves. `configuration` is for the controller, and may be empty.
-Result<> start_daemon(const StateDir& dir, Daemon daemon, const std::string& configuration);
+/// Returns when the daemon serves. `site` is for the controller: the words that follow its folder.
+Result<> start_daemon(const StateDir& dir, Daemon daemon, std::span<const std::string> site = {});
 
 /// Returns whether it was running. One that does not heed SIGTERM within `grace` is killed.
 Result<bool> stop_daemon(const StateDir& dir, Daemon daemon, std::chrono::milliseconds grace);
@@ -22,7 +23,7 @@ Result<bool> stop_daemon(const StateDir& dir, Daemon daemon, std::chrono::millis
 /// Asks once. Daemons that say nothing within `patience` give Interrupted.
 Verdict<proto::Pong> ping(const StateDir& dir, std::chrono::seconds patience);
 
-/// The file that names the slurm.conf of a cluster from `berth up` until `berth down`.
+/// The file that holds the words for the controller, a line each, from `berth up` until `berth down`.
 inline std::string configuration_note(const StateDir& dir) { return dir.file("configuration"); }
 
 }  // namespace berth::cli

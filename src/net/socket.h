@@ -1,4 +1,4 @@
-/// Bytes on a socket that never blocks the loop.
+/// A stream socket that never blocks the loop.
 #pragma once
 
 #include <optional>
@@ -9,14 +9,14 @@
 
 namespace berth {
 
-/// Destroying a stream closes it, and drops the tasks that wait for it.
-class Stream {
+/// Destroying a socket closes it, and drops the tasks that wait for it.
+class Socket {
 public:
     /// How many bytes moved, which is zero if none can yet. Unset once none ever will.
     using Count = std::optional<std::size_t>;
 
-    Stream(Loop& loop, Fd socket) : watch_{loop, std::move(socket)} {}
-    virtual ~Stream() = default;
+    Socket(Loop& loop, Fd socket) : watch_{loop, std::move(socket)} {}
+    virtual ~Socket() = default;
 
     virtual Count read(std::span<char> room);
     /// What was not taken must be offered again, ahead of anything else.
@@ -27,7 +27,7 @@ public:
     virtual void when_readable(Task task) { watch_.when_readable(std::move(task)); }
     void when_writable(Task task) { watch_.when_writable(std::move(task)); }
 
-    int socket() const { return watch_.descriptor(); }
+    int descriptor() const { return watch_.descriptor(); }
 
 private:
     Watch watch_;
