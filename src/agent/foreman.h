@@ -10,6 +10,7 @@
 #include "api/attempt.h"
 #include "api/state_dir.h"
 #include "base/time.h"
+#include "proto/agent.pb.h"
 
 namespace berth {
 

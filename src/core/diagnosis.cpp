@@ -23,7 +23,7 @@ std::string brief_names(const Inventory& inventory, std::span<const NodeIndex> n
 std::string gres_among(const Site& site, std::span<const NodeIndex> nodes) {
     std::vector<Gres> most;
     for (const NodeIndex node : nodes) {
-        for (const auto& [gres, numbered] : site[node].gres) {
+        for (const auto& [gres, numbered, files] : site[node].gres) {
             const auto same = std::ranges::find_if(
                 most, [&](const Gres& each) { return each.name == gres.name && each.type == gres.type; });
             if (same == most.end())

@@ -10,6 +10,7 @@
 #include "api/attempt.h"
 #include "base/fd.h"
 #include "model/job.h"
+#include "proto/agent.pb.h"
 #include "shepherd/environment.h"
 
 namespace berth {
