@@ -1,7 +1,7 @@
 # Every program goes in libexec/berth, and only Berth's own names are linked from bin. So a Slurm that
 # is already installed keeps its sbatch, and each user chooses Berth's with `berth env`.
 
-install(TARGETS berth berthd berth-shepherd DESTINATION libexec/berth)
+install(TARGETS berth berthd berth-shepherd berth-pmix DESTINATION libexec/berth)
 
 function(install_link name target destination)
   file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)

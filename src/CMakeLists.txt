@@ -9,6 +9,7 @@ berth_library(api berth_model berth_proto)
 berth_library(sched berth_model)
 berth_library(core berth_sched berth_api)
 
+berth_library(contain berth_model)
 berth_library(config berth_model)
 berth_library(request berth_model)
 berth_library(cli berth_request berth_config berth_api)
@@ -17,12 +18,14 @@ berth_library(store berth_api SQLite::SQLite3 OpenSSL::Crypto)
 berth_library(net berth_api Boost::headers Threads::Threads)
 target_link_libraries(berth_net PRIVATE spdlog::spdlog)
 berth_library(controller berth_core berth_config berth_store berth_net ${HWLOC})
-berth_library(agent berth_net)
-berth_library(shepherd berth_api)
+berth_library(agent berth_net berth_contain)
+berth_library(shepherd berth_api berth_contain)
+berth_library(pmix berth_api PkgConfig::PMIX Threads::Threads)
 
 berth_program(berthd daemon berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
 berth_program(berth-shepherd shepherd berth_shepherd -static)
+berth_program(berth-pmix pmix berth_pmix)
 
 # A command lives for under a millisecond, and loading even libc would add half as much again.
 # So it must not call getpwnam or its relatives: see cli/names.h.

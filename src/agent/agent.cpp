@@ -76,7 +76,7 @@ private:
     }
 
     void attach(Slot slot, Result<Fd> socket) {
-        if (!socket) return foreman_.shepherd_gone(wall_clock(), slot, spool_.marker(slot));
+        if (!socket) return foreman_.shepherd_gone(wall_clock(), slot, spool_.bury(slot));
         Connection::Handlers handlers{
             .received =
                 [this, slot](std::string_view body) {
@@ -89,7 +89,7 @@ private:
             .closed =
                 [this, slot] {
                     shepherds_.erase(slot);
-                    foreman_.shepherd_gone(wall_clock(), slot, spool_.marker(slot));
+                    foreman_.shepherd_gone(wall_clock(), slot, spool_.bury(slot));
                     carry_out();
                 },
         };

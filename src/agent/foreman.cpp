@@ -53,6 +53,8 @@ void Foreman::shepherd_spoke(Slot slot, const proto::Marker& marker) {
     if (post.attempt != attempt || post.end) return;
     if (marker.has_ending()) {
         post.end = marker;
+        // It may still have a process that it could not kill.
+        if (!marker.fault().empty()) post.is_reusable = false;
         report_end(post);
     } else if (!marker.steps().empty()) {
         // Not kept: a new controller sends each unfinished step again, and the shepherd answers again.

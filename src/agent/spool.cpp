@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <random>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -12,6 +13,7 @@
 #include "api/unix_socket.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "contain/job_cgroup.h"
 
 namespace berth {
 
@@ -63,7 +65,17 @@ proto::Marker Spool::marker(Slot slot) const {
     return marker;
 }
 
+proto::Marker Spool::bury(Slot slot) const {
+    proto::Marker last = marker(slot);
+    const std::vector<std::string> folders{last.cgroups().begin(), last.cgroups().end()};
+    // Rare enough to wait for. Processes that take longer to die have been killed all the same.
+    for (int tries = 0; !dissolve_cgroup(folders) && tries < 100; ++tries) std::this_thread::sleep_for(5ms);
+    return last;
+}
+
 void Spool::clear(Slot slot) const {
+    const proto::Marker last = marker(slot);
+    dissolve_cgroup(std::vector<std::string>{last.cgroups().begin(), last.cgroups().end()});
     for (const std::string& path : {dir_.script(slot), dir_.shepherd_socket(slot), dir_.door(slot), dir_.marker(slot)})
         ::unlink(path.c_str());
 }

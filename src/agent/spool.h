@@ -21,12 +21,14 @@ public:
     Result<Fd> hire(Slot slot) const;
     Result<Fd> connect(Slot slot) const;
 
-    /// Empty if the shepherd never had a job.
-    proto::Marker marker(Slot slot) const;
+    /// Kills what a shepherd that has gone has left of its job, and returns its marker, which is empty if it had none.
+    proto::Marker bury(Slot slot) const;
     void clear(Slot slot) const;
 
 private:
     explicit Spool(StateDir dir) : dir_{std::move(dir)} {}
+
+    proto::Marker marker(Slot slot) const;
 
     StateDir dir_;
     std::uint64_t name_ = 0;

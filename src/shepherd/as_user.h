@@ -1,10 +1,11 @@
-/// What the shepherd's children do. Each becomes the job's owner before it touches anything that the owner named.
+/// The shepherd's children. Each becomes the job's owner before it touches anything that the owner named.
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include "model/job.h"
-#include "shepherd/environment.h"
+#include "base/fd.h"
+#include "shepherd/assignment.h"
 
 namespace berth {
 
@@ -14,11 +15,30 @@ struct ChildExit {
     std::string cause;
 };
 
-/// Turns this process into the job's script, which is at `script`. Returns only if it cannot.
-ChildExit become_script(const Job& job, const Payload& payload, const Surroundings& surroundings,
-                        const std::string& script);
+struct Child {
+    pid_t pid = 0;
+    Fd failure;  // Holds the cause, if there was one. Hangs up when the child ends or runs a program.
+};
 
-/// Adds a line to the job's standard error.
-ChildExit leave_note(const Job& job, const std::string& line);
+/// Runs `work` in a child that is the job's owner, in the job's cgroup and in a session of its own,
+/// on `node`. Of the shepherd's descriptors it has only a copy of `kept`, which `work` is given.
+Result<Child> fork_as_owner(const Assignment& assignment, const std::string& node,
+                            const std::function<ChildExit(Fd)>& work, int kept = -1);
+
+/// As the user, so that no limit can rise above the node's hard one.
+void take_limits(const std::vector<ProcessLimit>& limits);
+
+/// Always for appending, so that the streams and Berth's notes never overwrite each other. Makes missing folders.
+Result<Fd> open_log(const std::string& path, bool keeps_contents);
+
+Result<> redirect(int stream, const Fd& file);
+
+/// Runs a program to its end, and returns how it ended and what it printed. It reads nothing.
+struct Printed {
+    ExitStatus exit;
+    std::string text;
+};
+Result<Printed> run_for_output(const std::string& program, std::vector<std::string> words,
+                               std::vector<std::string> environment);
 
 }  // namespace berth

@@ -1,27 +1,23 @@
-/// The variables that a batch script starts with.
+/// The variables that a job's programs start with. `inherited` is in the form of `Payload::environment`.
 #pragma once
 
-#include <sys/types.h>
-
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "model/job.h"
+#include "model/variables.h"
+#include "shepherd/assignment.h"
 
 namespace berth {
 
-/// What a job is told that its record does not hold.
-struct Surroundings {
-    std::string cluster;
-    std::string configuration;
-    std::string state_dir;
-    std::string real_host;
-    std::string commands;  // The folder that holds sbatch and the rest.
-};
+Variables script_environment(const Assignment& assignment, std::string_view inherited);
 
-/// `inherited` has "NAME=value" entries that each end in a zero byte; of two with one name, the later counts.
-std::vector<std::string> job_environment(const Job& job, const Surroundings& surroundings, std::string_view inherited,
-                                         pid_t script);
+/// What the tasks on the node at `place` in the step have in common.
+Variables step_environment(const Assignment& assignment, const Step& step, std::uint32_t place,
+                           std::string_view inherited, bool keeps_job_counts);
+
+/// For Prolog and Epilog. Since they run as root, it has nothing of the user's environment.
+Variables site_program_environment(const Assignment& assignment, const std::string& node, std::string_view context);
+
+/// Tells CUDA and its like to use `gpus`, which are some of the job's on the node.
+void show_gpus(Variables& variables, const Assignment& assignment, const std::string& node, const IndexSet& gpus);
 
 }  // namespace berth

@@ -7,7 +7,7 @@
 
 namespace berth {
 
-/// Agents connect to `listener`. Returns once there is neither an agent nor a job.
-Result<> run_shepherd(const StateDir& dir, Slot slot, Fd listener);
+/// Agents connect to `listener`, and bring callers to `door`. Returns once there is neither an agent nor a job.
+Result<> run_shepherd(const StateDir& dir, Slot slot, Fd listener, Fd door);
 
 }  // namespace berth

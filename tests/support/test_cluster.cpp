@@ -230,6 +230,7 @@ void TestCluster::answer_from_store(const Effects& effects) {
         must(store_.read_payload(submission, payload));
         replies_[channel.number].emplace_back().set_script(payload.script());
     }
+    for (const auto& [channel, request] : effects.host_requests) replies_[channel.number].emplace_back().set_hosts("");
     for (const Channel channel : effects.reconfigurations) events_.emplace_back(Reconfigured{channel, site_});
 }
 
