@@ -107,6 +107,10 @@ Desk::Progress Desk::serve(Channel channel, Call& call) {
     using proto::Request;
     const Request& request = call.request;
     const Identity& caller = call.caller;
+    // A job in root's group could read and write much of what only root should.
+    if (request.has_submit() && call.role == Role::User && !state_.peers.at(channel.agent).speaks_for_root &&
+        (caller.gid == Gid{0} || std::ranges::count(caller.group_ids, Gid{0}) > 0))
+        return refuse(Denial::InvalidUser, "this host may not speak for root's group; use an admin host");
     if (!may_send(call.role, request.kind_case())) {
         if (may_send(Role::Admin, request.kind_case())) {
             return refuse(Denial::InvalidUser, call.role == Role::Guest

@@ -39,13 +39,22 @@ Result<> set_affinity(const IndexSet& cpus) {
     return {};
 }
 
+/// A job that uses fewer threads of a core than it has was given the idle ones too.
+std::uint32_t width_of_task(const StepPart& part, const proto::Fittings& fittings) {
+    const std::uint32_t asked = part.step.cpus_per_task;
+    const std::uint32_t used = part.assignment.job.request().resources.threads_per_core.value_or(0);
+    if (used == 0 || used >= fittings.threads_per_core()) return asked;
+    const std::uint64_t whole_cores = std::uint64_t{(asked + used - 1) / used} * fittings.threads_per_core();
+    return whole_cores * part.share().ranks.size() <= part.share().cpus.size() ? whole_cores : asked;
+}
+
 Result<> bind_cpus(const StepPart& part, TaskName name) {
     const proto::Binding& binding = part.start.cpus();
     const std::string& node = part.share().node;
     const proto::Fittings* const fittings = part.assignment.fittings_of(node);
     IndexSet cpus;
     if (fittings != nullptr) {
-        cpus = BERTH_TRY(cpus_for_task(binding, part.share(), part.step.cpus_per_task, name.local, *fittings,
+        cpus = BERTH_TRY(cpus_for_task(binding, part.share(), width_of_task(part, *fittings), name.local, *fittings,
                                        part.assignment.rules.bind_tasks));
     }
     if (!cpus.empty()) BERTH_TRY(set_affinity(cpus));
