@@ -8,6 +8,10 @@ berth_test(cli berth_cli)
 
 berth_test(agent berth_agent)
 berth_test(store berth_store)
+berth_test(api berth_api)
+berth_test(contain berth_contain)
+berth_test(shepherd berth_shepherd)
+berth_test(pmix berth_pmix)
 
 add_library(test_support STATIC EXCLUDE_FROM_ALL support/test_cluster.cpp)
 target_include_directories(test_support PUBLIC .)

@@ -16,12 +16,12 @@ TEST(LifeCycle, AJobRunsAndItsResultGoesToTheHistory) {
     TestCluster cluster{one_core};
     const JobId job = cluster.submit("-t 10");
     EXPECT_THAT(cluster.job(job), RunsOn("n1"));
-    EXPECT_EQ(Time{Duration{cluster.attempts.at(job).deadline()}}, cluster.now() + 10min);
+    EXPECT_EQ(Time{Duration{cluster.agent().attempts.at(job).deadline()}}, cluster.now() + 10min);
 
     cluster.pass(90s);
     cluster.end(job, 3);
     EXPECT_THAT(cluster.queue(), IsEmpty());
-    EXPECT_THAT(cluster.attempts, IsEmpty());
+    EXPECT_THAT(cluster.agent().attempts, IsEmpty());
     EXPECT_THAT(cluster.job(job), Is(JobState::Failed));
     EXPECT_EQ(cluster.job(job).ending->exit.code, 3);
     EXPECT_EQ(cluster.job(job).elapsed(cluster.now()), 90s);
@@ -48,7 +48,7 @@ TEST(LifeCycle, ARequeuedJobRunsAgainAndBothAttemptsAreKept) {
     ASSERT_TRUE(cluster.act(fmt::to_string(job), &ActOnJobs::mutable_requeue));
     cluster.end(job);
 
-    EXPECT_THAT(cluster.launches, ElementsAre(job, job));
+    EXPECT_THAT(cluster.agent().launches, ElementsAre(job, job));
     EXPECT_THAT(cluster.history(true), ElementsAre(Is(JobState::Requeued), RunsOn("n1")));
     EXPECT_EQ(cluster.job(job).restarts, 1);
 }
@@ -70,11 +70,11 @@ TEST(LifeCycle, TimeSpentSuspendedMovesTheDeadline) {
     const JobId job = cluster.submit("-t 10");
     const Time start = cluster.now();
     ASSERT_TRUE(cluster.act("1", &ActOnJobs::mutable_suspend, root));
-    EXPECT_FALSE(cluster.attempts.at(job).has_deadline());
+    EXPECT_FALSE(cluster.agent().attempts.at(job).has_deadline());
 
     cluster.pass(1h);
     ASSERT_TRUE(cluster.act("1", &ActOnJobs::mutable_resume, root));
-    EXPECT_EQ(Time{Duration{cluster.attempts.at(job).deadline()}}, start + 70min);
+    EXPECT_EQ(Time{Duration{cluster.agent().attempts.at(job).deadline()}}, start + 70min);
 }
 
 TEST(LifeCycle, BeginAndDeadlineActWithoutAnyEvent) {
@@ -104,12 +104,12 @@ TEST(Arrays, TheThrottleHoldsThroughARestart) {
     TestCluster cluster{"NodeName=n1 CPUs=8"};
     const JobId array = cluster.submit("--array=1-5%2");
     cluster.restart();
-    EXPECT_EQ(cluster.attempts.size(), 2);
+    EXPECT_EQ(cluster.agent().attempts.size(), 2);
     EXPECT_THAT(cluster.job(array), Waits(Reason::JobArrayTaskLimit));
 
-    cluster.end(cluster.launches.front());
-    EXPECT_EQ(cluster.attempts.size(), 2);
-    EXPECT_EQ(cluster.launches.size(), 3);
+    cluster.end(cluster.agent().launches.front());
+    EXPECT_EQ(cluster.agent().attempts.size(), 2);
+    EXPECT_EQ(cluster.agent().launches.size(), 3);
 }
 
 TEST(Dependencies, AFailedTaskIsRememberedThroughARestart) {
@@ -117,7 +117,7 @@ TEST(Dependencies, AFailedTaskIsRememberedThroughARestart) {
     const JobId array = cluster.submit("--array=1-2");
     const JobId on_success = cluster.submit("-d afterok:1");
     const JobId on_failure = cluster.submit("-d afternotok:1");
-    cluster.end(cluster.launches.front(), 1);
+    cluster.end(cluster.agent().launches.front(), 1);
     cluster.restart();
     cluster.end(array);
 
@@ -181,9 +181,9 @@ TEST(Waiting, TheAnswerComesWithTheLastEnd) {
     wait.mutable_wait()->add_jobs()->set_id(1);
     const std::uint64_t channel = cluster.send(wait);
 
-    cluster.end(cluster.launches[1], 7);
+    cluster.end(cluster.agent().launches[1], 7);
     EXPECT_THAT(cluster.replies(channel), IsEmpty());
-    cluster.end(cluster.launches[0]);
+    cluster.end(cluster.agent().launches[0]);
     const proto::Waited waited = cluster.replies(channel).at(0).waited();
     EXPECT_EQ(waited.completed(), 1);
     EXPECT_EQ(waited.highest_exit_code(), 7);

@@ -25,7 +25,7 @@ std::vector<Request> every_request() {
 
 TEST(Permissions, EveryRequestHasARowAndUsersAreKeptToTheirs) {
     const std::set for_admins{Request::kUpdateNodes, Request::kUpdatePartition, Request::kReconfigure,
-                              Request::kAddAccounts, Request::kAddUsers, Request::kManageHosts};
+                              Request::kAddAccounts, Request::kAddUsers,        Request::kManageHosts};
     std::vector<Request> requests = every_request();
     // The agents see to this one.
     EXPECT_EQ(std::erase_if(requests, std::mem_fn(&Request::has_attach)), 1);
@@ -41,6 +41,37 @@ TEST(Permissions, EveryRequestHasARowAndUsersAreKeptToTheirs) {
         EXPECT_FALSE(is_barred(request, root)) << request.kind_case();
     }
     EXPECT_THAT(cluster.ask({}, root), IsRefused(Denial::BadRequest));
+}
+
+TEST(Permissions, OnlyAnAdminHostSpeaksForRoot) {
+    auto cluster = TestCluster::of_hosts("NodeName=n1");
+    const JobId job = cluster.submit("");
+    cluster.agent().speaks_for_root = false;
+    cluster.connect_agent();
+
+    Identity in_roots_group = alice;
+    in_roots_group.group_ids.push_back(Gid{0});
+    EXPECT_THAT(cluster.try_submit("", root), IsRefused(Denial::InvalidUser));
+    EXPECT_THAT(cluster.try_submit("", in_roots_group), IsRefused(Denial::InvalidUser));
+    EXPECT_THAT(cluster.cancel(job, root), IsRefused(Denial::InvalidUser));
+    EXPECT_ANY_THROW(cluster.set_node("n1", proto::UpdateNodes::DRAIN));
+    EXPECT_THAT(cluster.job(job), RunsOn("n1"));
+    EXPECT_TRUE(cluster.cancel(job));
+}
+
+TEST(Permissions, AHostReportsOnlyOnItsOwnNodesAndJobs) {
+    auto cluster = TestCluster::of_hosts("NodeName=n[1-2]");
+    const JobId job = cluster.submit("-w n1");
+    cluster.agent("n2").attempts = cluster.agent("n1").attempts;
+    cluster.end(job, 0, "n2");
+    EXPECT_THAT(cluster.job(job), RunsOn("n1"));
+
+    proto::FromAgent slander;
+    proto::Checkup::Finding& finding = *slander.mutable_checkup()->add_findings();
+    finding.set_node("n1");
+    finding.set_fault("broken");
+    cluster.tell(slander, "n2");
+    EXPECT_FALSE(cluster.state().shown_condition(NodeIndex{0}).drain);
 }
 
 TEST(Permissions, NobodyButTheOwnerOrAnAdminTouchesAJob) {

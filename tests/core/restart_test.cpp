@@ -17,7 +17,7 @@ TEST(Restart, JobsKeepTheirPlacesAndNoneIsLaunchedTwice) {
     cluster.restart();
 
     EXPECT_THAT(cluster.queue(), ElementsAre(RunsOn("n1"), Waits(Reason::Resources), Waits(Reason::JobHeldUser)));
-    EXPECT_THAT(cluster.launches, ElementsAre(running));
+    EXPECT_THAT(cluster.agent().launches, ElementsAre(running));
 }
 
 TEST(Restart, IdsAreNotUsedAgain) {
@@ -45,11 +45,11 @@ TEST(Restart, ARepeatedSubmissionMakesNoSecondJob) {
 TEST(Restart, ALaunchThatNeverArrivedIsSentAgainWithAllOfItsTime) {
     TestCluster cluster{"NodeName=n1 CPUs=1"};
     const JobId job = cluster.submit("-t 1");
-    cluster.attempts.clear();
+    cluster.agent().attempts.clear();
     cluster.pass(1h);
     cluster.restart();
 
-    EXPECT_EQ(Time{Duration{cluster.attempts.at(job).deadline()}}, cluster.now() + 1min);
+    EXPECT_EQ(Time{Duration{cluster.agent().attempts.at(job).deadline()}}, cluster.now() + 1min);
     EXPECT_EQ(cluster.job(job).restarts, 0);
 }
 
@@ -58,8 +58,8 @@ TEST(Restart, AHostThatRebootedMayHaveRunTheJobSoItIsANewAttempt) {
     const JobId again = cluster.submit("");
     const JobId once = cluster.submit("--no-requeue");
     cluster.lose_agent();
-    cluster.attempts.clear();
-    ++cluster.spool;
+    cluster.agent().attempts.clear();
+    ++cluster.agent().spool;
     cluster.connect_agent();
 
     EXPECT_EQ(cluster.job(again).restarts, 1);
@@ -69,12 +69,12 @@ TEST(Restart, AHostThatRebootedMayHaveRunTheJobSoItIsANewAttempt) {
 TEST(Restart, AnAttemptThatTheStoreDoesNotKnowIsStopped) {
     TestCluster cluster{"NodeName=n1 CPUs=1"};
     const JobId stray{42};
-    Attempt{stray}.to(*cluster.attempts[stray].mutable_attempt());
+    Attempt{stray}.to(*cluster.agent().attempts[stray].mutable_attempt());
     cluster.restart();
 
-    EXPECT_TRUE(cluster.attempts.at(stray).has_stop());
+    EXPECT_TRUE(cluster.agent().attempts.at(stray).has_stop());
     cluster.end(stray);
-    EXPECT_THAT(cluster.attempts, IsEmpty());
+    EXPECT_THAT(cluster.agent().attempts, IsEmpty());
 }
 
 TEST(Restart, ADrainAndAnAccountOutlastIt) {

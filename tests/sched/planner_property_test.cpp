@@ -97,13 +97,13 @@ private:
 
     void end_early() {
         const auto job = any_job();
-        if (job && cluster_.attempts.contains(*job)) cluster_.end(*job);
+        if (job && cluster_.agent().attempts.contains(*job)) cluster_.end(*job);
     }
 
     void let_time_pass(Duration time) {
         cluster_.together([&] {
             cluster_.pass(time);
-            for (const auto& [job, control] : cluster_.attempts) {
+            for (const auto& [job, control] : cluster_.agent().attempts) {
                 if (control.has_stop() || Time{Duration{control.deadline()}} <= cluster_.now()) cluster_.end(job);
             }
         });
@@ -144,7 +144,7 @@ private:
         std::vector<JobId> jobs;
         jobs.reserve(expected_.size());
         for (const auto& [job, booking] : expected_) jobs.push_back(job);
-        ASSERT_EQ(std::exchange(cluster_.launches, {}), jobs);
+        ASSERT_EQ(std::exchange(cluster_.agent().launches, {}), jobs);
         for (const auto& [job, booking] : std::exchange(expected_, {}))
             EXPECT_EQ(cluster_.state().planner().holding(job).placement, booking.placement);
         expect_nothing_given_twice(cluster_.state());
@@ -198,7 +198,7 @@ TEST(PlannerProperty, NoLaterJobDelaysAPromisedStart) {
                 promised[*job] = accepted.forecast->start;
             cluster.together([&] {
                 cluster.pass(1min);
-                for (const auto& [running, control] : cluster.attempts) {
+                for (const auto& [running, control] : cluster.agent().attempts) {
                     if (Time{Duration{control.deadline()}} <= cluster.now()) cluster.end(running);
                 }
             });

@@ -1,5 +1,6 @@
 #include "support/test_cluster.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -32,10 +33,12 @@ Site site_from(std::string_view slurm_conf) {
 
 }  // namespace
 
-TestCluster::TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth)
+TestCluster::TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth, Fleet fleet)
     : site_{site_from(slurm_conf)},
       store_{must(Store::open(folder_.path()))},
-      archive_{must(Archive::open(folder_.path()))} {
+      archive_{must(Archive::open(folder_.path()))},
+      fleet_{fleet} {
+    for (const Node& node : site_.nodes) agents_[fleet == Fleet::Joined ? node.name : ""];
     site_.reservation_depth = reservation_depth;
     restart();
 }
@@ -103,12 +106,14 @@ std::vector<Job> TestCluster::queue() {
     proto::Request request;
     request.mutable_list_jobs()->set_with_forecasts(true);
     request.mutable_list_jobs()->set_with_shares(true);
+    request.mutable_list_jobs()->set_with_steps(true);
     return list(request);
 }
 
 std::vector<Job> TestCluster::history(bool with_earlier_attempts) {
     proto::Request request;
     request.mutable_list_history()->set_with_earlier_attempts(with_earlier_attempts);
+    request.mutable_list_history()->set_with_steps(true);
     return list(request);
 }
 
@@ -139,17 +144,26 @@ std::string TestCluster::why(JobId id) {
     return text;
 }
 
-void TestCluster::end(JobId job, std::uint32_t exit_code) {
+void TestCluster::end(JobId job, std::uint32_t exit_code, const std::string& host) {
     proto::FromAgent message;
-    *message.mutable_ended()->mutable_attempt() = attempts.at(job).attempt();
+    *message.mutable_ended()->mutable_attempt() = agent(host).attempts.at(job).attempt();
     const JobState outcome = exit_code == 0 ? JobState::Completed : JobState::Failed;
     encode(Ending{.time = now_, .outcome = outcome, .exit = {exit_code}}, *message.mutable_ended()->mutable_ending());
-    tell(std::move(message));
+    tell(std::move(message), host);
 }
 
 void TestCluster::pass(Duration time) {
-    now_ += time;
-    settle();
+    const bool has_reports = site_.node_timeout > 0s;
+    for (const Time end = now_ + time; now_ < end;) {
+        now_ = has_reports ? now_ + 1s : end;
+        proto::FromAgent report;
+        report.mutable_report();
+        for (const auto& [host, each] : agents_) {
+            if (has_reports && each.connection && !each.is_silent)
+                events_.emplace_back(AgentSpoke{*each.connection, report});
+        }
+        settle();
+    }
 }
 
 void TestCluster::together(const std::function<void()>& events) {
@@ -160,8 +174,11 @@ void TestCluster::together(const std::function<void()>& events) {
 }
 
 void TestCluster::restart() {
-    cluster_.emplace(now_, Installation{}, site_, must(archive_.snapshot(now_)));
-    connect_agent();
+    cluster_.emplace(now_, Installation{.fleet = fleet_}, site_, must(archive_.snapshot(now_)));
+    for (auto& [host, each] : agents_) each.connection.reset();
+    for (auto& [host, each] : agents_) {
+        if (!each.is_silent) connect_agent(host);
+    }
 }
 
 void TestCluster::reconfigure(std::string_view slurm_conf) {
@@ -171,22 +188,27 @@ void TestCluster::reconfigure(std::string_view slurm_conf) {
     must(ask(request, root));
 }
 
-void TestCluster::lose_agent() {
-    events_.emplace_back(AgentLost{agent_});
+void TestCluster::lose_agent(const std::string& host) {
+    events_.emplace_back(AgentLost{*std::exchange(agent(host).connection, std::nullopt)});
     settle();
 }
 
-void TestCluster::connect_agent() {
-    agent_ = AgentId{std::to_underlying(agent_) + 1};
-    events_.emplace_back(AgentArrived{agent_, {.speaks_for_root = true}});
+void TestCluster::connect_agent(const std::string& host) {
+    TestAgent& caller = agent(host);
+    caller.connection = AgentId{++last_connection_};
+    caller.is_silent = false;
+    const std::string name = fleet_ == Fleet::Joined && host.empty() ? "login" : host;
+    events_.emplace_back(AgentArrived{*caller.connection, {name, caller.speaks_for_root}});
     proto::FromAgent message;
-    message.mutable_hello()->set_spool(spool);
-    for (const auto& [job, control] : attempts) *message.mutable_hello()->add_attempts() = control.attempt();
-    tell(std::move(message));
+    message.mutable_hello()->set_spool(caller.spool);
+    for (const auto& [job, control] : caller.attempts) *message.mutable_hello()->add_attempts() = control.attempt();
+    tell(message, host);
+    message.mutable_checkup();
+    if (fleet_ == Fleet::Joined) tell(message, host);
 }
 
-void TestCluster::tell(proto::FromAgent message) {
-    events_.emplace_back(AgentSpoke{agent_, std::move(message)});
+void TestCluster::tell(proto::FromAgent message, const std::string& host) {
+    events_.emplace_back(AgentSpoke{agent(host).connection.value(), std::move(message)});
     settle();
 }
 
@@ -197,20 +219,31 @@ void TestCluster::settle() {
         if (before_settling) before_settling();
         const Effects effects = cluster_->settle(now_);
         must(store_.commit(now_, effects.changes));
-        for (const Outgoing& outgoing : effects.messages) receive(outgoing.message);
+        for (const Outgoing& outgoing : effects.messages) receive(outgoing);
+        for (auto& [host, each] : agents_) {
+            if (std::ranges::count(effects.hang_ups, each.connection) > 0) each.connection.reset();
+        }
         answer_from_store(effects);
         if (after_settling) after_settling();
     } while (!events_.empty() || cluster_->next_due() == now_);
 }
 
-void TestCluster::receive(const proto::ToAgent& message) {
+void TestCluster::receive(const Outgoing& outgoing) {
+    const auto found = std::ranges::find(agents_, outgoing.agent, [](auto& each) { return each.second.connection; });
+    if (found == agents_.end() || found->second.is_silent) return;
+    TestAgent& hearer = found->second;
+    const proto::ToAgent& message = outgoing.message;
     const auto job_of = [](const proto::Attempt& attempt) { return Attempt::from(attempt).job; };
     if (message.has_answer())
         replies_[message.answer().channel()].emplace_back().ParseFromString(message.answer().reply());
-    if (message.has_launch())
-        attempts[launches.emplace_back(job_of(message.launch().control().attempt()))] = message.launch().control();
-    if (message.has_control()) attempts.at(job_of(message.control().attempt())) = message.control();
-    if (message.has_forget()) attempts.erase(job_of(message.forget()));
+    if (message.has_launch()) {
+        const proto::Control& control = message.launch().control();
+        hearer.attempts[hearer.launches.emplace_back(job_of(control.attempt()))] = control;
+    }
+    if (message.has_control()) hearer.attempts.at(job_of(message.control().attempt())) = message.control();
+    if (message.has_forget()) hearer.attempts.erase(job_of(message.forget()));
+    if (message.has_step()) hearer.steps.push_back(message.step());
+    if (message.has_signal()) hearer.signals.push_back(message.signal());
 }
 
 void TestCluster::answer_from_store(const Effects& effects) {
@@ -221,7 +254,7 @@ void TestCluster::answer_from_store(const Effects& effects) {
     }
     for (const auto& [channel, query] : effects.histories) {
         for (Bookmark bookmark; !bookmark.is_at_end();) {
-            JobsEncoder encoder{*replies_[channel.number].emplace_back().mutable_jobs()};
+            JobsEncoder encoder{*replies_[channel.number].emplace_back().mutable_jobs(), {.steps = true}};
             for (const Job& job : must(archive_.next_page(query, bookmark))) encoder.add(job);
         }
     }

@@ -1,4 +1,4 @@
-/// The real state machine over the real store, with a clock and an agent that the test plays.
+/// The real state machine over the real store, with a clock and agents that the test plays.
 #pragma once
 
 #include <deque>
@@ -18,10 +18,25 @@ inline const Identity root{Uid::Root, Gid{0}, "root", "root"};
 inline const Identity alice{Uid{5001}, Gid{5001}, "alice", "alice", {Gid{5001}}, {"alice"}};
 inline const Identity bob{Uid{5002}, Gid{5002}, "bob", "bob", {Gid{5002}, Gid{5100}}, {"bob", "dgx"}};
 
+/// What an agent has, which a test may read or tamper with.
+struct TestAgent {
+    std::optional<AgentId> connection;
+    bool speaks_for_root = true;
+    bool is_silent = false;
+    std::uint64_t spool = 1;
+    std::map<JobId, proto::Control> attempts;
+    std::vector<JobId> launches;
+    std::vector<proto::StepOrder> steps;
+    std::vector<proto::SendSignal> signals;
+};
+
+/// The host named "" has the commands and, unless the fleet is joined, every node.
 class TestCluster {
 public:
     /// Without a partition of its own, the site gets one of all its nodes.
-    explicit TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth = 32);
+    explicit TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth = 32,
+                         Fleet fleet = Fleet::Emulated);
+    static TestCluster of_hosts(std::string_view slurm_conf) { return TestCluster{slurm_conf, 32, Fleet::Joined}; }
 
     Time now() const { return now_; }
     const State& state() const { return cluster_->state(); }
@@ -46,30 +61,27 @@ public:
     std::vector<Job> history(bool with_earlier_attempts = false);
     std::string why(JobId id);
 
-    /// The job's processes are gone.
-    void end(JobId job, std::uint32_t exit_code = 0);
+    /// The job's processes on a host are gone.
+    void end(JobId job, std::uint32_t exit_code = 0, const std::string& host = "");
+    /// Agents that are not silent report each second, if the site has a SlurmdTimeout.
     void pass(Duration time);
     /// Whatever `events` sends reaches the planner at one moment.
     void together(const std::function<void()>& events);
 
-    /// A new controller starts from the store, and the agent greets it.
+    /// A new controller starts from the store, and the agents greet it.
     void restart();
     void reconfigure(std::string_view slurm_conf);
-    void lose_agent();
-    void connect_agent();
-
-    // What the agent has, which a test may read or tamper with.
-    std::uint64_t spool = 1;
-    std::map<JobId, proto::Control> attempts;
-    std::vector<JobId> launches;
+    void lose_agent(const std::string& host = "");
+    void connect_agent(const std::string& host = "");
+    TestAgent& agent(const std::string& host = "") { return agents_.at(host); }
+    void tell(proto::FromAgent message, const std::string& host = "");
 
     std::function<void()> before_settling;
     std::function<void()> after_settling;
 
 private:
-    void tell(proto::FromAgent message);
     void settle();
-    void receive(const proto::ToAgent& message);
+    void receive(const Outgoing& outgoing);
     void answer_from_store(const Effects& effects);
     std::vector<Job> list(const proto::Request& request);
 
@@ -79,7 +91,9 @@ private:
     Archive archive_;
     std::optional<Cluster> cluster_;
     Time now_{std::chrono::sys_days{std::chrono::January / 1 / 2030}};
-    AgentId agent_{};
+    Fleet fleet_;
+    std::map<std::string, TestAgent> agents_{{"", {}}};
+    std::uint64_t last_connection_ = 0;
     std::uint64_t last_channel_ = 0;
     std::deque<Event> events_;
     std::map<std::uint64_t, std::vector<proto::Reply>> replies_;
