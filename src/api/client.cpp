@@ -16,7 +16,7 @@ namespace {
 
 /// Whether a request that may have been carried out can be sent again.
 bool is_repeatable(const proto::Request& request) {
-    if (request.has_act_on_jobs()) return request.act_on_jobs().has_cancel();
+    if (request.has_act_on_jobs()) return request.act_on_jobs().has_cancel() || request.act_on_jobs().has_relinquish();
     return !request.has_update_partition() && !request.has_add_accounts() && !request.has_add_users();
 }
 
@@ -31,6 +31,15 @@ void keep_latest(std::vector<Job>& jobs) {
 }
 
 }  // namespace
+
+Verdict<> require_up(const StateDir& dir, Denial denial) {
+    if (::access(dir.client_socket().c_str(), W_OK) == 0) return {};
+    return refuse(denial, fmt::format("no cluster that you may use is up in {}; `berth up` starts one", dir.path()));
+}
+
+std::unexpected<Refusal> lost_agent(Denial denial, const Error& cause) {
+    return refuse(denial, fmt::format("{}; `berth up` restarts a daemon that has stopped", cause.message));
+}
 
 Verdict<proto::Reply> Client::call(const proto::Request& request) {
     proto::Reply answer;
@@ -84,30 +93,24 @@ Verdict<> Client::exchange(const proto::Request& request, const Receiver& receiv
         // Jobs outlast `berth down`, so a wait for them that has reached the cluster does too.
         outlasts_down = outlasts_down || (request.has_wait() && socket_);
         socket_ = Fd{};
-        if (!outlasts_down && ::access(dir_.client_socket().c_str(), W_OK) != 0) {
-            return refuse(denial,
-                          fmt::format("no cluster that you may use is up in {}; `berth up` starts one", dir_.path()));
-        }
+        if (!outlasts_down) BERTH_TRY(require_up(dir_, denial));
         std::this_thread::sleep_for(pause);
         if (Clock::now() >= deadline) return verdict;
     }
 }
 
 Verdict<> Client::try_once(std::string_view frame, const Receiver& receive, bool& has_received) {
-    const auto lost = [](Denial denial, const Error& error) {
-        return refuse(denial, fmt::format("{}; `berth up` restarts a daemon that has stopped", error.message));
-    };
     if (!socket_) {
         auto socket = connect_unix(dir_.client_socket());
-        if (!socket) return lost(Denial::Unavailable, socket.error());
+        if (!socket) return lost_agent(Denial::Unavailable, socket.error());
         socket_ = std::move(*socket);
     }
-    if (const auto sent = send_bytes(socket_.get(), frame); !sent) return lost(Denial::Unavailable, sent.error());
+    if (const auto sent = send_bytes(socket_.get(), frame); !sent) return lost_agent(Denial::Unavailable, sent.error());
 
     proto::Reply reply;
     for (bool more = true; more; has_received = true) {
         const auto received = receive_message(socket_.get(), reply, buffer_);
-        if (!received) return lost(Denial::Interrupted, received.error());
+        if (!received) return lost_agent(Denial::Interrupted, received.error());
         if (reply.has_refusal()) return std::unexpected{decoded<Refusal>(reply.refusal())};
         more = reply.more();
         receive(reply);

@@ -12,6 +12,12 @@
 
 namespace berth {
 
+/// Tells a cluster that is down, and so not worth waiting for, from one whose daemons restart.
+Verdict<> require_up(const StateDir& dir, Denial denial);
+
+/// The refusal for a connection to the agent that failed.
+std::unexpected<Refusal> lost_agent(Denial denial, const Error& cause);
+
 /// Connects on first use. While a daemon restarts, it waits and sends again whatever is safe to repeat.
 class Client {
 public:

@@ -11,11 +11,16 @@ using Arguments = std::span<char*>;
 
 int run_sacct(Arguments arguments);
 int run_sacctmgr(Arguments arguments);
+int run_salloc(Arguments arguments);
 int run_sbatch(Arguments arguments);
+int run_sbcast(Arguments arguments);
 int run_scancel(Arguments arguments);
 int run_scontrol(Arguments arguments);
+int run_seff(Arguments arguments);
 int run_sinfo(Arguments arguments);
 int run_squeue(Arguments arguments);
+int run_srun(Arguments arguments);
+int run_sstat(Arguments arguments);
 
 int run_berth(Arguments arguments);
 

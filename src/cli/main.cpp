@@ -19,11 +19,16 @@ struct Command {
 constexpr auto commands = std::to_array<Command>({
     {"sacct", run_sacct},
     {"sacctmgr", run_sacctmgr},
+    {"salloc", run_salloc},
     {"sbatch", run_sbatch},
+    {"sbcast", run_sbcast},
     {"scancel", run_scancel},
     {"scontrol", run_scontrol},
+    {"seff", run_seff},
     {"sinfo", run_sinfo},
     {"squeue", run_squeue},
+    {"srun", run_srun},
+    {"sstat", run_sstat},
 });
 
 Command choose(std::string_view path) {

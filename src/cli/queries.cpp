@@ -1,6 +1,7 @@
 #include "cli/queries.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -17,7 +18,7 @@ JobRef read_display_id(const std::string& id) {
 
 void add_failure(std::vector<Failure>& failures, Failure next) {
     const auto is_alike = [&](const Failure& other) {
-        return next.job.tasks && other.job.tasks && other.job.id == next.job.id &&
+        return next.job.tasks && other.job.tasks && other.job.id == next.job.id && other.job.step == next.job.step &&
                other.refusal.denial == next.refusal.denial;
     };
     if (const auto found = std::ranges::find_if(failures, is_alike); found != failures.end()) {
@@ -57,7 +58,33 @@ Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selectio
     query.set_with_files(extras.files);
     query.set_with_shares(extras.shares);
     query.set_with_hidden(extras.hidden);
+    query.set_with_steps(extras.steps);
     return client.list_jobs(query);
+}
+
+Verdict<std::vector<Job>> recall_jobs(Client& client, std::vector<JobRef> jobs) {
+    std::vector<Job> found;
+    if (jobs.empty()) return found;
+    proto::ListHistory query;
+    *query.mutable_filter() = to_filter({.jobs = std::move(jobs)});
+    query.set_with_steps(true);
+    BERTH_TRY(
+        client.list_history(query, [&](std::vector<Job>& some) { std::ranges::move(some, std::back_inserter(found)); }));
+    return found;
+}
+
+Verdict<> recall_steps(Client& client, std::span<Job> jobs) {
+    std::vector<JobRef> refs;
+    std::map<JobId, Run*> runs;
+    for (Job& job : jobs) {
+        if (!job.run) continue;
+        refs.push_back(ref_to(job));
+        runs[job.id] = &*job.run;
+    }
+    for (Job& job : BERTH_TRY(recall_jobs(client, std::move(refs)))) {
+        if (job.run && runs.contains(job.id)) runs[job.id]->steps = std::move(job.run->steps);
+    }
+    return {};
 }
 
 Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part) {

@@ -20,9 +20,16 @@ struct ListingExtras {
     bool files = false;
     bool shares = false;
     bool hidden = false;
+    bool steps = false;  // Those that are running.
 };
 
 Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selection, ListingExtras extras);
+
+/// From the history: the latest attempt at each job, with all of its steps.
+Verdict<std::vector<Job>> recall_jobs(Client& client, std::vector<JobRef> jobs);
+
+/// Gives each job of a listing its steps that have ended too.
+Verdict<> recall_steps(Client& client, std::span<Job> jobs);
 
 enum class ClusterPart : std::uint8_t { Licences, Nodes, Settings };
 

@@ -1,20 +1,17 @@
 #include "request/batch_command.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <climits>
 
 #include <fmt/core.h>
 
 #include "base/fd.h"
 #include "base/text.h"
 #include "request/job_environment.h"
-#include "request/process_limits.h"
+#include "request/node_files.h"
+#include "request/origin.h"
 #include "request/script.h"
 #include "request/settle.h"
 #include "syntax/pasted_text.h"
@@ -28,10 +25,6 @@ struct Script {
     std::string path;  // Empty for standard input and --wrap.
     std::string text;
 };
-
-bool has_option(std::span<const OptionUse> uses, std::string_view name) {
-    return std::ranges::any_of(uses, [&](const OptionUse& use) { return use.option->name == name; });
-}
 
 /// A bare name that is not in this folder is looked for on PATH.
 Result<Fd> open_script(std::string& path, Environment environment) {
@@ -93,30 +86,6 @@ Parsed<std::vector<OptionUse>> with_directives(const Script& script, const Optio
     return uses;
 }
 
-/// Names a line or a comma apart, with comments. "NAME*COUNT" is the one node.
-Result<std::string> read_node_file(const std::string& path) {
-    auto text = read_file(path, max_script_bytes);
-    if (text) text = to_unix_text(std::move(*text));
-    if (!text) return fail(fmt::format("cannot read the list of nodes in {}", path), text.error().message);
-    std::vector<std::string> names;
-    for (const std::string_view line : split(*text, '\n')) {
-        for (const std::string& name : split_list(line.substr(0, line.find('#'))))
-            names.push_back(name.substr(0, name.find('*')));
-    }
-    if (names.empty()) return fail(fmt::format("{} names no nodes", path));
-    return join(names, ",");
-}
-
-Result<> read_node_files(JobOptions& options) {
-    ResourceRequest& resources = options.resources();
-    if (options.node_file.empty() && resources.required_nodes.contains('/'))
-        options.node_file = resources.required_nodes;
-    if (!options.node_file.empty()) resources.required_nodes = BERTH_TRY(read_node_file(options.node_file));
-    if (resources.excluded_nodes.contains('/'))
-        resources.excluded_nodes = BERTH_TRY(read_node_file(resources.excluded_nodes));
-    return {};
-}
-
 /// `name` is a file's, or the number of an open descriptor.
 Result<std::optional<std::string>> read_export_file(const std::string& name) {
     if (name.empty()) return std::nullopt;
@@ -127,51 +96,22 @@ Result<std::optional<std::string>> read_export_file(const std::string& name) {
     return std::move(*bytes);
 }
 
-Result<std::uint32_t> job_umask(Environment environment) {
-    if (const auto text = find_variable(environment, "SLURM_UMASK")) {
-        std::uint32_t mask = 0;
-        const auto [stop, error] = std::from_chars(text->begin(), text->end(), mask, 8);
-        if (error == std::errc{} && stop == text->end() && mask <= 0777) return mask;
-        return fail(fmt::format("SLURM_UMASK={} is not an octal mask such as 0022", *text));
-    }
-    const mode_t mask = ::umask(0);
-    ::umask(mask);
-    return mask;
-}
-
-/// For text that is only ever shown, and must not crowd the rest out of `max_request_bytes`.
-std::string shown(std::string_view first, std::span<const std::string> rest) {
-    constexpr std::size_t longest = 16 << 10;
-    std::string text{first};
-    for (const std::string& word : rest) text.append(" ").append(word);
-    return text.size() <= longest ? text : text.substr(0, longest) + "...";
-}
-
-Result<> describe_origin(JobOptions& options, const Script& script, std::span<const std::string> words) {
-    std::array<char, PATH_MAX> folder{};
-    if (::getcwd(folder.data(), folder.size()) == nullptr) return fail_errno("cannot find the current folder");
+void name_script(JobOptions& options, const Script& script) {
     JobFiles& files = options.submission.files;
-    files.submit_dir = folder.data();
-    files.work_dir = absolute_path(files.work_dir, folder.data());
-    files.submit_line = shown("sbatch", words);
     if (!script.path.empty())
-        files.command = shown(absolute_path(script.path, folder.data()), options.submission.payload.arguments);
+        files.command = shown_line(absolute_path(script.path, files.submit_dir), options.submission.payload.arguments);
     if (JobRequest& request = options.submission.request; request.name.empty()) {
         request.name = options.wrap          ? "wrap"
                        : script.path.empty() ? "sbatch"
                                              : script.path.substr(script.path.rfind('/') + 1);
     }
-    return {};
 }
 
 Result<> fill_payload(JobOptions& options, Script script, Environment environment) {
     const std::optional<std::string> exported = BERTH_TRY(read_export_file(options.export_file));
+    options.submission.payload.script = options.wrap ? wrap_command(*options.wrap) : std::move(script.text);
     BERTH_TRY(export_environment(options, environment, exported));
-    Payload& payload = options.submission.payload;
-    payload.script = options.wrap ? wrap_command(*options.wrap) : std::move(script.text);
-    payload.umask = BERTH_TRY(job_umask(environment));
-    payload.limits = current_limits(options.propagated_limits);
-    return {};
+    return take_process_settings(options, environment);
 }
 
 }  // namespace
@@ -180,11 +120,8 @@ Parsed<JobOptions> read_batch_command(std::vector<std::string> words, Environmen
     const OptionScanner scanner{Sbatch};
     std::vector<OptionUse> typed;
     const std::span<const std::string> operands = BERTH_TRY(scanner.scan(words, Source::CommandLine, "", typed));
-    JobOptions options{.now = now,
-                       .help = has_option(typed, "help"),
-                       .usage = has_option(typed, "usage"),
-                       .version = has_option(typed, "version")};
-    if (options.help || options.usage || options.version) return options;
+    JobOptions options = initial_options(Sbatch, typed, now);
+    if (options.is_answered()) return options;
     if (!operands.empty() && operands[0] == ":") return reject_heterogeneous_job();
 
     std::vector<OptionUse> uses;
@@ -203,7 +140,8 @@ Parsed<JobOptions> read_batch_command(std::vector<std::string> words, Environmen
     BERTH_TRY(apply_options(uses, options));
     BERTH_TRY(read_node_files(options));
     BERTH_TRY(settle_options(options));
-    BERTH_TRY(describe_origin(options, script, words));
+    BERTH_TRY(describe_origin(options, "sbatch", words));
+    name_script(options, script);
     BERTH_TRY(fill_payload(options, std::move(script), environment));
     return options;
 }

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "base/result.h"
-#include "model/job_request.h"
+#include "model/step.h"
+#include "request/launch_options.h"
 
 namespace berth {
 
@@ -19,6 +20,7 @@ struct Rejection {
         Usage,    // "COMMAND: TEXT" and a pointer to --help; status 255.
         Option,   // "COMMAND: error: TEXT"; status 255.
         Request,  // "COMMAND: error: TEXT"; status 1.
+        Submission,  // The same, after the command's words for a job that is refused.
         Fatal,    // "COMMAND: fatal: TEXT"; status 1.
     };
 
@@ -38,9 +40,15 @@ inline std::unexpected<Rejection> reject(Rejection::Form form, std::string messa
 /// Where an option was given. A later source overrides an earlier one.
 enum class Source : std::uint8_t { Script, Environment, CommandLine };
 
+/// The commands that take job options. As bits, for a row of the table to name several.
+enum JobCommand : std::uint8_t { Sbatch = 1, Salloc = 2, Srun = 4 };
+
 struct JobOptions {
+    JobCommand command = Sbatch;
     Time now;  // What --begin and --deadline count from.
     Submission submission;
+    StepRequest step;  // srun's.
+    LaunchOptions launch;
 
     // These become part of the submission once every option is known.
     std::optional<std::string> wrap;
@@ -77,6 +85,13 @@ struct JobOptions {
     std::vector<std::string> advice;    // For a terminal only.
 
     ResourceRequest& resources() { return submission.request.resources; }
+
+    bool is_answered() const { return help || usage || version; }
+
+    std::optional<Source> source_of(std::string_view name) const {
+        const auto found = given.find(name);
+        return found == given.end() ? std::nullopt : std::optional{found->second.source};
+    }
 };
 
 }  // namespace berth

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <initializer_list>
 
 #include <fmt/core.h>
@@ -50,14 +51,6 @@ Parsed<std::uint32_t> node_count(std::string_view text) {
                   fmt::format("write N or MIN-MAX, from 1 to {}", max_count));
 }
 
-/// Checks "[verbose,]TYPE[:LIST]", where only a list may hold further commas.
-Parsed<> check_binding(const OptionUse& use, Words types) {
-    const std::string_view head = std::string_view{use.text}.substr(0, use.text.find(':'));
-    if (head.empty()) return invalid(use, {"it names no kind of binding"});
-    for (const std::string_view word : split(head, ',')) BERTH_TRY(choose(use, word, types));
-    return {};
-}
-
 }  // namespace
 
 std::unexpected<Rejection> invalid(const OptionUse& use, const Error& cause) {
@@ -71,10 +64,14 @@ Parsed<std::uint32_t> parse_count(const OptionUse& use, std::string_view text) {
     if (count && *count > 0 && *count <= max_count) return *count;
     const std::string range = fmt::format("--{} takes a whole number from 1 to {}", use.option->name, max_count);
     if (is_digits(digits) && count != 0) {
-        return reject(Form::Request, fmt::format("Batch job submission failed: {}", to_string(Denial::TooManyCpus)),
-                      range);
+        return reject(Form::Submission, std::string{to_string(Denial::TooManyCpus)}, range);
     }
     return reject(Form::Request, fmt::format("Invalid numeric value \"{}\" for --{}.", text, use.option->name), range);
+}
+
+Parsed<std::uint32_t> parse_whole(const OptionUse& use) {
+    if (const auto number = parse_number<std::uint32_t>(trim(use.text))) return *number;
+    return reject(Form::Request, fmt::format("Invalid numeric value \"{}\" for --{}.", use.text, use.option->name));
 }
 
 Parsed<Mebibytes> parse_size(const OptionUse& use) { return specified(use, parse_memory(use.text)); }
@@ -161,38 +158,62 @@ Parsed<> hint(const OptionUse& use, JobOptions& options) {
 
 Parsed<> distribution(const OptionUse& use, JobOptions& options) {
     const std::string text = to_lower(use.text);
+    StepRequest& step = options.step;
+    step.pack = false;
     options.variables.erase("SLURM_DIST_PLANESIZE");
     if (text.starts_with("plane")) {
         const auto size = text.starts_with("plane=") ? parse_number<std::uint16_t>(text.substr(6)) : std::nullopt;
         if (!size || *size == 0) return invalid(use, {"write plane=SIZE"});
+        step.distribution = Distribution::Plane;
+        step.plane_size = *size;
         options.variables["SLURM_DISTRIBUTION"] = "plane";
         options.variables["SLURM_DIST_PLANESIZE"] = std::to_string(*size);
         return {};
     }
-    if (text.starts_with("arbitrary")) return unsupported("distribution=arbitrary", "name the nodes with --nodelist");
+    if (text.starts_with("arbitrary")) {
+        if (options.command != Srun) return unsupported("distribution=arbitrary", "give it to srun, inside the job");
+        step.distribution = Distribution::Arbitrary;
+        options.variables.erase("SLURM_DISTRIBUTION");
+        return {};
+    }
 
     if (text.empty()) return invalid(use, {"it names no distribution"});
+    step.distribution = Distribution::Block;
     for (const std::string_view part : split(text, ',')) {
-        if (part == "pack" || part == "nopack") continue;
+        if (part == "pack" || part == "nopack") {
+            step.pack = part == "pack";
+            continue;
+        }
         const auto levels = split(part, ':');
         if (levels.empty() || levels.size() > 3) return invalid(use, {"write NODES[:SOCKETS[:CORES]][,Pack]"});
-        BERTH_TRY(choose(use, levels[0], {"cyclic", "block", "*"}));
+        if (BERTH_TRY(choose(use, levels[0], {"cyclic", "block", "*"})) == 0) step.distribution = Distribution::Cyclic;
         for (const std::string_view level : std::span{levels}.subspan(1))
             BERTH_TRY(choose(use, level, {"block", "cyclic", "fcyclic", "*"}));
+        if (part.substr(levels[0].size()).contains("cyclic"))
+            options.advice.emplace_back("--distribution: within a node, tasks take CPUs in order; see --cpu-bind");
     }
     options.variables["SLURM_DISTRIBUTION"] = use.text;
     return {};
 }
 
 Parsed<> gpu_bind(const OptionUse& use, JobOptions& options) {
-    BERTH_TRY(check_binding(use, {"verbose", "closest", "map_gpu", "mask_gpu", "none", "per_task", "single"}));
+    options.launch.gpus = BERTH_TRY(specified(use, parse_gpu_binding(use.text)));
     options.variables["SLURM_GPU_BIND"] = use.text;
     return {};
 }
 
+/// The kernel prefers memory that is local to a task, so what srun takes of this needs nothing done.
 Parsed<> memory_bind(const OptionUse& use, JobOptions& options) {
-    BERTH_TRY(check_binding(use, {"verbose", "v", "quiet", "q", "none", "no", "prefer", "p", "local", "rank", "sort",
-                                  "map_mem", "mask_mem"}));
+    constexpr std::size_t bindings = 3;
+    const std::string_view head = std::string_view{use.text}.substr(0, use.text.find(':'));
+    if (head.empty()) return invalid(use, {"it names no kind of binding"});
+    for (const std::string_view word : split(head, ',')) {
+        const std::size_t kind = BERTH_TRY(choose(
+            use, word,
+            {"rank", "map_mem", "mask_mem", "verbose", "v", "quiet", "q", "none", "no", "prefer", "p", "local", "sort"}));
+        if (kind < bindings && options.command == Srun)
+            return unsupported(fmt::format("mem-bind={}", word), "start the program through numactl");
+    }
     options.variables["SLURM_MEM_BIND"] = use.text;
     return {};
 }
@@ -234,7 +255,9 @@ Parsed<> open_mode(const OptionUse& use, JobOptions& options) {
 }
 
 Parsed<> signal(const OptionUse& use, JobOptions& options) {
-    options.submission.request.warning = BERTH_TRY(specified(use, parse_warning_signal(use.text)));
+    const WarningSignal warning = BERTH_TRY(specified(use, parse_warning_signal(use.text)));
+    if (warning.batch_shell && options.command != Sbatch) return invalid(use, {"only a batch job has a script for B:"});
+    options.submission.request.warning = warning;
     return {};
 }
 
@@ -284,6 +307,49 @@ Parsed<> profile(const OptionUse& use, JobOptions& options) {
     return equals_ignoring_case(use.text, "none") ? Parsed<>{} : refuse(use, options);
 }
 
+Parsed<> job_id(const OptionUse& use, JobOptions& options) {
+    auto job = parse_job_ref(trim(use.text));
+    if (!job || !job->step.empty() || (job->tasks && job->tasks->size() != 1)) {
+        return reject(Form::Request, fmt::format("Invalid numeric value \"{}\" for --jobid.", use.text),
+                      "write ID or ID_TASK");
+    }
+    options.launch.job = std::move(*job);
+    return {};
+}
+
+Parsed<> mpi(const OptionUse& use, JobOptions& options) {
+    options.launch.mpi = use.text == "list" ? Mpi::List : parse_mpi(use.text);
+    if (options.launch.mpi) return {};
+    return reject(Form::Request, fmt::format("Invalid MPI type '{}', --mpi=list for acceptable types", use.text),
+                  "use --mpi=pmix, or start the program with its library's mpirun or mpiexec");
+}
+
+Parsed<> cpu_bind(const OptionUse& use, JobOptions& options) {
+    const auto binding = parse_cpu_binding(use.text);
+    if (!binding)
+        return reject(Form::Request, fmt::format("unrecognized --cpu-bind argument \"{}\"", use.text),
+                      binding.error().message);
+    options.launch.cpus = *binding;
+    return {};
+}
+
+Parsed<> kill_on_bad_exit(const OptionUse& use, JobOptions& options) {
+    options.launch.kill_on_bad_exit = use.text.empty() || BERTH_TRY(parse_whole(use)) != 0;
+    return {};
+}
+
+/// To Slurm, one second is now and zero is never.
+Parsed<> immediate(const OptionUse& use, JobOptions& options) {
+    const Duration seconds{use.text.empty() ? 1 : BERTH_TRY(parse_whole(use))};
+    options.launch.patience = seconds == 0s ? unlimited : seconds == 1s ? 0s : std::min(seconds, unlimited);
+    return {};
+}
+
+Parsed<> kill_command(const OptionUse& use, JobOptions& options) {
+    options.launch.kill_signal = use.text.empty() ? SIGTERM : BERTH_TRY(specified(use, parse_signal(use.text)));
+    return {};
+}
+
 // The options without effect. A wrong value is still wrong, and would fail under Slurm.
 
 Parsed<> accounting_frequency(const OptionUse& use, JobOptions&) {
@@ -293,6 +359,11 @@ Parsed<> accounting_frequency(const OptionUse& use, JobOptions&) {
             BERTH_TRY(choose(use, item.substr(0, equals), {"task", "energy", "network", "filesystem"}));
         if (!is_digits(item.substr(equals + 1))) return invalid(use, {"write TYPE=SECONDS"});
     }
+    return {};
+}
+
+Parsed<> any_number(const OptionUse& use, JobOptions&) {
+    BERTH_TRY(parse_whole(use));
     return {};
 }
 

@@ -14,6 +14,8 @@ std::unexpected<Rejection> invalid(const OptionUse& use, const Error& cause);
 
 /// A count of nodes, tasks or CPUs, from 1 to `max_count`.
 Parsed<std::uint32_t> parse_count(const OptionUse& use, std::string_view text);
+/// Any whole number from zero up.
+Parsed<std::uint32_t> parse_whole(const OptionUse& use);
 Parsed<Mebibytes> parse_size(const OptionUse& use);
 Parsed<Duration> parse_limit(const OptionUse& use);
 Parsed<Time> parse_moment(const OptionUse& use, Time now);
@@ -27,9 +29,11 @@ T& member(JobOptions& options, T Part::* pointer) {
     if constexpr (std::is_same_v<Part, JobRequest>) return options.submission.request.*pointer;
     if constexpr (std::is_same_v<Part, JobFiles>) return options.submission.files.*pointer;
     if constexpr (std::is_same_v<Part, ResourceRequest>) return options.resources().*pointer;
+    if constexpr (std::is_same_v<Part, StepRequest>) return options.step.*pointer;
+    if constexpr (std::is_same_v<Part, LaunchOptions>) return options.launch.*pointer;
 }
 
-template <auto Member, bool Value = true>
+template <auto Member, auto Value = true>
 Parsed<> set(const OptionUse&, JobOptions& options) {
     member(options, Member) = Value;
     return {};
@@ -50,6 +54,18 @@ Parsed<> path(const OptionUse& use, JobOptions& options) {
 template <auto Member>
 Parsed<> count(const OptionUse& use, JobOptions& options) {
     member(options, Member) = BERTH_TRY(parse_count(use, use.text));
+    return {};
+}
+
+template <auto Member>
+Parsed<> number(const OptionUse& use, JobOptions& options) {
+    member(options, Member).emplace(BERTH_TRY(parse_whole(use)));
+    return {};
+}
+
+template <auto Member>
+Parsed<> program(const OptionUse& use, JobOptions& options) {
+    member(options, Member) = use.text == "none" ? "" : use.text;
     return {};
 }
 
@@ -76,5 +92,8 @@ using Reader = Parsed<>(const OptionUse& use, JobOptions& options);
 Reader account, accounting_frequency, clusters, delay_boot, distribution, exclusive, extra_node_info, get_user_env,
     gpu_bind, gres_flags, hint, kill_on_invalid_dependency, mail_type, memory_bind, nice, no_kill, node_list, nodes,
     open_mode, priority, profile, propagate, qos, refuse, signal, switches, wait_all_nodes;
+
+// Of srun and salloc.
+Reader any_number, cpu_bind, immediate, job_id, kill_command, kill_on_bad_exit, mpi;
 
 }  // namespace berth::readers

@@ -10,9 +10,6 @@
 
 namespace berth {
 
-/// The commands that take job options. As bits, for a row to name several.
-enum JobCommand : std::uint8_t { Sbatch = 1, Salloc = 2, Srun = 4 };
-
 struct JobOption;
 
 /// One use of an option.
@@ -40,7 +37,9 @@ struct JobOption {
     const char* name;
     char letter;  // Or zero.
     Argument argument;
-    std::string_view variables;  // sbatch's, with commas between. Of several that are set, the last counts.
+    /// With commas between. Of several that are set, the last counts. SBATCH_* are sbatch's, SALLOC_*
+    /// salloc's and the rest srun's. "*_NAME" is one for each, and "+NAME" is read by all.
+    std::string_view variables;
     std::uint8_t commands;
     Parsed<> (*read)(const OptionUse&, JobOptions&);
     std::string_view help;  // Or why it has no effect, or is refused. An old spelling has none.

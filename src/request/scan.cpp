@@ -19,6 +19,15 @@ bool turns_flag_on(std::string_view value) {
     return value.empty() || equals_ignoring_case(value, "yes") || parse_number<int>(value).value_or(0) != 0;
 }
 
+/// The name of the variable that `command` reads for an item of `JobOption::variables`, or nothing.
+std::string variable_for(JobCommand command, std::string_view item) {
+    if (item.starts_with('+')) return std::string{item.substr(1)};
+    if (item.starts_with('*'))
+        return (command == Sbatch ? "SBATCH" : command == Salloc ? "SALLOC" : "SLURM") + std::string{item.substr(1)};
+    const JobCommand reader = item.starts_with("SBATCH_") ? Sbatch : item.starts_with("SALLOC_") ? Salloc : Srun;
+    return std::string{reader == command ? item : ""};
+}
+
 }  // namespace
 
 std::optional<std::string_view> find_variable(Environment environment, std::string_view name) {
@@ -71,11 +80,12 @@ void OptionScanner::scan(Environment environment, std::vector<OptionUse>& uses) 
     }
     for (const JobOption& option : job_option_table()) {
         if ((option.commands & command_) == 0) continue;
-        for (const std::string_view name : split(option.variables, ',')) {
+        for (const std::string_view item : split(option.variables, ',')) {
+            const std::string name = variable_for(command_, item);
             const auto value = find_variable(candidates, name);
             const bool is_flag = option.argument.kind == Kind::None;
             if (!value || (is_flag && !turns_flag_on(*value))) continue;
-            uses.push_back({&option, std::string{is_flag ? "" : *value}, Source::Environment, std::string{name}});
+            uses.push_back({&option, std::string{is_flag ? "" : *value}, Source::Environment, name});
         }
     }
 }
@@ -109,8 +119,21 @@ Error OptionScanner::complaint(int code, std::string_view word) const {
 }
 
 bool starts_long_option(std::string_view name) {
-    return std::ranges::any_of(
-        job_option_table(), [&](const JobOption& option) { return std::string_view{option.name}.starts_with(name); });
+    return std::ranges::any_of(job_option_table(), [&](const JobOption& option) {
+        return (option.commands & Sbatch) != 0 && std::string_view{option.name}.starts_with(name);
+    });
+}
+
+bool has_option(std::span<const OptionUse> uses, std::string_view name) {
+    return std::ranges::any_of(uses, [&](const OptionUse& use) { return use.option->name == name; });
+}
+
+JobOptions initial_options(JobCommand command, std::span<const OptionUse> typed, Time now) {
+    return {.command = command,
+            .now = now,
+            .help = has_option(typed, "help"),
+            .usage = has_option(typed, "usage"),
+            .version = has_option(typed, "version")};
 }
 
 Parsed<> apply_options(std::span<const OptionUse> uses, JobOptions& options) {

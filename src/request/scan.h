@@ -38,8 +38,13 @@ private:
     std::vector<::option> names_;
 };
 
-/// Whether `name` is a long option's, or the start of one.
+/// Whether `name` is that of one of sbatch's long options, or the start of one.
 bool starts_long_option(std::string_view name);
+
+bool has_option(std::span<const OptionUse> uses, std::string_view name);
+
+/// With nothing applied but a request for help or the version, which no other option may keep from an answer.
+JobOptions initial_options(JobCommand command, std::span<const OptionUse> typed, Time now);
 
 /// Applies the uses in order, so that the last of an option wins.
 Parsed<> apply_options(std::span<const OptionUse> uses, JobOptions& options);

@@ -16,8 +16,7 @@ namespace {
 using Form = Rejection::Form;
 
 bool is_from_environment(const JobOptions& options, std::string_view name) {
-    const auto given = options.given.find(name);
-    return given != options.given.end() && given->second.source == Source::Environment;
+    return options.source_of(name) == Source::Environment;
 }
 
 /// A variable gives a default, so it yields to a rival option from anywhere else.
@@ -74,8 +73,10 @@ Parsed<> check_tasks_per_gpu(const ResourceRequest& resources, bool has_gpus) {
 
 Parsed<> settle_gpus(JobOptions& options) {
     ResourceRequest& resources = options.resources();
-    if (equals_ignoring_case(resources.gres, "none")) resources.gres.clear();
-    const bool has_gpus = BERTH_TRY(asks_for_gpus(resources));
+    // A step has its job's unless it says "none".
+    const bool is_step = options.launch.job.has_value();
+    if (!is_step && equals_ignoring_case(resources.gres, "none")) resources.gres.clear();
+    const bool has_gpus = BERTH_TRY(asks_for_gpus(resources)) || is_step;
     if (resources.tasks_per_gpu) BERTH_TRY(check_tasks_per_gpu(resources, has_gpus));
 
     if (resources.cpus_per_task && is_from_environment(options, "cpus-per-gpu")) resources.cpus_per_gpu.reset();
@@ -92,7 +93,7 @@ Parsed<> settle_gpus(JobOptions& options) {
     const bool has_task_count =
         resources.tasks || resources.tasks_per_node ||
         (resources.min_nodes && resources.min_nodes == resources.max_nodes.value_or(*resources.min_nodes));
-    if (!resources.gpus_per_task.empty() && resources.gpus.empty() && !has_task_count) {
+    if (!resources.gpus_per_task.empty() && resources.gpus.empty() && !has_task_count && !is_step) {
         return invalid_gres(
             "Failed to validate job spec. --gpus-per-task used without either --gpus or -n/--ntasks is not allowed.",
             "");
@@ -146,7 +147,7 @@ Parsed<> settle_tasks(JobOptions& options) {
     for (const std::optional<std::uint32_t> factor : factors) {
         tasks *= factor.value_or(1);
         if (tasks > max_count) {
-            return reject(Form::Request, fmt::format("Batch job submission failed: {}", to_string(Denial::TooManyCpus)),
+            return reject(Form::Submission, std::string{to_string(Denial::TooManyCpus)},
                           fmt::format("a job may have {} tasks at most", max_count));
         }
     }
@@ -173,7 +174,7 @@ Parsed<> settle_options(JobOptions& options) {
         return reject(Form::Request, "don't specify both --verbose (-v) and --quiet (-Q)");
     BERTH_TRY(settle_memory(options));
     BERTH_TRY(settle_nodes(options));
-    BERTH_TRY(settle_tasks(options));
+    if (!options.launch.job) BERTH_TRY(settle_tasks(options));
     BERTH_TRY(settle_gpus(options));
     settle_hint(options);
 

@@ -23,6 +23,8 @@ std::string as_gpus(std::string_view list) { return prefixed("gres:gpu:", list);
 
 }  // namespace
 
+std::string format_exit(ExitStatus exit) { return fmt::format("{}:{}", exit.code, exit.signal); }
+
 std::optional<Time> eligible_time(const Job& job) { return job.eligible ? job.eligible : job.request().begin; }
 
 std::optional<Time> accrue_time(const Job& job, Time now) {

@@ -16,7 +16,18 @@ namespace berth::cli {
 /// What it holds, or else the least that it asks for.
 inline const Tres& tres_of(const Job& job) { return job.run ? job.run->held : job.spec->demand.least; }
 inline std::uint32_t tasks_of(const Job& job) { return job.run ? job.run->tasks : job.spec->demand.tasks; }
-inline ExitStatus exit_of(const Job& job) { return job.ending ? job.ending->exit : ExitStatus{}; }
+
+/// Slurm's mark for it, which is no real signal.
+inline constexpr ExitStatus out_of_memory_exit{.signal = 125};
+
+inline ExitStatus exit_of(const Job& job) {
+    return job.state == JobState::OutOfMemory ? out_of_memory_exit : job.ending ? job.ending->exit : ExitStatus{};
+}
+
+/// As wait(2) gives it.
+inline std::uint32_t wait_status(ExitStatus exit) { return exit.code << 8 | exit.signal; }
+/// "3:0".
+std::string format_exit(ExitStatus exit);
 
 std::optional<Time> eligible_time(const Job& job);
 

@@ -10,7 +10,7 @@
 namespace berth::cli::sacct {
 
 /// What a column needs besides the history.
-enum class Need : std::uint8_t { Nothing, Cluster, Accounts };
+enum class Need : std::uint8_t { Nothing, Cluster, Accounts, Steps };
 
 struct Field {
     std::string_view header;  // Also its name.

@@ -1,10 +1,11 @@
-/// A line of sacct: one attempt at a job, or its batch step.
+/// A line of sacct: one attempt at a job, or one of its steps.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "cli/facts/job.h"
+#include "cli/facts/step.h"
 #include "cli/facts/tres.h"
 #include "cli/table/value.h"
 
@@ -24,7 +25,8 @@ struct Context {
 struct Record {
     const Job& job;
     const Context& context;
-    bool is_step = false;
+    const Step* step = nullptr;
+    const Usage* usage = nullptr;  // Null for what has not been measured.
 
     const JobRequest& request() const { return job.request(); }
 
@@ -39,11 +41,8 @@ struct Record {
     /// From when it was free to start until it did.
     Duration waited() const;
 
-    /// Nothing for a job that never started. A step has the job's share of one node.
+    /// Nothing for a job that never started.
     Tres held() const;
-
-    /// Null until the script has ended and been measured.
-    const Usage* usage() const;
 };
 
 }  // namespace berth::cli::sacct

@@ -15,29 +15,38 @@ bool allows(std::span<const std::string> filter, std::string_view item) {
            std::ranges::any_of(filter, [&](const std::string& other) { return equals_ignoring_case(other, item); });
 }
 
-std::unexpected<Error> unknown_field(std::string_view name) {
+std::unexpected<Error> unknown_field(std::string_view command, std::span<const Field> known, std::string_view name) {
     std::vector<std::string> names;
-    for (const Field& field : fields()) names.emplace_back(field.header);
+    for (const Field& field : known) names.emplace_back(field.header);
     const auto meant = nearest(name, names);
-    return fail(fmt::format("sacct: error: Invalid field requested: \"{}\"", name),
-                meant ? fmt::format("did you mean {}?", *meant) : "`sacct --helpformat` lists the fields");
+    return fail(fmt::format("{}: error: Invalid field requested: \"{}\"", command, name),
+                meant ? fmt::format("did you mean {}?", *meant) : fmt::format("`{} --helpformat` lists the fields", command));
+}
+
+const Usage* usage_of(const Step& step) {
+    return has_ended(step.state) && step.ending->usage != Usage{} ? &step.ending->usage : nullptr;
 }
 
 }  // namespace
 
-Result<Table> compile_table(const Options& options) {
+Result<std::vector<Table::Column>> choose_columns(std::string_view command, std::span<const Field> known,
+                                                  std::string_view format) {
     std::vector<Table::Column> columns;
-    for (const ColumnChoice& choice : parse_column_choices(options.chosen_fields())) {
+    for (const ColumnChoice& choice : parse_column_choices(format)) {
         if (equals_ignoring_case(choice.name, "ALL")) {
-            for (const Field& field : fields()) columns.push_back({&field, choice.width.value_or(field.width)});
+            for (const Field& field : known) columns.push_back({&field, choice.width.value_or(field.width)});
             continue;
         }
-        const auto field = std::ranges::find_if(
-            fields(), [&](const Field& f) { return starts_with_ignoring_case(f.header, choice.name); });
-        if (choice.name.empty() || field == fields().end()) return unknown_field(choice.name);
+        const auto field =
+            std::ranges::find_if(known, [&](const Field& f) { return starts_with_ignoring_case(f.header, choice.name); });
+        if (choice.name.empty() || field == known.end()) return unknown_field(command, known, choice.name);
         columns.push_back({&*field, choice.width.value_or(field->width)});
     }
-    return Table{std::move(columns), options};
+    return columns;
+}
+
+Result<Table> compile_table(const Options& options) {
+    return Table{BERTH_TRY(choose_columns("sacct", fields(), options.chosen_fields())), options};
 }
 
 bool needs(const Table& table, Need need) {
@@ -45,11 +54,11 @@ bool needs(const Table& table, Need need) {
                                [&](const Table::Column& column) { return column.field->need == need; });
 }
 
-std::string list_fields() {
+std::string list_fields(std::span<const Field> known) {
     constexpr std::size_t in_a_line = 4;
     std::string text;
-    for (std::size_t count = 1; const Field& field : fields()) {
-        text += fmt::format("{:<19}{}", field.header, count % in_a_line == 0 || count == fields().size() ? '\n' : ' ');
+    for (std::size_t count = 1; const Field& field : known) {
+        text += fmt::format("{:<19}{}", field.header, count % in_a_line == 0 || count == known.size() ? '\n' : ' ');
         ++count;
     }
     return text;
@@ -73,13 +82,19 @@ bool Report::is_chosen(const Job& job) const {
 }
 
 void Report::append_job(const Job& job, std::string& out) const {
-    const auto is_asked_for = [&](std::string_view step) {
-        const auto asks = [&](const JobRef& ref) { return (ref.step.empty() || ref.step == step) && names(ref, job); };
-        return options_.jobs.empty() || std::ranges::any_of(options_.jobs, asks);
-    };
-    if (is_asked_for("")) table_.append_row(out, Record{job, context_}, context_.notation);
-    if (job.run && context_.with_steps && is_asked_for("batch"))
-        table_.append_row(out, Record{job, context_, true}, context_.notation);
+    const std::span<const Step> steps = job.run && context_.with_steps ? job.run->steps : std::span<const Step>{};
+    const auto names_job = [&](const JobRef& ref) { return ref.step.empty() && names(ref, job); };
+    if (options_.jobs.empty() || std::ranges::any_of(options_.jobs, names_job)) {
+        Usage total;
+        for (const Step& step : steps) {
+            if (const Usage* const usage = usage_of(step)) total += *usage;
+        }
+        table_.append_row(out, Record{job, context_, nullptr, &total}, context_.notation);
+    }
+    for (const Step& step : steps) {
+        if (is_named(options_.jobs, job, step) && is_on(options_.nodes, step))
+            table_.append_row(out, Record{job, context_, &step, usage_of(step)}, context_.notation);
+    }
 }
 
 void Report::add(std::span<Job> jobs, std::string& out) {
@@ -95,6 +110,7 @@ void Report::finish(std::string& out) {
     std::ranges::sort(submission_, {}, [](const Job& job) {
         return std::tuple{job.array ? job.array->task.value_or(IndexSet::limit) : 0, job.id, job.restarts};
     });
+    if (context_.with_steps) add_script_steps(submission_);
     for (const Job& job : submission_) append_job(job, out);
     submission_.clear();
 }

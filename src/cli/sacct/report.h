@@ -12,12 +12,16 @@ namespace berth::cli::sacct {
 
 using Table = RuledTable<Field>;
 
+/// The columns that a value of --format picks from `known`, which must outlive them.
+Result<std::vector<Table::Column>> choose_columns(std::string_view command, std::span<const Field> known,
+                                                  std::string_view format);
+
 Result<Table> compile_table(const Options& options);
 
 bool needs(const Table& table, Need need);
 
 /// The text of --helpformat.
-std::string list_fields();
+std::string list_fields(std::span<const Field> known);
 
 /// Holds no more than the records of one submission, which it puts in the order of their tasks.
 class Report {

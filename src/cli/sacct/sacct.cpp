@@ -69,7 +69,7 @@ Result<Context> make_context(Client& client, const Options& options, const Table
     return context;
 }
 
-proto::ListHistory make_query(const Options& options, Interval window) {
+proto::ListHistory make_query(const Options& options, const Table& table, Interval window) {
     proto::ListHistory query;
     *query.mutable_filter() = to_filter(options);
     if (!options.all_users && options.users.empty() && options.jobs.empty() && ::getuid() != 0)
@@ -77,12 +77,13 @@ proto::ListHistory make_query(const Options& options, Interval window) {
     query.set_since(window.from.time_since_epoch().count());
     query.set_until(window.until.time_since_epoch().count());
     query.set_with_earlier_attempts(options.duplicates);
+    query.set_with_steps(!options.allocations_only || needs(table, Need::Steps));
     return query;
 }
 
 Result<> run(Arguments arguments) {
     const Options options = BERTH_TRY(parse_options(arguments));
-    if (options.list_fields) print(list_fields());
+    if (options.list_fields) print(list_fields(fields()));
     if (options.is_answered || options.list_fields) return {};
     const Table table = BERTH_TRY(compile_table(options));
     Client client;
@@ -100,7 +101,7 @@ Result<> run(Arguments arguments) {
     Report report{options, table, context, window};
     bool is_empty = true;
     if (!options.is_void && includes_cluster(options.clusters.value_or("all"), context.cluster)) {
-        const auto listed = client.list_history(make_query(options, window), [&](std::vector<Job>& jobs) {
+        const auto listed = client.list_history(make_query(options, table, window), [&](std::vector<Job>& jobs) {
             is_empty = is_empty && jobs.empty();
             present_chosen_tasks(jobs, options.jobs);
             report.add(jobs, out);

@@ -20,6 +20,7 @@ constexpr Console console{"scancel"};
 
 /// Slurm exits with the low byte of its number for the error.
 constexpr int access_denied_status = 210;
+constexpr int invalid_user_status = 218;
 constexpr int no_such_step_status = 225;
 
 proto::ActOnJobs make_action(const Options& options) {
@@ -32,17 +33,6 @@ proto::ActOnJobs make_action(const Options& options) {
         action.mutable_signal()->set_everything(options.full);
     }
     return action;
-}
-
-/// Takes the steps out of the selection. No job has a numbered step, so each is an error.
-int refuse_steps(JobSelection& selection) {
-    const auto removed = std::erase_if(selection.jobs, [](const JobRef& job) {
-        if (job.step.empty()) return false;
-        console.error(fmt::format("Kill job error on job step id {}: {}", job.id, to_string(Denial::InvalidJobId)));
-        return true;
-    });
-    if (removed != 0 && selection.jobs.empty()) selection.is_void = true;
-    return removed != 0 ? no_such_step_status : 0;
 }
 
 bool confirms(const Options& options, const Job& job) {
@@ -64,7 +54,12 @@ Verdict<> name_each_job(Client& client, const Options& options, JobSelection& se
     selection.jobs.clear();
     for (const Job& job : *jobs) {
         if (has_ended(job.state) || (options.interactive && !confirms(options, job))) continue;
-        selection.jobs.push_back(ref_to(job));
+        // A question about a job must not turn the cancelling of its step into that of all of it.
+        const std::size_t before = selection.jobs.size();
+        for (const JobRef& ref : options.jobs) {
+            if (names(ref, job)) selection.jobs.emplace_back(ref_to(job)).step = ref.step;
+        }
+        if (selection.jobs.size() == before) selection.jobs.push_back(ref_to(job));
     }
     selection.is_void = selection.jobs.empty();
     return {};
@@ -72,18 +67,37 @@ Verdict<> name_each_job(Client& client, const Options& options, JobSelection& se
 
 void announce(const Options& options, std::span<const JobRef> jobs) {
     for (const JobRef& job : jobs) {
+        const std::string_view kind = job.step.empty() ? "job" : "step";
         if (options.cancels()) {
-            console.note(fmt::format("Terminating job {}", to_string(job)));
+            console.note(fmt::format("Terminating {} {}", kind, to_string(job)));
         } else {
             const std::string_view part = options.full ? "full " : options.batch ? "batch " : "";
-            console.note(fmt::format("Signal {} to {}job {}", *options.signal, part, to_string(job)));
+            console.note(fmt::format("Signal {} to {}{} {}", *options.signal, part, kind, to_string(job)));
         }
     }
+}
+
+int report_step(const Options& options, const Failure& failure) {
+    const bool is_denied = failure.refusal.denial == Denial::AccessDenied;
+    const bool is_gone = failure.refusal.denial == Denial::InvalidJobId;
+    if (is_gone && (options.quiet || !options.cancels())) return 0;
+    const std::string_view cause = to_string(is_denied ? Denial::InvalidUser : failure.refusal.denial);
+    return console.fail(
+        {fmt::format("Kill job error on job step id {}: {}", failure.job.id, cause), failure.refusal.hint},
+        is_denied ? invalid_user_status : is_gone ? no_such_step_status : 1);
 }
 
 /// Reports one job's failure, and returns the exit status that it calls for.
 int report(const Options& options, Failure failure) {
     auto& [job, refusal] = failure;
+    const auto names_its_step = [&](const JobRef& ref) { return ref.id == failure.job.id && !ref.step.empty(); };
+    const auto step = std::ranges::find_if(options.jobs, names_its_step);
+    if (!job.step.empty() || (step != options.jobs.end() && refusal.denial == Denial::AccessDenied))
+        return report_step(options, failure);
+    if (step != options.jobs.end() && !options.quiet) {
+        return console.fail({fmt::format("Kill job error on job step id {}: {}", to_string(*step),
+                                         to_string(Denial::InvalidJobId)), refusal.hint});
+    }
     if (std::ranges::find(options.jobs, JobRef{job.id}) != options.jobs.end()) job.tasks.reset();
     const bool is_gone = refusal.denial == Denial::AlreadyDone || refusal.denial == Denial::InvalidJobId;
     // Tools cancel by id whatever they started, ended or not, so that alone is no error.
@@ -104,7 +118,6 @@ Result<int> run(Arguments arguments) {
 
     constexpr std::string_view load_error = "slurm_load_jobs error: ";
     JobSelection selection = static_cast<const JobSelection&>(options);
-    int status = refuse_steps(selection);
     // A filter reaches only a user's own jobs. By id, each job of another user gets its refusal.
     const bool may_name_others = !options.users.empty() && options.users[0] != own_user() && ::getuid() != 0;
     if (options.interactive || (options.jobs.empty() && (options.verbose || may_name_others)))
@@ -112,6 +125,7 @@ Result<int> run(Arguments arguments) {
     if (options.verbose && !options.quiet) announce(options, selection.jobs);
 
     const Outcomes outcomes = BERTH_TRY(or_fail(load_error, act_on_jobs(client, selection, make_action(options))));
+    int status = 0;
     for (const Failure& failure : outcomes.failures) status = std::max(status, report(options, failure));
     if (!outcomes.any_succeeded && !options.users.empty() && !user_exists(options.users[0]))
         return fail(fmt::format("scancel: error: Invalid user name: {}", options.users[0]));

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "cli/facts/cluster.h"
+#include "cli/facts/step.h"
 #include "cli/facts/tres.h"
 #include "syntax/hostlist.h"
 
@@ -44,10 +45,10 @@ void add_state(Sheet& sheet, const Job& job, std::string reason) {
                 {"Dependency", value_or(job.dependency ? to_string(*job.dependency) : "", "(null)")}});
     sheet.line({{"Requeue", job.request().requeue.value_or(false)},
                 {"Restarts", job.restarts},
-                {"BatchFlag", 1},
+                {"BatchFlag", job.is_batch()},
                 {"Reboot", 0},
-                {"ExitCode", fmt::format("{}:{}", exit_of(job).code, exit_of(job).signal)}});
-    if (sheet.style().details) sheet.line({{"DerivedExitCode", "0:0"}});
+                {"ExitCode", format_exit(exit_of(job))}});
+    if (sheet.style().details) sheet.line({{"DerivedExitCode", format_exit(derived_exit(job))}});
 }
 
 void add_times(Sheet& sheet, const Job& job) {
@@ -147,6 +148,7 @@ void add_files(Sheet& sheet, const Job& job) {
     sheet.line({{"Command", or_null(job.files->command)}});
     sheet.line({{"WorkDir", job.files->work_dir}});
     if (!request.comment.empty()) sheet.line({{"Comment", request.comment}}).space();
+    if (!job.is_batch()) return;
     sheet.line({{"StdErr", stream_path(job, Stream::Error)}});
     sheet.line({{"StdIn", stream_path(job, Stream::Input)}});
     sheet.line({{"StdOut", stream_path(job, Stream::Output)}});
@@ -189,18 +191,22 @@ std::string job_sheet(const Job& job, const SheetStyle& style, const NodeNames& 
     return sheet.text();
 }
 
-std::string batch_step_sheet(const Job& job, const SheetStyle& style) {
+std::string step_sheet(const Job& job, const Step& step, const SheetStyle& style) {
+    const Tres held = is_script(step) ? Tres{.nodes = 1} : step.held;
     Sheet sheet{style};
-    sheet.line({{"StepId", display_id(job) + ".batch"},
+    sheet.line({{"StepId", fmt::format("{}.{}", display_id(job), step_label(step))},
                 {"UserId", job.owner().uid},
-                {"StartTime", job.run->started},
-                {"TimeLimit", unlimited}});
-    sheet.line({{"State", to_string(job.state)}, {"Partition", job.partitions()}, {"NodeList", job.run->batch_host}});
-    sheet.line({{"Nodes", 1}, {"CPUs", 0}, {"Tasks", 1}, {"Name", "batch"}, {"Network", "(null)"}});
-    sheet.line({{"TRES", "(null)"}});
+                {"StartTime", step.started},
+                {"TimeLimit", step.time_limit}});
+    sheet.line({{"State", to_string(state_of(job, step))}, {"Partition", job.partitions()}, {"NodeList", step.node_list}});
+    sheet.line(
+        {{"Nodes", held.nodes}, {"CPUs", held.cpus}, {"Tasks", step.tasks}, {"Name", step.name}, {"Network", "(null)"}});
+    sheet.line({{"TRES", is_script(step) ? "(null)" : format_tres_by_name(held, {}, Billing::Hidden)}});
     sheet.line({{"ResvPorts", "(null)"}});
     sheet.line({{"CPUFreqReq", "Default"}});
-    sheet.line({{"SrunHost:Pid", "(null):0"}});
+    if (!is_script(step)) sheet.more({{"Dist", layout_of(step)}});
+    sheet.line({{"SrunHost:Pid", (step.source_host.empty() ? "(null)" : step.source_host) + ":0"}});
+    sheet.line_if_any("TresPerNode", tres_per_node(step));
     return sheet.text();
 }
 

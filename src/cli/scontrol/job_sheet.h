@@ -9,7 +9,6 @@ namespace berth::cli::scontrol {
 
 std::string job_sheet(const Job& job, const SheetStyle& style, const NodeNames& closed_nodes = {});
 
-/// Of the script of a job that has started.
-std::string batch_step_sheet(const Job& job, const SheetStyle& style);
+std::string step_sheet(const Job& job, const Step& step, const SheetStyle& style);
 
 }  // namespace berth::cli::scontrol

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/facts/step.h"
 #include "cli/scontrol/job_sheet.h"
 #include "cli/scontrol/site_sheets.h"
 #include "cli/scontrol/verbs.h"
@@ -62,6 +63,7 @@ Result<> show_jobs(Session& session, Name id) {
     std::ranges::sort(*jobs, {}, &Job::id);
     // Asked for an array, Slurm gives the record that has its id, and then the others from the latest back.
     if (id) std::reverse(jobs->begin() + 1, jobs->end());
+    if (session.style.details) BERTH_TRY(or_fail(load_error, recall_steps(session.client, *jobs)));
     const NodeNames closed = BERTH_TRY(or_fail(load_error, closed_nodes(session.client, *jobs)));
     std::string out;
     for (Job& job : *jobs) {
@@ -79,15 +81,21 @@ Result<> show_steps(Session& session, Name id) {
         const auto ref = parse_job_ref(*id);
         if (!ref) return fail("slurm_get_job_steps error: Invalid job id specified", ref.error().hint);
         selection.jobs = {*ref};
-        selection.is_void = !ref->step.empty() && ref->step != "batch";
     }
-    const auto listed = list_jobs(session.client, selection, {.hidden = session.hidden || id});
-    const std::vector<Job> jobs = BERTH_TRY(or_fail("slurm_get_job_steps error: ", listed));
-    if (jobs.empty())
-        return id ? not_found(session, fmt::format("Job step {}", *id)) : none_in_system(session, "job steps");
+    auto listed = list_jobs(session.client, selection, {.hidden = session.hidden || id, .steps = true});
+    std::vector<Job> jobs = BERTH_TRY(or_fail("slurm_get_job_steps error: ", std::move(listed)));
+    std::ranges::sort(jobs, {}, &Job::id);
+    add_script_steps(jobs);
+    std::string out;
     for (const Job& job : jobs) {
-        if (job.run) print(batch_step_sheet(job, session.style));
+        if (!job.run) continue;
+        for (const Step& step : job.run->steps) {
+            if (is_named(selection.jobs, job, step)) out += step_sheet(job, step, session.style);
+        }
     }
+    if (out.empty())
+        return id ? not_found(session, fmt::format("Job step {}", *id)) : none_in_system(session, "job steps");
+    print(out);
     return {};
 }
 

@@ -80,8 +80,7 @@ Value geometry(R r) {
     return fmt::format("{}:{}:{}", n.text(sockets(r)), n.text(cores(r)), n.text(threads(r)));
 }
 
-/// The status as wait(2) gives it.
-Value exit_code(R r) { return exit_of(r.job).code << 8 | exit_of(r.job).signal; }
+Value exit_code(R r) { return wait_status(exit_of(r.job)); }
 
 /// Slurm leaves a pattern that the user wrote as it is, and tools fill it in themselves.
 Value stream_file(R r, Stream stream, const std::string& pattern) {
@@ -121,6 +120,10 @@ Value user_name(R r) { return r.job.owner().user; }
 Value unfederated(R /*row*/) { return "NA"; }
 Value no_time(R /*row*/) { return 0s; }
 
+Value step_id(R r) { return fmt::format("{}.{}", display_id(r.job), step_label(*r.step)); }
+Value step_cpus(R r) { return is_script(*r.step) ? 0 : r.step->held.cpus; }
+Value step_frequency(R r) { return is_script(*r.step) ? "0-0:0" : "Unknown-Unknown:Unknown"; }
+
 using enum Need;
 
 // clang-format off
@@ -133,7 +136,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{'F', "ArrayJobID", "ARRAY_JOB_ID"}, [](R r) -> Value { return r.job.submission(); }},
     {{'K', "ArrayTaskID", "ARRAY_TASK_ID"}, task_id},
     {{0, "AssocID", "ASSOC_ID"}, [](R r) -> Value { return association_id(r.context.accounts, r.job); }, Accounts},
-    {{0, "BatchFlag", "BATCH_FLAG"}, [](R) -> Value { return 1; }},
+    {{0, "BatchFlag", "BATCH_FLAG"}, [](R r) -> Value { return r.job.is_batch(); }},
     {{'B', "BatchHost", "EXEC_HOST"}, [](R r) { return r.job.run ? Value{r.job.run->batch_host} : "n/a"; }},
     {{0, "BoardsPerNode", "BOARDS_PER_NODE"}, zero},
     {{0, "BurstBuffer", "BURST_BUFFER"}, null},
@@ -151,7 +154,7 @@ constexpr auto jobs = std::to_array<Field>({
     {{0, "Deadline", "DEADLINE"}, [](R r) { return value_or(r.request().deadline, "N/A"); }},
     {{0, "DelayBoot", "DELAY_BOOT"}, no_time},
     {{'E', "Dependency", "DEPENDENCY"}, dependency},
-    {{0, "DerivedEC", "DERIVED_EC"}, zero},
+    {{0, "DerivedEC", "DERIVED_EC"}, [](R r) -> Value { return wait_status(derived_exit(r.job)); }, EndedSteps},
     {{0, "EligibleTime", "ELIGIBLE_TIME"}, [](R r) { return value_or(eligible_time(r.job), "N/A"); }},
     {{'e', "EndTime", "END_TIME"}, end, Forecasts, end_order},
     {{'x', "ExcNodes", "EXC_NODES", ValueOverflows}, [](R r) -> Value { return r.resources().excluded_nodes; }},
@@ -245,25 +248,25 @@ constexpr auto steps = std::to_array<Field>({
     {{0, "ArrayTaskID", "ARRAY_TASK_ID"}, task_id},
     {{0, "Cluster", "CLUSTER"}, cluster, Cluster},
     {{0, "Container", "CONTAINER"}, null},
-    {{0, "CPUFreq", "CPU_FREQ"}, [](R) -> Value { return "0-0:0"; }},
+    {{0, "CPUFreq", "CPU_FREQ"}, step_frequency},
     {{0, "cpus-per-tres", "CPUS_PER_TRES"}, null},
     {{0, "JobID", "JOB_ID"}, [](R r) -> Value { return r.job.id; }},
     {{0, "mem-per-tres", "MEM_PER_TRES"}, null},
     {{0, "Network", "NETWORK"}, null},
-    {{'N', "Nodes", "NODELIST", BothOverflow}, [](R r) -> Value { return r.job.run->batch_host; }},
-    {{0, "NumCPUs", "NUM_CPUS"}, zero},
-    {{'A', "NumTasks", "TASKS"}, [](R) -> Value { return 1; }},
+    {{'N', "Nodes", "NODELIST", BothOverflow}, [](R r) -> Value { return r.step->node_list; }},
+    {{0, "NumCPUs", "NUM_CPUS"}, step_cpus},
+    {{'A', "NumTasks", "TASKS"}, [](R r) -> Value { return r.step->tasks; }},
     {{'P', "Partition", "PARTITION"}, partitions},
     {{0, "ResvPorts|ResvPort", "RESERVED_PORTS"}, null},
-    {{'S', "StartTime", "START_TIME"}, start},
-    {{'i', "StepID", "STEPID"}, [](R r) -> Value { return display_id(r.job) + ".batch"; }, Nothing, id_order},
-    {{'j', "StepName", "NAME"}, [](R) -> Value { return "batch"; }},
-    {{0, "StepState", "STATE"}, state},
-    {{'l', "TimeLimit", "TIME_LIMIT"}, [](R) -> Value { return unlimited; }},
-    {{'M', "TimeUsed", "TIME", ValueOverflows}, time_used},
+    {{'S', "StartTime", "START_TIME"}, [](R r) -> Value { return r.step->started; }},
+    {{'i', "StepID", "STEPID"}, step_id, Nothing, id_order},
+    {{'j', "StepName", "NAME"}, [](R r) -> Value { return r.step->name; }},
+    {{0, "StepState", "STATE"}, [](R r) -> Value { return to_string(state_of(r.job, *r.step)); }},
+    {{'l', "TimeLimit", "TIME_LIMIT"}, [](R r) -> Value { return r.step->time_limit; }},
+    {{'M', "TimeUsed", "TIME", ValueOverflows}, [](R r) -> Value { return elapsed(r.job, *r.step, r.now()); }},
     {{0, "tres-bind", "TRES_BIND"}, null},
     {{0, "tres-freq", "TRES_FREQ"}, null},
-    {{'b', "tres-per-node|gres", "TRES_PER_JOB"}, null},
+    {{'b', "tres-per-node|gres", "TRES_PER_JOB"}, [](R r) { return value_or(tres_per_node(*r.step), "(null)"); }},
     {{0, "tres-per-socket", "TRES_PER_SOCKET"}, null},
     {{0, "tres-per-step|tres-per-job", "TRES_PER_STEP"}, null},
     {{0, "tres-per-task", "TRES_PER_TASK"}, null},

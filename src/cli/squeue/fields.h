@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "cli/facts/job.h"
+#include "cli/facts/step.h"
 #include "cli/facts/tres.h"
 #include "cli/table/layout.h"
 
@@ -23,12 +24,13 @@ struct Context {
     NodeNames closed_nodes;
 };
 
-/// A job, or one task or partition of it.
+/// A job, or one task, partition or step of it.
 struct Row {
     const Job& job;
     const Context& context;
     std::optional<std::uint32_t> task;  // Also for a task that is still part of a range.
     std::string_view partitions;
+    const Step* step = nullptr;
 
     const JobRequest& request() const { return job.request(); }
     const ResourceRequest& resources() const { return job.request().resources; }
@@ -42,7 +44,7 @@ struct Row {
 };
 
 /// What a column needs that a plain listing leaves out.
-enum class Need : std::uint8_t { Nothing, Files, Forecasts, Cluster, Accounts };
+enum class Need : std::uint8_t { Nothing, Files, Forecasts, Cluster, Accounts, EndedSteps };
 
 struct Field {
     FieldName name;
@@ -52,8 +54,6 @@ struct Field {
 };
 
 std::span<const Field> job_fields();
-
-/// Of a job's batch step, the only kind of step so far.
 std::span<const Field> step_fields();
 
 }  // namespace berth::cli::squeue

@@ -8,16 +8,6 @@
 #include "syntax/hostlist.h"
 
 namespace berth::cli::squeue {
-namespace {
-
-bool has_chosen_step(const Job& job, std::span<const JobRef> asked) {
-    const auto chooses = [&](const JobRef& ref) {
-        return names(ref, job) && (ref.step.empty() || ref.step == "batch");
-    };
-    return job.run && (asked.empty() || std::ranges::any_of(asked, chooses));
-}
-
-}  // namespace
 
 Result<Report> Report::compile(const Options& options) {
     const std::span<const Field> fields = options.step_list ? step_fields() : job_fields();
@@ -49,8 +39,16 @@ bool Report::needs(Need need) const {
     return std::ranges::any_of(layout_.columns(), has_need) || std::ranges::any_of(keys_, has_need);
 }
 
+void Report::add_steps(const Job& job, const Context& context, std::vector<Row>& rows) const {
+    if (!job.run) return;
+    for (const Step& step : job.run->steps) {
+        if (is_named(options_.jobs, job, step) && is_on(options_.nodes, step))
+            rows.push_back({job, context, job.array ? job.array->task : std::nullopt, job.partitions(), &step});
+    }
+}
+
 void Report::add_rows(const Job& job, const Context& context, std::vector<Row>& rows) const {
-    if (options_.step_list && !has_chosen_step(job, options_.jobs)) return;
+    if (options_.step_list) return add_steps(job, context, rows);
     const auto add_tasks = [&](std::string_view partitions) {
         if (!job.is_range() || !options_.each_task) {
             return rows.push_back({job, context, job.array ? job.array->task : std::nullopt, partitions});
@@ -78,6 +76,7 @@ std::vector<std::uint32_t> Report::sorted(std::span<const Row> rows) const {
     order.then_by([&](std::size_t row) { return start(row).value_or(Time{}); }, true);
     order.then_by([&](std::size_t row) { return by_start || start(row) ? id(row) : -id(row); }, false);
     order.then_by([&](std::size_t row) { return rows[row].task.value_or(IndexSet::limit); }, false);
+    if (options_.step_list) order.then_by([&](std::size_t row) { return std::to_underlying(rows[row].step->id); }, false);
     return order.sorted();
 }
 

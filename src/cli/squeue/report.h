@@ -33,6 +33,7 @@ private:
     Report(const Options& options, std::span<const Field> fields)
         : options_{options}, layout_{options.chosen_format(), fields} {}
 
+    void add_steps(const Job& job, const Context& context, std::vector<Row>& rows) const;
     void add_rows(const Job& job, const Context& context, std::vector<Row>& rows) const;
     std::vector<std::uint32_t> sorted(std::span<const Row> rows) const;
 

@@ -19,14 +19,18 @@ constexpr std::string_view load_error = "slurm_load_jobs error: ";
 Result<std::vector<Job>> fetch_jobs(Client& client, const Options& options, const Report& report) {
     const ListingExtras extras{.forecasts = report.needs(Need::Forecasts),
                                .files = report.needs(Need::Files),
-                               .hidden = options.hidden || !options.jobs.empty()};
+                               .hidden = options.hidden || !options.jobs.empty(),
+.steps = options.step_list.has_value()};
     auto jobs = list_jobs(client, options, extras);
     // An unknown task is an error only if its array is unknown too.
     if (!jobs && jobs.error().denial == Denial::InvalidJobId && options.jobs.size() == 1 && options.jobs[0].tasks) {
         if (list_jobs(client, {.jobs = {{.id = options.jobs[0].id}}}, {})) return {};
     }
-    if (jobs) present_chosen_tasks(*jobs, options.jobs);
-    return or_fail(load_error, std::move(jobs));
+    if (!jobs) return fail_with(load_error, jobs.error());
+    present_chosen_tasks(*jobs, options.jobs);
+    if (options.step_list) add_script_steps(*jobs);
+    if (report.needs(Need::EndedSteps)) BERTH_TRY(or_fail(load_error, recall_steps(client, *jobs)));
+    return std::move(*jobs);
 }
 
 /// The user and the controller may know a node by different names.
