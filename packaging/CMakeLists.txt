@@ -14,6 +14,8 @@ endforeach()
 install_link(berth ../libexec/berth/berth bin)
 install_link(berthd ../libexec/berth/berthd bin)
 
+install(FILES berth-agent.service berth-controller.service DESTINATION lib/systemd/system)
+
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/berth)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/berth USE_SOURCE_PERMISSIONS)
 

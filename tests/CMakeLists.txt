@@ -12,6 +12,13 @@ berth_test(api berth_api)
 berth_test(contain berth_contain)
 berth_test(shepherd berth_shepherd)
 berth_test(pmix berth_pmix)
+berth_test(net berth_net)
+
+add_library(fake_nvml SHARED EXCLUDE_FROM_ALL support/fake_nvml.cpp)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake-nvml)
+berth_test(hardware berth_hardware berth_config)
+target_compile_definitions(hardware_test PRIVATE BERTH_FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_dependencies(hardware_test fake_nvml)
 
 add_library(test_support STATIC EXCLUDE_FROM_ALL support/test_cluster.cpp)
 target_include_directories(test_support PUBLIC .)
@@ -20,10 +27,13 @@ target_link_libraries(test_support PUBLIC berth_core berth_config berth_request 
 berth_test(core test_support)
 berth_test(sched test_support)
 
+add_test(NAME hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run ${PROJECT_BINARY_DIR})
+set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 
-# The transcripts of the commands that Berth has so far.
-foreach(folder cases/core cases/more beyond)
+# The transcripts of what the commands must print.
+foreach(folder cases/core cases/steps cases/more beyond)
   add_test(NAME conformance/${folder} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run-or-skip ${folder}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
   set_tests_properties(conformance/${folder} PROPERTIES ENVIRONMENT BERTH_BIN=${PROJECT_BINARY_DIR}/bin SKIP_RETURN_CODE 77)

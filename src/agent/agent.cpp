@@ -6,41 +6,52 @@
 
 #include "agent/foreman.h"
 #include "agent/host.h"
+#include "agent/inspector.h"
 #include "agent/relay.h"
 #include "agent/spool.h"
+#include "agent/uplink.h"
+#include "api/convert.h"
 #include "api/unix_socket.h"
 #include "base/text.h"
+#include "contain/hierarchy.h"
 #include "net/log.h"
 
 namespace berth {
 namespace {
 
-constexpr auto between_calls = 20ms;
 constexpr auto between_hires = 1s;
 
 class Agent {
 public:
-    Agent(Loop& loop, const StateDir& dir, Spool spool, Fd listener)
+    /// `membership` is null unless the cluster is one of real hosts.
+    Agent(Loop& loop, const StateDir& dir, Spool spool, Fd listener, Membership* membership)
         : loop_{loop},
-          dir_{dir},
+          membership_{membership},
           spool_{std::move(spool)},
           foreman_{spool_.name(), spool_.slots()},
-          switchboard_{loop, dir, foreman_},
+          uplink_{loop,
+                  dir,
+                  membership,
+                  {[this](std::unique_ptr<Socket> socket) { greet_controller(std::move(socket)); },
+                   [this](const Refusal& refusal) { relay_.set_excuse(refusal); }}},
+          switchboard_{loop, dir, foreman_, membership},
           relay_{loop, std::move(listener), switchboard_},
+          inspector_{loop,
+                     dir,
+                     {[this](std::vector<proto::Fittings> fittings) { take_fittings(std::move(fittings)); },
+                      [this](const proto::Checkup& checkup) { send_checkup(checkup); },
+                      [this](HealthScope scope) { return is_in(scope); }}},
           names_{dir},
-          redial_{loop},
           rehire_{loop},
           chores_{loop} {
         for (const Slot slot : spool_.slots()) attach(slot, spool_.connect(slot));
         carry_out();
-        call_controller();
+        follow_membership();
         schedule_chores();
     }
 
 private:
-    void call_controller() {
-        auto socket = foreman_.knows_all() ? connect_unix(dir_.controller_socket()) : Fd{};
-        if (!socket || !*socket) return redial_.set(between_calls, [this] { call_controller(); });
+    void greet_controller(std::unique_ptr<Socket> socket) {
         Connection::Handlers handlers{
             .received = [this](std::string_view body) { return hear_controller(body); },
             .closed =
@@ -48,10 +59,11 @@ private:
                     log::warn("lost the controller");
                     relay_.use(nullptr);
                     controller_.reset();
-                    redial_.set(between_calls, [this] { call_controller(); });
+                    held_.clear();
+                    uplink_.redial();
                 },
         };
-        controller_.emplace(loop_, std::move(*socket), max_frame, std::move(handlers));
+        controller_.emplace(loop_, std::move(socket), max_frame, std::move(handlers));
         foreman_.greet_controller(measure_host(started_));
         carry_out();
         relay_.use(&*controller_);
@@ -63,16 +75,48 @@ private:
         if (message.has_answer()) {
             relay_.deliver(message.answer());
         } else if (message.has_welcome()) {
-            log::info("serving " + counted(message.welcome().nodes_size(), "node"));
-            if (const auto named = names_.set(message.welcome()); !named) log::warn(named.error().message);
-            foreman_.keep_spares();
-            const Duration interval = std::max(1s, Duration{message.welcome().report_interval()});
-            if (std::exchange(between_reports_, interval) != interval) schedule_chores();
+            take_welcome(message.welcome());
+        } else if (message.has_trust() && membership_ != nullptr) {
+            if (const auto heard = membership_->hear(message.trust()); !heard) log::error(heard.error().message);
+            follow_membership();
+        } else if (inspector_.is_surveying()) {
+            held_.push_back(std::move(message));
         } else {
             foreman_.controller_spoke(std::move(message));
         }
         carry_out();
         return true;
+    }
+
+    void take_welcome(const proto::Welcome& welcome) {
+        log::info("serving " + counted(welcome.nodes_size(), "node"));
+        has_nodes_ = !welcome.nodes().empty();
+        if (const auto named = names_.set(welcome); !named) log::warn(named.error().message);
+        inspector_.configure(welcome);
+        const Duration interval = std::max(1s, Duration{welcome.report_interval()});
+        if (std::exchange(between_reports_, interval) != interval) schedule_chores();
+        if (!has_nodes_) return;
+
+        foreman_.keep_spares();
+        Containment wanted = decoded<NodeRules>(welcome.rules()).containment;
+        if (welcome.is_emulated()) wanted.cores = wanted.devices = false;
+        const auto earlier = std::exchange(shortfall_, shortfall(find_hierarchy(::getpid()), wanted));
+        if (shortfall_ && shortfall_ != earlier) log::warn(*shortfall_);
+    }
+
+    void take_fittings(std::vector<proto::Fittings> fittings) {
+        foreman_.set_fittings(std::move(fittings));
+        for (proto::ToAgent& message : std::exchange(held_, {})) foreman_.controller_spoke(std::move(message));
+        carry_out();
+    }
+
+    void follow_membership() {
+        const Result<> reachable = switchboard_.refresh();
+        inspector_.set_host_fault(reachable ? "" : "The agent " + reachable.error().message);
+    }
+
+    bool is_in(HealthScope scope) const {
+        return controller_ && (scope == HealthScope::Any || foreman_.is_busy() == (scope == HealthScope::Busy));
     }
 
     void attach(Slot slot, Result<Fd> socket) {
@@ -122,32 +166,57 @@ private:
         }
         // A hire that failed has left more to do.
         if (!orders.hires.empty()) carry_out();
+        if (foreman_.knows_all() && !std::exchange(has_dialled_, true)) uplink_.dial();
+    }
+
+    void send_checkup(const proto::Checkup& checkup) {
+        proto::FromAgent message;
+        *message.mutable_checkup() = checkup;
+        if (controller_) controller_->send(message);
+    }
+
+    void renew_if_due() {
+        const auto renewal = membership_->renewal(wall_clock());
+        if (!renewal) return log::error(renewal.error().message);
+        if (!*renewal) return;
+        proto::FromAgent message;
+        message.set_trust(**renewal);
+        controller_->send(message);
     }
 
     void schedule_chores() {
         chores_.set(between_reports_, [this] {
             schedule_chores();
+            follow_membership();
             if (!controller_) return;
             proto::FromAgent message;
             *message.mutable_report() = measure_host(started_);
             controller_->send(message);
-            foreman_.keep_spares();
+            if (membership_ != nullptr) renew_if_due();
+            if (has_nodes_) foreman_.keep_spares();
             carry_out();
         });
     }
 
     Loop& loop_;
-    StateDir dir_;
+    Membership* membership_;
     Time started_ = wall_clock();
     Spool spool_;
     Foreman foreman_;
     std::map<Slot, Connection> shepherds_;
+
+    Uplink uplink_;
+    bool has_dialled_ = false;
     std::optional<Connection> controller_;
+    std::vector<proto::ToAgent> held_;  // For the foreman, once the hardware is known.
+    bool has_nodes_ = false;
     Duration between_reports_ = 5s;
+    std::optional<std::string> shortfall_;
+
     Switchboard switchboard_;
     Relay relay_;
+    Inspector inspector_;
     EmulatedNames names_;
-    Timer redial_;
     Timer rehire_;
     Timer chores_;
 };
@@ -155,12 +224,15 @@ private:
 }  // namespace
 
 Result<> run_agent(const StateDir& dir, const std::function<void()>& ready) {
-    // A shepherd's end is seen on its socket, so the kernel may reap it.
+    // A child's end is seen on its socket or pipe, so the kernel may reap it.
     std::signal(SIGCHLD, SIG_IGN);
+    claim_hierarchy();
+    std::optional<Membership> membership;
+    if (TrustFiles{dir}.is_member()) membership = BERTH_TRY(Membership::load(dir));
     Spool spool = BERTH_TRY(Spool::open(dir));
     Fd listener = BERTH_TRY(listen_unix(dir.client_socket(), ::geteuid() == 0 ? 0666 : 0600));
     Loop loop;
-    Agent agent{loop, dir, std::move(spool), std::move(listener)};
+    Agent agent{loop, dir, std::move(spool), std::move(listener), membership ? &*membership : nullptr};
     ready();
     loop.run();
     return {};

@@ -1,4 +1,4 @@
-/// A host's daemon: the shell round the foreman and the relay.
+/// A host's daemon: the shell round the foreman, the relay, the switchboard and the inspector.
 #pragma once
 
 #include <functional>

@@ -36,7 +36,7 @@ Result<> EmulatedNames::set(const proto::Welcome& welcome) {
     const std::string own = real_hostname();
     std::string lines;
     for (const std::string& node : welcome.nodes()) {
-        if (node != own) lines += fmt::format("127.0.0.1 {}\n", node);
+        if (welcome.is_emulated() && node != own) lines += fmt::format("127.0.0.1 {}\n", node);
     }
     if (::geteuid() != 0 || (lines.empty() && !real_hosts_)) return {};
     if (real_hosts_) return write_file(path_, lines + *real_hosts_, 0644);

@@ -10,6 +10,8 @@
 namespace berth {
 namespace {
 
+constexpr const char* controller_is_away = "the controller has stopped, or cannot write its store; see its log";
+
 /// By its first tag, since the other requests may be large and are the controller's to read.
 bool is_attach(std::string_view request) {
     google::protobuf::io::CodedInputStream input{reinterpret_cast<const std::uint8_t*>(request.data()),
@@ -27,7 +29,9 @@ Relay::Relay(Loop& loop, Fd listener, Switchboard& switchboard)
 
 void Relay::use(Connection* controller) {
     controller_ = controller;
-    for (const auto& [channel, id] : std::exchange(channels_, {})) turn_away(callers_.at(id), Denial::Interrupted);
+    excuse_.reset();
+    for (const auto& [channel, id] : std::exchange(channels_, {}))
+        turn_away(callers_.at(id), {Denial::Interrupted, controller_is_away});
 }
 
 void Relay::deliver(const proto::Answer& answer) {
@@ -74,7 +78,7 @@ bool Relay::take_request(CallerId id, std::string_view request) {
 
 bool Relay::hand_over(CallerId id, std::string_view request) {
     proto::Request parsed;
-    if (request.size() > max_knock_bytes || !parse_message(request, parsed) || !parsed.has_attach()) return false;
+    if (request.size() > max_attach_bytes || !parse_message(request, parsed) || !parsed.has_attach()) return false;
     const Caller caller = std::move(callers_.extract(id).mapped());
     switchboard_.put_through(caller.connection->release(), caller.uid, parsed.attach());
     return true;
@@ -83,7 +87,8 @@ bool Relay::hand_over(CallerId id, std::string_view request) {
 void Relay::forward(CallerId id, const proto::Identity& identity, std::string request) {
     const auto caller = callers_.find(id);
     if (caller == callers_.end()) return;
-    if (controller_ == nullptr) return turn_away(caller->second, Denial::Unavailable);
+    if (controller_ == nullptr)
+        return turn_away(caller->second, excuse_.value_or(Refusal{Denial::Unavailable, controller_is_away}));
     caller->second.channel = ++last_channel_;
     channels_[last_channel_] = id;
 
@@ -117,10 +122,9 @@ void Relay::tell_caller_gone(std::uint64_t channel) {
     controller_->send(message);
 }
 
-void Relay::turn_away(Caller& caller, Denial denial) {
+void Relay::turn_away(Caller& caller, const Refusal& refusal) {
     caller.channel = 0;
-    caller.connection->send(
-        refusal_reply({denial, "the controller has stopped, or cannot write its store; see controller.log"}));
+    caller.connection->send(refusal_reply(refusal));
 }
 
 }  // namespace berth

@@ -18,6 +18,8 @@ public:
 
     /// Null while there is no controller. Requests that the last one had not answered are refused.
     void use(Connection* controller);
+    /// Why there is none, until there next is one.
+    void set_excuse(Refusal excuse) { excuse_ = std::move(excuse); }
     void deliver(const proto::Answer& answer);
 
 private:
@@ -38,11 +40,12 @@ private:
     void note_drained(Caller& caller);
     void drop(CallerId id);
     void tell_caller_gone(std::uint64_t channel);
-    static void turn_away(Caller& caller, Denial denial);
+    static void turn_away(Caller& caller, const Refusal& refusal);
 
     Loop& loop_;
     Switchboard& switchboard_;
     Connection* controller_ = nullptr;
+    std::optional<Refusal> excuse_;
     std::map<CallerId, Caller> callers_;
     std::map<std::uint64_t, CallerId> channels_;
     std::uint64_t last_caller_ = 0;

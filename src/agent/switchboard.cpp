@@ -4,24 +4,99 @@
 #include "api/unix_socket.h"
 
 namespace berth {
+namespace {
+
+constexpr int resolver_threads = 4;
+
+/// The caller has been sent nothing yet, so its socket takes all of this at once.
+void turn_away(const Opened& caller, const Refusal& refusal) { caller.socket->write(refusal_segment(refusal)); }
+
+}  // namespace
+
+Switchboard::Switchboard(Loop& loop, StateDir dir, const Foreman& foreman, const Membership* membership)
+    : loop_{loop}, dir_{std::move(dir)}, foreman_{foreman}, membership_{membership} {}
 
 void Switchboard::put_through(Opened caller, Uid uid, const proto::Attach& attach) {
-    const std::optional<Slot> slot = foreman_.slot_of(Attempt::from(attach.attempt()));
-    Result<Fd> door = slot ? connect_unix_at_once(dir_.door(*slot)) : fail("the job is not running on that node");
-    if (!door) {
-        caller.socket->write(refusal_segment({Denial::NotYet, door.error().message}));
-        return;
-    }
     proto::Knock knock;
     knock.set_uid(std::to_underlying(uid));
     *knock.mutable_attach() = attach;
-    std::string opening;
-    append_frame(opening, knock);
-    caller.read.insert(0, opening);
+    const auto route = membership_ != nullptr ? membership_->route_to(attach.node()) : std::nullopt;
+    if (route && route->host != membership_->badge().host) return call(std::move(caller), knock, *route);
 
-    const std::uint64_t id = ++last_splice_;
-    splices_.try_emplace(id, std::move(caller), Opened{std::make_unique<Socket>(loop_, std::move(*door))},
-                         [this, id] { splices_.erase(id); });
+    Verdict<Opened> door = open_door(knock);
+    door ? join(new_line(), std::move(caller), std::move(*door)) : turn_away(caller, door.error());
+}
+
+Result<> Switchboard::refresh() {
+    if (membership_ == nullptr) return {};
+    std::erase_if(lines_,
+                  [&](const auto& line) { return line.second.peer && membership_->is_revoked(*line.second.peer); });
+    if (std::exchange(port_, membership_->own_port()) != port_) gate_.reset();
+    if (gate_ || !port_) return {};
+    gate_.emplace(loop_, BERTH_TRY(listen_tcp(*port_)), membership_->tls(),
+                  [this](Visitor visitor) { answer(std::move(visitor)); });
+    return {};
+}
+
+void Switchboard::call(Opened caller, const proto::Knock& knock, const Membership::Route& route) {
+    const LineId id = new_line();
+    const auto vet_callee = [this, id, host = route.host](const Badge& peer) -> Result<> {
+        if (peer.host != host || peer.clearance == Clearance::Controller) return fail("it is not the agent of " + host);
+        if (membership_->is_revoked(peer.member)) return fail(host + " has been revoked");
+        lines_.at(id).peer = peer.member;
+        return {};
+    };
+    Call::Wish wish{route.agent, membership_->tls(), vet_callee};
+    *wish.opening.mutable_knock() = knock;
+    if (!resolver_) resolver_.emplace(loop_, resolver_threads);
+    lines_.at(id).call.emplace(loop_, *resolver_, std::move(wish),
+                               [this, id, caller = std::move(caller)](Verdict<Call::Admitted> callee) mutable {
+                                   if (callee) return join(id, std::move(caller), {std::move(callee->socket)});
+                                   turn_away(caller, callee.error());
+                                   lines_.erase(id);
+                               });
+}
+
+void Switchboard::answer(Visitor visitor) {
+    if (const Verdict<> vetted = vet(visitor); !vetted) return gate_->turn_away(visitor, vetted.error());
+    Verdict<Opened> door = open_door(visitor.opening.knock());
+    if (!door) return gate_->turn_away(visitor, door.error());
+    visitor.socket->send_greeting(proto::Admission{});
+    join(new_line(visitor.badge->member), {std::move(visitor.socket)}, std::move(*door));
+}
+
+Verdict<> Switchboard::vet(const Visitor& visitor) const {
+    if (!visitor.badge) return refuse(Denial::AccessDenied, "only a host with a certificate may call an agent");
+    const Badge& peer = *visitor.badge;
+    if (membership_->is_revoked(peer.member)) return refuse(Denial::AccessDenied, peer.host + " has been revoked");
+    if (!visitor.opening.has_knock()) return refuse(Denial::BadRequest, "this is an agent, not the controller");
+    if (Uid{visitor.opening.knock().uid()} == Uid::Root && peer.clearance != Clearance::Admin)
+        return refuse(Denial::AccessDenied, peer.host + " may not speak for root; use an admin host");
+    return {};
+}
+
+Verdict<Opened> Switchboard::open_door(const proto::Knock& knock) {
+    const std::optional<Slot> slot = foreman_.slot_of(Attempt::from(knock.attach().attempt()));
+    if (!slot) return refuse(Denial::NotYet, "the job is not running on that node");
+    Result<Fd> socket = connect_unix_at_once(dir_.door(*slot));
+    if (!socket) return refuse(Denial::NotYet, socket.error().message);
+    Opened door{std::make_unique<Socket>(loop_, std::move(*socket))};
+    std::string frame;
+    append_frame(frame, knock);
+    if (door.socket->write(frame) != frame.size()) return refuse(Denial::NotYet, "the job's shepherd does not listen");
+    return door;
+}
+
+Switchboard::LineId Switchboard::new_line(std::optional<MemberId> peer) {
+    const LineId id{++last_line_};
+    lines_[id].peer = peer;
+    return id;
+}
+
+void Switchboard::join(LineId id, Opened one, Opened other) {
+    Line& line = lines_.at(id);
+    line.call.reset();
+    line.splice.emplace(std::move(one), std::move(other), [this, id] { lines_.erase(id); });
 }
 
 }  // namespace berth

@@ -13,6 +13,9 @@ namespace berth {
 
 inline constexpr Duration default_certificate_lifetime = std::chrono::days{90};
 
+/// For a cluster with no configuration at all.
+inline constexpr Containment all_containment{.cores = true, .memory = true, .swap = true, .devices = true};
+
 struct RunnableSite {
     Site site;
     std::vector<std::string> warnings;  // A line for each unsupported key, and for each remark.

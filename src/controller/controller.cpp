@@ -7,8 +7,10 @@
 #include "api/unix_socket.h"
 #include "base/text.h"
 #include "controller/historian.h"
+#include "controller/registrar.h"
 #include "net/connection.h"
 #include "net/log.h"
+#include "net/tcp.h"
 #include "store/store.h"
 
 namespace berth {
@@ -64,10 +66,13 @@ public:
           writer_{loop, 1},
           loader_{loop, 1} {}
 
-    Result<> run(Site site, const std::function<void()>& ready) {
-        BERTH_TRY(restore(std::move(site)));
-        const Listener listener{loop_, BERTH_TRY(listen_unix(dir_.controller_socket(), 0600)),
-                                [this](Fd socket) { admit(std::move(socket)); }};
+    Result<> run(RunnableSite runnable, const std::function<void()>& ready) {
+        if (installation_.fleet == Fleet::Joined) BERTH_TRY(open_to_hosts(runnable));
+        BERTH_TRY(restore(std::move(runnable.site)));
+        const Listener listener{loop_, BERTH_TRY(listen_unix(dir_.controller_socket(), 0600)), [this](Fd socket) {
+                                    admit(std::make_unique<Socket>(loop_, std::move(socket)),
+                                          registrar_ ? registrar_->own_host() : Badge{.clearance = Clearance::Admin});
+                                }};
         sweeper_.set(between_sweeps, [this] { sweep(); });
         ready();
         loop_.run();
@@ -86,25 +91,49 @@ private:
         return {};
     }
 
-    void admit(Fd socket) {
+    Result<> open_to_hosts(const RunnableSite& runnable) {
+        Registrar::Books books = BERTH_TRY(Registrar::Books::open(dir_));
+        Result<Fd> listener = listen_tcp(runnable.site.controller_port);
+        if (!listener) return fail(listener.error().message, "SlurmctldPort chooses another");
+        Registrar::Handlers handlers{
+            .admit = [this](std::unique_ptr<Socket> socket, const Badge& host) { admit(std::move(socket), host); },
+            .send = [this](const Outgoing& outgoing) { send(outgoing); },
+            .expel = [this](AgentId agent) { lose(agent); },
+        };
+        registrar_.emplace(loop_, writer_, std::move(books), std::move(*listener), runnable, std::move(handlers));
+        return {};
+    }
+
+    void admit(std::unique_ptr<Socket> socket, const Badge& host) {
         const AgentId agent{++last_agent_};
         Connection::Handlers handlers{
             .received = [this, agent](std::string_view body) { return hear(agent, body); },
             .closed =
-                [this, agent] {
-                    log::warn("lost an agent");
-                    agents_.erase(agent);
-                    historian_.abandon_all(agent);
-                    apply(AgentLost{agent});
+                [this, agent, name = host.host] {
+                    log::warn(name.empty() ? "lost the agent" : "lost the agent of " + name);
+                    lose(agent);
                 },
         };
         agents_.try_emplace(agent, loop_, std::move(socket), max_frame, std::move(handlers));
-        apply(AgentArrived{agent, {.speaks_for_root = true}});
+        if (registrar_) registrar_->arrived(agent, host.member);
+        apply(AgentArrived{agent, {host.host, host.clearance == Clearance::Admin}});
+    }
+
+    void hang_up(AgentId agent) {
+        agents_.erase(agent);
+        historian_.abandon_all(agent);
+        if (registrar_) registrar_->lost(agent);
+    }
+
+    void lose(AgentId agent) {
+        hang_up(agent);
+        apply(AgentLost{agent});
     }
 
     bool hear(AgentId agent, std::string_view body) {
         AgentSpoke event{agent};
         if (!parse_message(body, event.message)) return false;
+        if (event.message.has_trust()) return registrar_ && registrar_->renew(agent, event.message.trust());
         if (event.message.has_chunk_delivered()) historian_.chunk_delivered({agent, event.message.chunk_delivered()});
         if (event.message.has_caller_gone()) historian_.abandon({agent, event.message.caller_gone()});
         apply(std::move(event));
@@ -143,18 +172,29 @@ private:
 
     void release(Effects effects) {
         for (const Outgoing& outgoing : effects.messages) send(outgoing);
-        for (const AgentId agent : effects.hang_ups) {
-            agents_.erase(agent);
-            historian_.abandon_all(agent);
-        }
+        for (const AgentId agent : effects.hang_ups) hang_up(agent);
         for (Recall& recall : effects.recalls) historian_.recall(std::move(recall));
         for (auto& [channel, query] : effects.histories) {
             if (agents_.contains(channel.agent)) historian_.list(channel, std::move(query));
         }
         for (const Channel channel : effects.reconfigurations) {
-            loader_.run([this]() -> Result<Site> { return BERTH_TRY(read_site(source_)).site; },
-                        [this, channel](Result<Site> site) { apply(Reconfigured{channel, std::move(site)}); });
+            loader_.run([this] { return read_site(source_); },
+                        [this, channel](Result<RunnableSite> read) { reconfigure(channel, std::move(read)); });
         }
+        for (const auto& [channel, request] : effects.host_requests) manage_hosts(channel, request);
+    }
+
+    void reconfigure(Channel channel, Result<RunnableSite> read) {
+        if (!read) return apply(Reconfigured{channel, std::unexpected{read.error()}});
+        if (registrar_) registrar_->configure(*read);
+        apply(Reconfigured{channel, std::move(read->site)});
+    }
+
+    void manage_hosts(Channel channel, std::string_view request) {
+        if (registrar_) return registrar_->manage(channel, request);
+        send(answer(channel,
+                    refusal_reply({Denial::Failed,
+                                   "this cluster is all on one host; `berth init` makes one that others can join"})));
     }
 
     void send(const Outgoing& outgoing) {
@@ -165,8 +205,7 @@ private:
     /// Memory is ahead of the disk, so it is dropped. Agents connect again and repeat what was lost.
     void recover(const Error& error) {
         log::error(error.message + "; going back to what is stored");
-        for (const auto& [agent, connection] : agents_) historian_.abandon_all(agent);
-        agents_.clear();
+        while (!agents_.empty()) hang_up(agents_.begin()->first);
         fate_ = restore(cluster_->state().layout->configured);
     }
 
@@ -195,26 +234,37 @@ private:
     Timer gatherer_;
     Timer sweeper_;
     Historian historian_;
+    std::optional<Registrar> registrar_;  // Only a cluster of real hosts has one.
     Workers writer_;
     Workers loader_;
 };
 
+/// A cluster of real hosts has the configuration that `berth init` was given.
+Result<SiteSource> source_of_members(const TrustFiles& files, const SiteSource& given) {
+    if (!files.is_first_host()) return fail("this host has joined a cluster whose controller is on another");
+    if (!given.configuration.empty()) return fail("this cluster has real hosts", "`berth init` names its slurm.conf");
+    return SiteSource{BERTH_TRY(read_file(files.configuration(), 1 << 16)), true};
+}
+
 }  // namespace
 
-Result<> run_controller(const StateDir& dir, const SiteSource& source, const std::function<void()>& ready) {
-    const std::string& configuration = source.configuration;
-    Site site = BERTH_TRY(read_site(source)).site;
+Result<> run_controller(const StateDir& dir, SiteSource source, const std::function<void()>& ready) {
+    Fleet fleet = source.configuration.empty() ? Fleet::ThisMachine : Fleet::Emulated;
+    if (const TrustFiles files{dir}; files.is_member()) {
+        source = BERTH_TRY(source_of_members(files, source));
+        fleet = Fleet::Joined;
+    } else if (::access(files.authority().c_str(), F_OK) == 0) {
+        return fail(
+            fmt::format("the store is that of a cluster of real hosts, and {} is not its first", real_hostname()),
+            "if the controller has moved here or this host has a new name, run `berth init`");
+    }
+    RunnableSite runnable = BERTH_TRY(read_site(source));
     Store store = BERTH_TRY(Store::open(dir.store()));
     Archive archive = BERTH_TRY(Archive::open(dir.store()));
+    const Installation installation{Uid{::geteuid()}, real_hostname(), source.configuration, fleet};
     Loop loop;
-    return Controller{loop,
-                      dir,
-                      source,
-                      {Uid{::geteuid()}, real_hostname(), configuration,
-                       configuration.empty() ? Fleet::ThisMachine : Fleet::Emulated},
-                      std::move(store),
-                      std::move(archive)}
-        .run(std::move(site), ready);
+    return Controller{loop, dir, source, installation, std::move(store), std::move(archive)}.run(std::move(runnable),
+                                                                                                 ready);
 }
 
 }  // namespace berth

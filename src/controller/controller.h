@@ -9,6 +9,6 @@
 namespace berth {
 
 /// Calls `ready` once agents can connect. Returns on SIGTERM, or if the store can no longer be read.
-Result<> run_controller(const StateDir& dir, const SiteSource& source, const std::function<void()>& ready);
+Result<> run_controller(const StateDir& dir, SiteSource source, const std::function<void()>& ready);
 
 }  // namespace berth

@@ -1,14 +1,30 @@
 #include "controller/site_source.h"
 
-#include "controller/this_machine.h"
+#include <fmt/core.h>
+
+#include "api/state_dir.h"
+#include "hardware/fitting.h"
+#include "hardware/survey.h"
 #include "net/log.h"
 
 namespace berth {
 namespace {
 
+/// One node, with the processors, memory and GPUs that this process may use.
 Result<RunnableSite> this_machine() {
-    RunnableSite runnable = BERTH_TRY(parse_site(BERTH_TRY(describe_this_machine())));
-    runnable.site.rules.containment = {.cores = true, .memory = true, .swap = true, .devices = true};
+    const proto::Hardware hardware = BERTH_TRY(run_survey());
+    RunnableSite runnable = BERTH_TRY(
+        parse_site(fmt::format(R"(
+        SelectType=select/cons_tres
+        SelectTypeParameters=CR_CPU_Memory
+        MaxArraySize=1000001
+        DefMemPerCPU={}
+        AccountingStorageTRES={}
+        {}
+        PartitionName=main Nodes=ALL Default=YES)",
+                               hardware.memory() / count_cpus(hardware), hardware.gpus().empty() ? "cpu" : "gres/gpu",
+                               node_line(hardware, real_hostname()))));
+    runnable.site.rules.containment = all_containment;
     return runnable;
 }
 

@@ -1,26 +1,36 @@
-/// berthd: either daemon, in the foreground.
+/// berthd: either daemon in the foreground, and the tasks that need its libraries or must not hang it.
 
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
+#include <limits>
 #include <span>
 
 #include "agent/agent.h"
+#include "agent/inspector.h"
+#include "agent/membership.h"
 #include "api/daemon_lock.h"
 #include "controller/controller.h"
+#include "controller/registrar.h"
+#include "hardware/survey.h"
 
 namespace {
 
 using namespace berth;
+using Words = std::span<const std::string>;
 
 constexpr const char* usage = R"(usage: berthd controller STATE_DIR [SLURM_CONF [--site-programs]]
        berthd agent STATE_DIR
 
 Both paths are absolute. It prints "ready" when it serves, logs to standard error,
-and stops on SIGTERM. `berth up` starts both in the background.)";
+and stops on SIGTERM. `berth up` starts both in the background. After `berth init`,
+the controller takes no SLURM_CONF.)";
+
+constexpr std::size_t max_token_bytes = 16 << 20;
+constexpr std::int64_t percent_of_memory_for_jobs = 95;
 
 /// Whoever waits for the word may then read to the end.
 void say_ready() {
@@ -36,29 +46,75 @@ void allow_all_descriptors() {
     ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-Result<> serve(std::span<char*> words) {
-    const bool has_site_programs = words.size() == 5 && std::string_view{words[4]} == "--site-programs";
-    if (has_site_programs) words = words.first(4);
-    const std::string_view role = words.size() >= 3 ? words[1] : "";
-    const bool is_controller = role == "controller" && words.size() <= 4;
-    const bool is_agent = role == "agent" && words.size() == 3;
-    if (!is_controller && !is_agent) return fail(usage);
-    if (*words[2] != '/' || *words.back() != '/') return fail(usage);
-
-    const StateDir dir{words[2]};
-    ::umask(022);
-    std::signal(SIGPIPE, SIG_IGN);
+Result<Fd> become(Daemon daemon, const StateDir& dir) {
     allow_all_descriptors();
     BERTH_TRY(make_folders(dir));
-    const Fd lock = BERTH_TRY(take_role(dir, is_controller ? Daemon::Controller : Daemon::Agent));
-    return is_controller ? run_controller(dir, {words.size() == 4 ? words[3] : "", has_site_programs}, say_ready)
-                         : run_agent(dir, say_ready);
+    return take_role(dir, daemon);
+}
+
+Result<> controller(Words words) {
+    const StateDir dir{words[0]};
+    const SiteSource source{words.size() > 1 ? words[1] : "", words.size() > 2};
+    if (words.size() > 1 && !words[1].starts_with('/')) return fail(usage);
+    if (words.size() > 2 && words[2] != "--site-programs") return fail(usage);
+    const Fd lock = BERTH_TRY(become(Daemon::Controller, dir));
+    return run_controller(dir, source, say_ready);
+}
+
+Result<> agent(Words words) {
+    const StateDir dir{words[0]};
+    const Fd lock = BERTH_TRY(become(Daemon::Agent, dir));
+    return run_agent(dir, say_ready);
+}
+
+Result<> describe(Words /*words*/) {
+    proto::Hardware hardware = BERTH_TRY(run_survey());
+    hardware.set_memory(hardware.memory() * percent_of_memory_for_jobs / 100);
+    return write_all(STDOUT_FILENO, node_line(hardware, real_hostname()) + '\n');
+}
+
+/// The first word of each that takes any is an absolute path.
+struct Verb {
+    std::string_view name;
+    std::size_t least_words;
+    std::size_t most_words;
+    Result<> (*run)(Words);
+};
+
+constexpr auto verbs = std::to_array<Verb>({
+    {"controller", 1, 3, controller},
+    {"agent", 1, 1, agent},
+
+    // For `berth`.
+    {"init", 2, 2, [](Words w) { return found_cluster(StateDir{w[0]}, w[1]); }},
+    {"join", 1, 1,
+     [](Words w) -> Result<> {
+         return join_cluster(StateDir{w[0]}, BERTH_TRY(read_all(STDIN_FILENO, max_token_bytes)));
+     }},
+    {"describe", 0, 0, describe},
+
+    // For the daemons.
+    {"survey", 0, 0, [](Words) { return print_survey(); }},
+    {"probe", 1, 1, [](Words w) { return probe_path(w[0]); }},
+    {"check-health", 3, std::numeric_limits<std::size_t>::max(),
+     [](Words w) { return check_health(StateDir{w[0]}, w[1], w.subspan(2)); }},
+});
+
+Result<> run(Words words) {
+    const auto* const verb = words.empty() ? verbs.end() : std::ranges::find(verbs, words[0], &Verb::name);
+    if (verb == verbs.end()) return fail(usage);
+    words = words.subspan(1);
+    if (words.size() < verb->least_words || words.size() > verb->most_words) return fail(usage);
+    if (!words.empty() && !words[0].starts_with('/')) return fail(usage);
+    ::umask(022);
+    std::signal(SIGPIPE, SIG_IGN);
+    return verb->run(words);
 }
 
 }  // namespace
 
 int main(int count, char** words) {
-    const Result<> result = serve({words, static_cast<std::size_t>(count)});
+    const Result<> result = run(std::vector<std::string>{words + 1, words + count});
     if (result) return 0;
     const Error& error = result.error();
     std::ignore = write_all(STDERR_FILENO, error.message + '\n' + (error.hint.empty() ? "" : error.hint + '\n'));

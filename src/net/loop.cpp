@@ -17,6 +17,7 @@ Loop::~Loop() = default;
 void Loop::run() {
     asio::signal_set signals{*context_, SIGTERM, SIGINT};
     signals.async_wait([this](auto&&...) { stop(); });
+    context_->restart();
     context_->run();
 }
 
@@ -38,6 +39,11 @@ void Timer::set(std::chrono::nanoseconds delay, Task task) {
         [weak = std::weak_ptr{state_}, setting = ++state_->settings, task = std::move(task)](auto) mutable {
             if (const auto state = weak.lock(); state && state->settings == setting) task();
         });
+}
+
+void Timer::cancel() {
+    ++state_->settings;
+    state_->timer.cancel();
 }
 
 struct Watch::State : std::enable_shared_from_this<State> {

@@ -37,10 +37,12 @@ private:
 class Timer {
 public:
     explicit Timer(Loop& loop);
+    Timer(const Timer&) = delete;
     ~Timer();
 
     /// Replaces the task that was set before, unless that has run.
     void set(std::chrono::nanoseconds delay, Task task);
+    void cancel();
 
 private:
     struct State;

@@ -65,6 +65,25 @@ CREATE TABLE content_bytes (
     bytes BLOB NOT NULL
 ) STRICT;
 
+-- The hosts that have joined, until a while after the last certificate of a revoked one has expired.
+CREATE TABLE members (
+    id         INTEGER PRIMARY KEY,
+    host       BLOB NOT NULL,
+    clearance  INTEGER NOT NULL,
+    expires    INTEGER NOT NULL,
+    is_revoked INTEGER NOT NULL
+) STRICT;
+CREATE INDEX members_by_host ON members (host);
+
+-- The tokens that admins have given out, by the SHA-256 of their secrets.
+CREATE TABLE invitations (
+    digest    BLOB PRIMARY KEY,
+    host      BLOB NOT NULL,
+    clearance INTEGER NOT NULL,
+    expires   INTEGER NOT NULL,
+    is_used   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- The small things, which are read only at the start.
 CREATE TABLE records (
     kind   INTEGER NOT NULL,

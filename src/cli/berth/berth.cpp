@@ -25,11 +25,17 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"check", "say what Berth would make of a slurm.conf", run_check},
     {"why", "say why a job waits, or why it failed", run_why},
     {"wait", "wait for jobs to end", run_wait},
+    {"init", "make this the first host of a cluster of real hosts", run_init},
+    {"invite", "print the tokens with which further hosts join", run_invite},
+    {"join", "add this host to a cluster", run_join},
+    {"hosts", "list a cluster's hosts", run_hosts},
+    {"revoke", "shut hosts out of the cluster", run_revoke},
+    {"hardware", "print this host's line for slurm.conf", run_hardware},
 });
 
 void print_help(std::FILE* stream) {
     fmt::print(stream, "Usage: berth COMMAND [ARGUMENT]...\n\n");
-    for (const Subcommand& each : subcommands) fmt::print(stream, "  {:8}{}\n", each.name, each.about);
+    for (const Subcommand& each : subcommands) fmt::print(stream, "  {:10}{}\n", each.name, each.about);
     fmt::print(stream,
                "\n`berth COMMAND --help` says more. Jobs are submitted and managed with sbatch,\n"
                "squeue, scancel, sinfo, scontrol, sacct and sacctmgr.\n");

@@ -1,7 +1,10 @@
 #include "cli/berth/daemons.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,11 +16,35 @@
 #include "api/convert.h"
 #include "api/daemon_lock.h"
 #include "api/framing.h"
+#include "api/trust_files.h"
 #include "api/unix_socket.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cli/berth/systemd.h"
+#include "contain/hierarchy.h"
 
 namespace berth::cli {
+
+namespace {
+
+/// Returns when it serves.
+Result<> start_daemon(const StateDir& dir, Daemon daemon, std::span<const std::string> site) {
+    std::vector<std::string> command{"berthd", std::string{format_as(daemon)}, dir.path()};
+    if (daemon == Daemon::Controller) command.insert(command.end(), site.begin(), site.end());
+    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
+    const Fd log = BERTH_TRY(open_file(dir.log_file(daemon), O_RDWR | O_CREAT | O_APPEND, 0600));
+    const off_t earlier_lines = ::lseek(log.get(), 0, SEEK_END);
+
+    Pipe word = BERTH_TRY(make_pipe());
+    BERTH_TRY(spawn(std::move(command), {nothing.get(), Fd{std::move(word.writer)}.get(), log.get()}));
+    if (read_all(word.reader.get(), 64) == "ready\n") return {};
+
+    ::lseek(log.get(), earlier_lines, SEEK_SET);
+    return fail(fmt::format("the {} did not start", format_as(daemon)),
+                std::string{trim(read_all(log.get(), 1 << 20).value_or(""))});
+}
+
+}  // namespace
 
 StateDir absolute(const StateDir& dir) {
     std::error_code error;
@@ -26,22 +53,68 @@ StateDir absolute(const StateDir& dir) {
     return error ? dir : StateDir{path.string()};
 }
 
-Result<> start_daemon(const StateDir& dir, Daemon daemon, std::span<const std::string> site) {
-    std::vector<std::string> command{"berthd", std::string{format_as(daemon)}, dir.path()};
-    if (daemon == Daemon::Controller) command.insert(command.end(), site.begin(), site.end());
-    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
-    const Fd log = BERTH_TRY(open_file(dir.log_file(daemon), O_RDWR | O_CREAT | O_APPEND, 0600));
-    const off_t earlier_lines = ::lseek(log.get(), 0, SEEK_END);
+Result<Fd> take_turn(const StateDir& dir) {
+    BERTH_TRY(make_folders(dir));
+    Fd turn = BERTH_TRY(open_file(dir.spool() + "/up.lock", O_RDWR | O_CREAT, 0600));
+    if (::flock(turn.get(), LOCK_EX) != 0) return fail_errno("cannot lock " + dir.spool());
+    return turn;
+}
 
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) return fail_errno("cannot make a pipe");
-    const Fd word{ends[0]};
-    BERTH_TRY(spawn(std::move(command), {nothing.get(), Fd{ends[1]}.get(), log.get()}));
-    if (read_all(word.get(), 64) == "ready\n") return {};
+// A daemon that was killed a moment ago may still hold its role at first.
+Result<proto::Pong> revive(const StateDir& dir, std::span<const std::string> site) {
+    const TrustFiles files{dir};
+    const bool is_member = files.is_member();
+    const bool has_controller = !is_member || files.is_first_host();
+    const bool uses_systemd = is_member && has_units(dir);
+    auto deadline = std::chrono::steady_clock::now() + daemon_patience;
+    for (int starts = 0; starts < 6; std::this_thread::sleep_for(2ms)) {
+        for (const Daemon daemon : {Daemon::Controller, Daemon::Agent}) {
+            if ((daemon == Daemon::Controller && !has_controller) || BERTH_TRY(holder_of_role(dir, daemon))) continue;
+            BERTH_TRY(uses_systemd ? start_unit(dir, daemon) : start_daemon(dir, daemon, site));
+            deadline = std::chrono::steady_clock::now() + daemon_patience;
+            ++starts;
+        }
+        const auto pong = ping(dir, daemon_patience);
+        const bool is_late = std::chrono::steady_clock::now() >= deadline;
+        if (pong && (is_member || pong->configuration() == (site.empty() ? "" : site.front()))) return *pong;
+        if (pong) {
+            BERTH_TRY(stop_daemon(dir, Daemon::Controller, daemon_patience));
+        } else if (const Denial denial = pong.error().denial;
+                   denial == Denial::AccessDenied || (is_late && !has_controller && denial == Denial::Unavailable)) {
+            return fail("the agent runs, but has no controller", pong.error().hint);
+        } else if (is_late) {
+            for (const Daemon daemon : {Daemon::Agent, Daemon::Controller}) BERTH_TRY(stop_daemon(dir, daemon, 0s));
+        }
+    }
+    return fail("the daemons start but do not answer",
+                uses_systemd
+                    ? "see `journalctl -u 'berth-*'`"
+                    : fmt::format("see {} and {}", dir.log_file(Daemon::Controller), dir.log_file(Daemon::Agent)));
+}
 
-    ::lseek(log.get(), earlier_lines, SEEK_SET);
-    return fail(fmt::format("the {} did not start", format_as(daemon)),
-                std::string{trim(read_all(log.get(), 1 << 20).value_or(""))});
+void print_advice(const StateDir& dir, const std::optional<Containment>& wanted) {
+    const pid_t agent = holder_of_role(dir, Daemon::Agent).value_or(std::nullopt).value_or(0);
+    if (const auto lacking = wanted && agent > 0 ? shortfall(find_hierarchy(agent), *wanted) : std::nullopt)
+        fmt::print("Note: {}.\n", *lacking);
+    const char* const path = std::getenv("PATH");
+    if (path == nullptr || std::ranges::count(split(path, ':'), own_folder()) == 0)
+        fmt::print("To put sbatch and the other commands on PATH, run: eval \"$({}/berth env)\"\n", own_folder());
+}
+
+Result<std::string> run_berthd(std::vector<std::string> arguments, std::string_view input) {
+    const Fd given{::memfd_create("input", MFD_CLOEXEC)};
+    if (!given || !write_all(given.get(), input) || ::lseek(given.get(), 0, SEEK_SET) != 0)
+        return fail_errno("cannot start berthd");
+    Pipe said = BERTH_TRY(make_pipe());
+    arguments.insert(arguments.begin(), "berthd");
+    const pid_t child = BERTH_TRY(spawn(std::move(arguments), {given.get(), said.writer.get(), said.writer.get()}));
+    said.writer = Fd{};
+    const std::string output{trim(BERTH_TRY(read_all(said.reader.get(), 1 << 20)))};
+    int status = 0;
+    ::waitpid(child, &status, 0);
+    if (status == 0) return output;
+    const std::size_t end = std::min(output.find('\n'), output.size());
+    return fail(output.empty() ? "berthd was killed" : output.substr(0, end), std::string{trim(output.substr(end))});
 }
 
 Result<bool> stop_daemon(const StateDir& dir, Daemon daemon, std::chrono::milliseconds grace) {

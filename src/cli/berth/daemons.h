@@ -2,20 +2,37 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "api/state_dir.h"
+#include "base/fd.h"
 #include "model/refusal.h"
+#include "model/rules.h"
 #include "proto/client.pb.h"
 
 namespace berth::cli {
 
+/// Daemons that say nothing for this long are restarted, which no job notices.
+inline constexpr auto daemon_patience = 5s;
+
 /// With an absolute path, since daemons and jobs work in other folders.
 StateDir absolute(const StateDir& dir);
 
-/// Returns when the daemon serves. `site` is for the controller: the words that follow its folder.
-Result<> start_daemon(const StateDir& dir, Daemon daemon, std::span<const std::string> site = {});
+/// Of two commands that would start daemons at once, the second waits here and then finds them up.
+Result<Fd> take_turn(const StateDir& dir);
+
+/// Starts this host's daemons until the cluster answers. `site` is for the controller: the words that follow its
+/// folder.
+Result<proto::Pong> revive(const StateDir& dir, std::span<const std::string> site = {});
+
+/// Prints what of `wanted` the agent cannot enforce, and how to put the commands on PATH if they are not.
+void print_advice(const StateDir& dir, const std::optional<Containment>& wanted);
+
+/// Runs berthd to its end, and returns its output or fails with it.
+Result<std::string> run_berthd(std::vector<std::string> arguments, std::string_view input = {});
 
 /// Returns whether it was running. One that does not heed SIGTERM within `grace` is killed.
 Result<bool> stop_daemon(const StateDir& dir, Daemon daemon, std::chrono::milliseconds grace);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "api/client.h"
+#include "api/trust_files.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
 #include "cli/berth/subcommands.h"
@@ -21,7 +22,8 @@ struct Options : Invocation {
 
 constexpr Synopsis synopsis{"berth down", "",
                             "Stops the cluster. Waiting jobs are kept, and running ones go on to their ends:\n"
-                            "the next `berth up`, with the same --config, takes all of them up again.",
+                            "the next `berth up`, with the same --config, takes all of them up again.\n"
+                            "In a cluster of real hosts, it stops only this host's daemons.",
                             true};
 
 constexpr auto flags = std::to_array<Flag<Options>>({
@@ -52,6 +54,11 @@ Result<int> down(const Options& options) {
     ::unlink(dir.client_socket().c_str());
     ::unlink(configuration_note(dir).c_str());
 
+    if (TrustFiles{dir}.is_member()) {
+        fmt::print("{} on this host. Running jobs go on. To start it again: berth up\n",
+                   was_up ? "Stopped Berth" : "Berth was not up");
+        return 0;
+    }
     fmt::print("{}\n",
                printable(fmt::format("{} in {}.", was_up ? "Stopped the cluster" : "No cluster was up", dir.path())));
     if (!last_word) return 0;

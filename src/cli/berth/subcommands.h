@@ -10,6 +10,12 @@ namespace berth::cli {
 int run_check(Arguments arguments);
 int run_down(Arguments arguments);
 int run_env(Arguments arguments);
+int run_hardware(Arguments arguments);
+int run_hosts(Arguments arguments);
+int run_init(Arguments arguments);
+int run_invite(Arguments arguments);
+int run_join(Arguments arguments);
+int run_revoke(Arguments arguments);
 int run_status(Arguments arguments);
 int run_up(Arguments arguments);
 int run_wait(Arguments arguments);

@@ -1,25 +1,15 @@
 /// berth up: starts a cluster, or whichever of its daemons no longer answers.
 
-#include <fcntl.h>
-#include <sys/file.h>
-
-#include <filesystem>
-#include <thread>
-
 #include <fmt/core.h>
 
-#include "api/daemon_lock.h"
-#include "base/process.h"
+#include "api/trust_files.h"
 #include "base/text.h"
+#include "cli/berth/configuration.h"
 #include "cli/berth/daemons.h"
 #include "cli/berth/subcommands.h"
-#include "config/load.h"
 
 namespace berth::cli {
 namespace {
-
-/// Daemons that say nothing for this long are restarted, which no job notices.
-constexpr auto patience = 5s;
 
 struct Options : Invocation {
     std::optional<std::string> configuration;
@@ -49,66 +39,49 @@ std::vector<std::string> noted_site(const StateDir& dir) {
     return {lines.begin(), lines.end()};
 }
 
-/// The words for the controller. The files are read here too, so that their faults are shown to whoever can mend them.
-Result<std::vector<std::string>> choose_site(const StateDir& dir, const Options& options) {
+/// The words for the controller. `wanted` is left unset for a site that is only taken up again.
+Result<std::vector<std::string>> choose_site(const StateDir& dir, const Options& options,
+                                             std::optional<Containment>& wanted) {
     if (!options.configuration) {
         if (options.runs_site_programs) return fail("--site-programs needs --config");
-        return noted_site(dir);
+        std::vector<std::string> noted = noted_site(dir);
+        if (noted.empty()) wanted = all_containment;
+        return noted;
     }
-    if (options.configuration->empty()) return fail("--config needs the path of a slurm.conf");
-    const RunnableSite runnable = BERTH_TRY(load_site(*options.configuration));
-    for (const std::string& warning : runnable.warnings) fmt::print("{}\n", printable(warning));
-    std::vector<std::string> words{std::filesystem::absolute(*options.configuration).lexically_normal().string()};
-    if (options.runs_site_programs) {
-        words.emplace_back("--site-programs");
-    } else if (names_programs(runnable.site.rules)) {
+    const auto [path, site] = BERTH_TRY(read_configuration(*options.configuration));
+    wanted = site.rules.containment;
+    wanted->cores = wanted->devices = false;
+    if (options.runs_site_programs) return std::vector<std::string>{path, "--site-programs"};
+    if (names_programs(site.rules))
         fmt::print(
             "The site's prologs, epilogs, health check and required paths are left out; --site-programs uses them.\n");
-    }
-    return words;
+    return std::vector{path};
 }
 
-/// Starts daemons until the cluster answers. One that was killed a moment ago may still hold its role at first.
-Result<proto::Pong> revive(const StateDir& dir, const std::vector<std::string>& site) {
-    const std::string configuration = site.empty() ? "" : site.front();
-    auto deadline = std::chrono::steady_clock::now() + patience;
-    for (int starts = 0; starts < 6; std::this_thread::sleep_for(2ms)) {
-        for (const Daemon daemon : {Daemon::Controller, Daemon::Agent}) {
-            if (BERTH_TRY(holder_of_role(dir, daemon))) continue;
-            BERTH_TRY(start_daemon(dir, daemon, site));
-            deadline = std::chrono::steady_clock::now() + patience;
-            ++starts;
-        }
-        const auto pong = ping(dir, patience);
-        if (pong && pong->configuration() == configuration) return *pong;
-        if (pong) {
-            BERTH_TRY(stop_daemon(dir, Daemon::Controller, patience));
-        } else if (std::chrono::steady_clock::now() >= deadline) {
-            for (const Daemon daemon : {Daemon::Agent, Daemon::Controller}) BERTH_TRY(stop_daemon(dir, daemon, 0s));
-        }
+Result<int> up_as_member(const StateDir& dir, const Options& options) {
+    if (options.configuration || options.runs_site_programs) {
+        return fail("this host is in a cluster of real hosts, so it emulates none",
+                    "to emulate a site beside it, set BERTH_STATE_DIR to another folder");
     }
-    return fail("the daemons start but do not answer",
-                fmt::format("see {} and {}", dir.log_file(Daemon::Controller), dir.log_file(Daemon::Agent)));
+    const Fd turn = BERTH_TRY(take_turn(dir));
+    const proto::Pong pong = BERTH_TRY(revive(dir));
+    fmt::print("{}\n", printable(fmt::format("{} is up, in cluster {}.", real_hostname(), pong.cluster())));
+    return 0;
 }
 
 Result<int> up(const Options& options) {
     const StateDir dir = absolute(StateDir::own());
-    const std::vector<std::string> site = BERTH_TRY(choose_site(dir, options));
-    BERTH_TRY(make_folders(dir));
-    // Of two commands at once, the second waits and finds the cluster up.
-    const Fd turn = BERTH_TRY(open_file(dir.spool() + "/up.lock", O_RDWR | O_CREAT, 0600));
-    if (::flock(turn.get(), LOCK_EX) != 0) return fail_errno("cannot lock " + dir.spool());
-
-    if (site != noted_site(dir)) BERTH_TRY(stop_daemon(dir, Daemon::Controller, patience));
+    if (TrustFiles{dir}.is_member()) return up_as_member(dir, options);
+    std::optional<Containment> wanted;
+    const std::vector<std::string> site = BERTH_TRY(choose_site(dir, options, wanted));
+    const Fd turn = BERTH_TRY(take_turn(dir));
+    if (site != noted_site(dir)) BERTH_TRY(stop_daemon(dir, Daemon::Controller, daemon_patience));
     const proto::Pong pong = BERTH_TRY(revive(dir, site));
     BERTH_TRY(write_file(configuration_note(dir), join(site, "\n"), 0644));
     fmt::print("{}\n",
                printable(fmt::format("Cluster {} is up, with {}. Its state is in {}.", pong.cluster(),
                                      counted(pong.nodes(), site.empty() ? "node" : "emulated node"), dir.path())));
-    const char* const path = std::getenv("PATH");
-    if (path == nullptr || std::ranges::count(split(path, ':'), own_folder()) == 0) {
-        fmt::print("To put sbatch and the other commands on PATH, run: eval \"$({}/berth env)\"\n", own_folder());
-    }
+    print_advice(dir, wanted);
     return 0;
 }
 
