@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache mold protobuf-compiler libprotobuf-dev libboost1.81-dev libsqlite3-dev
   libssl-dev libhwloc-dev libfmt-dev libspdlog-dev pkgconf libpmix-dev)
+# shellcheck disable=SC2034
+mpi_packages=(lmod openmpi-bin libopenmpi-dev)
 
 # Installs those of the named Debian packages that are missing, as root or through sudo.
 install_missing() {

@@ -38,6 +38,7 @@ void lead_to_cluster(Variables& variables, const Assignment& assignment) {
     variables.set("SLURM_CONF", assignment.configuration);
     variables.set("BERTH_STATE_DIR", surroundings.state_dir);
     variables.set("BERTH_HOST", surroundings.real_host);
+    variables.set("BERTH_EMULATED", assignment.is_emulated ? "1" : "");
     const std::string_view path =
         variables.get("PATH").empty() ? "/usr/local/bin:/usr/bin:/bin" : variables.get("PATH");
     if (std::ranges::count(split(path, ':'), surroundings.commands) == 0)

@@ -1,0 +1,10 @@
+whatis("MPICH, from Debian's mpich and libmpich-dev")
+help("Start a program with `mpiexec ./program`. Debian's build does not speak PMIx, so srun cannot start it.")
+family("mpi")
+prepend_path("PATH", pathJoin(myFileName():match("(.*)/modules/"), "software/mpich/bin"))
+
+-- Emulated nodes share one machine.
+if os.getenv("BERTH_EMULATED") then
+    setenv("UCX_TLS", "self,tcp")
+    setenv("UCX_NET_DEVICES", "lo")
+end
