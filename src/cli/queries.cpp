@@ -68,8 +68,8 @@ Verdict<std::vector<Job>> recall_jobs(Client& client, std::vector<JobRef> jobs) 
     proto::ListHistory query;
     *query.mutable_filter() = to_filter({.jobs = std::move(jobs)});
     query.set_with_steps(true);
-    BERTH_TRY(
-        client.list_history(query, [&](std::vector<Job>& some) { std::ranges::move(some, std::back_inserter(found)); }));
+    BERTH_TRY(client.list_history(query,
+                                  [&](std::vector<Job>& some) { std::ranges::move(some, std::back_inserter(found)); }));
     return found;
 }
 

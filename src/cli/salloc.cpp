@@ -101,9 +101,9 @@ private:
             proto::ActOnJobs action;
             encode(exit, *action.mutable_relinquish()->mutable_exit());
             if (const auto sent = attendee_.act(action, Client::default_patience); !sent) {
-                salloc.console.fail({fmt::format("Unable to clean up job allocation {}: {}", id_,
-                                                 to_string(sent.error().denial)),
-                                     sent.error().hint});
+                salloc.console.fail(
+                    {fmt::format("Unable to clean up job allocation {}: {}", id_, to_string(sent.error().denial)),
+                     sent.error().hint});
                 return;
             }
         }

@@ -77,7 +77,8 @@ Result<Source> open_source(const Options& options) {
     // Without O_NONBLOCK, a named pipe would hang before it could be refused.
     Source source{Fd{::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)}};
     struct stat status{};
-    if (!source.file || ::fstat(source.file.get(), &status) != 0) return fail_errno(fmt::format("Can't open `{}`", path));
+    if (!source.file || ::fstat(source.file.get(), &status) != 0)
+        return fail_errno(fmt::format("Can't open `{}`", path));
     if (!S_ISREG(status.st_mode))
         return fail(fmt::format("`{}` is not a regular file", path), "for a folder, send an archive of it");
     source.size = status.st_size;
@@ -96,8 +97,8 @@ Result<Source> open_source(const Options& options) {
 
 Result<std::vector<proto::Attach>> find_nodes(Client& client, const JobRef& ref) {
     const std::string lead = fmt::format("Slurm job {} lookup error: ", to_string(ref));
-    std::vector<Job> jobs = BERTH_TRY(
-        or_fail(lead, list_jobs(client, {.jobs = {ref}}, {.shares = true, .hidden = true, .steps = !ref.step.empty()})));
+    std::vector<Job> jobs = BERTH_TRY(or_fail(
+        lead, list_jobs(client, {.jobs = {ref}}, {.shares = true, .hidden = true, .steps = !ref.step.empty()})));
     std::erase_if(jobs, [&](const Job& job) { return !ref.tasks && job.id != ref.id; });
     if (jobs.empty() || jobs.front().ending) return fail_with(lead, {Denial::AlreadyDone});
     if (jobs.size() > 1) return fail_with(lead, {Denial::InvalidJobId, "name one task of the array"});
@@ -212,11 +213,13 @@ int run_sbcast(Arguments arguments) {
     if (!options) return console.fail_bare(options.error());
     if (options->is_answered) return 0;
     if (options->operands.size() != 2) {
-        return console.fail_bare({fmt::format("Need two file names, have {} names\nTry \"sbcast --help\" for more information",
-                                              options->operands.size())});
+        return console.fail_bare(
+            {fmt::format("Need two file names, have {} names\nTry \"sbcast --help\" for more information",
+                         options->operands.size())});
     }
     if (!options->job)
-        return console.fail({"Need a job id to run this command.  Run from within a Slurm job or use the --jobid option."});
+        return console.fail(
+            {"Need a job id to run this command.  Run from within a Slurm job or use the --jobid option."});
     const Result<int> status = broadcast(*options);
     return status ? *status : console.fail(status.error(), failed_to_start);
 }

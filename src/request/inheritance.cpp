@@ -50,7 +50,8 @@ void limit_inheritance(std::vector<OptionUse>& inherited, std::span<const Option
     });
     const std::optional<std::string> around = job_in(inherited);
     const std::optional<std::string> named = job_in(typed);
-    if (!around && !named) std::erase_if(inherited, [](const OptionUse& use) { return use.origin == "SLURM_STEP_GRES"; });
+    if (!around && !named)
+        std::erase_if(inherited, [](const OptionUse& use) { return use.origin == "SLURM_STEP_GRES"; });
     if (!around) return;
 
     drop(of_whole_job);

@@ -60,7 +60,8 @@ Result<> export_environment(JobOptions& options, Environment caller, std::option
         const std::string_view name = entry.substr(0, entry.find('='));
         const bool is_wanted = file || exports.all || name.starts_with("SLURM_");
         // A job that is submitted from another does not share that one's dependency.
-        const bool is_replaced = exports.named.contains(name) || (name == "SLURM_JOB_DEPENDENCY" && !options.launch.job);
+        const bool is_replaced =
+            exports.named.contains(name) || (name == "SLURM_JOB_DEPENDENCY" && !options.launch.job);
         if (is_wanted && !is_replaced && !name.empty() && name.size() < entry.size())
             payload.environment.append(entry) += '\0';
     }

@@ -17,11 +17,11 @@ namespace berth {
 /// A failure in the form that Slurm gives it, since scripts match both its line and its status.
 struct Rejection {
     enum class Form : std::uint8_t {
-        Usage,    // "COMMAND: TEXT" and a pointer to --help; status 255.
-        Option,   // "COMMAND: error: TEXT"; status 255.
-        Request,  // "COMMAND: error: TEXT"; status 1.
+        Usage,       // "COMMAND: TEXT" and a pointer to --help; status 255.
+        Option,      // "COMMAND: error: TEXT"; status 255.
+        Request,     // "COMMAND: error: TEXT"; status 1.
         Submission,  // The same, after the command's words for a job that is refused.
-        Fatal,    // "COMMAND: fatal: TEXT"; status 1.
+        Fatal,       // "COMMAND: fatal: TEXT"; status 1.
     };
 
     Rejection(Error cause, Form how = Form::Request) : error{std::move(cause)}, form{how} {}

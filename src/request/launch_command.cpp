@@ -1,6 +1,5 @@
 #include "request/launch_command.h"
 
-
 #include <fmt/core.h>
 
 #include "base/fd.h"

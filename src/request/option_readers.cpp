@@ -208,9 +208,9 @@ Parsed<> memory_bind(const OptionUse& use, JobOptions& options) {
     const std::string_view head = std::string_view{use.text}.substr(0, use.text.find(':'));
     if (head.empty()) return invalid(use, {"it names no kind of binding"});
     for (const std::string_view word : split(head, ',')) {
-        const std::size_t kind = BERTH_TRY(choose(
-            use, word,
-            {"rank", "map_mem", "mask_mem", "verbose", "v", "quiet", "q", "none", "no", "prefer", "p", "local", "sort"}));
+        const std::size_t kind = BERTH_TRY(choose(use, word,
+                                                  {"rank", "map_mem", "mask_mem", "verbose", "v", "quiet", "q", "none",
+                                                   "no", "prefer", "p", "local", "sort"}));
         if (kind < bindings && options.command == Srun)
             return unsupported(fmt::format("mem-bind={}", word), "start the program through numactl");
     }

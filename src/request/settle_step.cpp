@@ -47,7 +47,8 @@ Parsed<std::string> settle_arbitrary(JobOptions& options) {
     resources.min_nodes = resources.max_nodes = counts.size();
     if (!resources.overcommit) {
         const std::uint64_t cpus = std::uint64_t{most} * resources.cpus_per_task.value_or(1);
-        resources.min_cpus_per_node = std::clamp<std::uint64_t>(resources.min_cpus_per_node.value_or(0), std::min<std::uint64_t>(cpus, max_count), max_count);
+        resources.min_cpus_per_node = std::clamp<std::uint64_t>(resources.min_cpus_per_node.value_or(0),
+                                                                std::min<std::uint64_t>(cpus, max_count), max_count);
     }
     return resources.required_nodes;
 }

@@ -37,8 +37,8 @@ void print_help(std::FILE* stream) {
     fmt::print(stream, "Usage: berth COMMAND [ARGUMENT]...\n\n");
     for (const Subcommand& each : subcommands) fmt::print(stream, "  {:10}{}\n", each.name, each.about);
     fmt::print(stream,
-               "\n`berth COMMAND --help` says more. Jobs are submitted and managed with sbatch,\n"
-               "squeue, scancel, sinfo, scontrol, sacct and sacctmgr.\n");
+               "\n`berth COMMAND --help` says more. Jobs are run and managed with Slurm's commands:\n"
+               "sbatch, srun, salloc, squeue, scancel, sinfo, sacct and the rest.\n");
 }
 
 }  // namespace

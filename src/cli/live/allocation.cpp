@@ -56,11 +56,11 @@ std::expected<void, int> await_allocation(const JobFrontEnd& front, const JobOpt
         return std::unexpected{failure_status()};
     }
     const bool is_parked = reason >= Reason::Dependency && reason <= Reason::JobHeldAdmin;
-    return std::unexpected{console.fail(
-        {fmt::format("Unable to allocate resources: {}",
-                     to_string(is_parked ? Denial::DependencyProblem : Denial::NodesBusy)),
-         fmt::format("without --immediate the job would wait, with the reason {}", to_string(reason))},
-        too_late_status())};
+    return std::unexpected{
+        console.fail({fmt::format("Unable to allocate resources: {}",
+                                  to_string(is_parked ? Denial::DependencyProblem : Denial::NodesBusy)),
+                      fmt::format("without --immediate the job would wait, with the reason {}", to_string(reason))},
+                     too_late_status())};
 }
 
 int too_late_status() { return failure_status("SLURM_EXIT_IMMEDIATE"); }

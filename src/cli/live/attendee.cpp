@@ -92,7 +92,8 @@ Verdict<Turn> Attendee::await_turn(SignalQueue& signals, Duration patience, cons
     for (bool is_delayed = false;;) {
         const Instant deadline = standing_.job ? first_try_ + patience : never;
         if (BERTH_TRY(wait(signals, deadline))) return Turn::Interrupted;
-        if (attend().has_step() ? standing_.step.has_value() : standing_.job && standing_.job->run) return Turn::Granted;
+        if (attend().has_step() ? standing_.step.has_value() : standing_.job && standing_.job->run)
+            return Turn::Granted;
         if (standing_.is_last) return Turn::Ended;
         if (!standing_.job) continue;
         if (Clock::now() >= first_try_ + patience) return Turn::TooLate;

@@ -53,7 +53,9 @@ public:
     Verdict<> act(proto::ActOnJobs action, std::chrono::milliseconds patience) const;
 
 private:
-    const proto::Attend& attend() const { return request_.has_submit() ? request_.submit().attend() : request_.attend(); }
+    const proto::Attend& attend() const {
+        return request_.has_submit() ? request_.submit().attend() : request_.attend();
+    }
     Verdict<> connect();
     Verdict<bool> receive();
     void take(const proto::Reply& reply);

@@ -99,7 +99,9 @@ Value asked_nodes(R r) { return r.step ? nodes(r) : r.job.spec->demand.least.nod
 Value asked_memory(R r) { return r.context.sizes.format(r.job.spec->demand.least.memory); }
 Value asked_tres(R r) { return format_tres_by_name(r.job.spec->demand.least, r.context.sizes); }
 Value cpu_time_raw(R r) { return r.elapsed().count() * cpus(r).number(); }
-Value node_list(R r) { return r.step ? Value{r.step->node_list} : r.job.run ? Value{r.job.run->node_list} : "None assigned"; }
+Value node_list(R r) {
+    return r.step ? Value{r.step->node_list} : r.job.run ? Value{r.job.run->node_list} : "None assigned";
+}
 
 Value held_tres(R r) {
     return format_tres_by_name(r.held(), r.context.sizes, r.step ? Billing::Hidden : Billing::Shown);
@@ -118,7 +120,9 @@ Value user_cpu(R r) { return cpu_used(r.usage ? r.usage->user_cpu : 0us); }
 Value system_cpu(R r) { return cpu_used(r.usage ? r.usage->system_cpu : 0us); }
 Value mean_cpu(R r) { return std::chrono::floor<Duration>(total_time(r) / r.step->tasks); }
 
-Value size(R r, std::uint64_t kib) { return r.context.sizes.format(static_cast<std::int64_t>(kib) * 1024, SizeUnit::Bytes); }
+Value size(R r, std::uint64_t kib) {
+    return r.context.sizes.format(static_cast<std::int64_t>(kib) * 1024, SizeUnit::Bytes);
+}
 std::uint64_t total_rss_kib(R r) { return std::max(r.usage->total_rss_kib, r.usage->max_rss_kib); }
 Value mean_rss(R r) { return size(r, total_rss_kib(r) / r.step->tasks); }
 Value max_rss(R r) { return size(r, r.usage->max_rss_kib); }

@@ -19,8 +19,9 @@ std::unexpected<Error> unknown_field(std::string_view command, std::span<const F
     std::vector<std::string> names;
     for (const Field& field : known) names.emplace_back(field.header);
     const auto meant = nearest(name, names);
-    return fail(fmt::format("{}: error: Invalid field requested: \"{}\"", command, name),
-                meant ? fmt::format("did you mean {}?", *meant) : fmt::format("`{} --helpformat` lists the fields", command));
+    return fail(
+        fmt::format("{}: error: Invalid field requested: \"{}\"", command, name),
+        meant ? fmt::format("did you mean {}?", *meant) : fmt::format("`{} --helpformat` lists the fields", command));
 }
 
 const Usage* usage_of(const Step& step) {
@@ -37,8 +38,8 @@ Result<std::vector<Table::Column>> choose_columns(std::string_view command, std:
             for (const Field& field : known) columns.push_back({&field, choice.width.value_or(field.width)});
             continue;
         }
-        const auto field =
-            std::ranges::find_if(known, [&](const Field& f) { return starts_with_ignoring_case(f.header, choice.name); });
+        const auto field = std::ranges::find_if(
+            known, [&](const Field& f) { return starts_with_ignoring_case(f.header, choice.name); });
         if (choice.name.empty() || field == known.end()) return unknown_field(command, known, choice.name);
         columns.push_back({&*field, choice.width.value_or(field->width)});
     }

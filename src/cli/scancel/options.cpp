@@ -76,7 +76,8 @@ bool Options::has_filter() const { return static_cast<const JobSelection&>(*this
 bool Options::cancels() const { return !signal || (*signal == SIGKILL && (!batch || full)); }
 
 Result<Options> parse_options(Arguments arguments) {
-    constexpr Synopsis synopsis{"scancel", "[ID | ID_TASK | ID_[TASKS] | ID.STEP]...", "Ends jobs or steps, or sends them a signal."};
+    constexpr Synopsis synopsis{"scancel", "[ID | ID_TASK | ID_[TASKS] | ID.STEP]...",
+                                "Ends jobs or steps, or sends them a signal."};
     Options options = BERTH_TRY(parse_flags<Options>(synopsis, flags, arguments));
     if (options.is_answered) return options;
     for (const std::string& operand : options.operands) {

@@ -84,7 +84,9 @@ int report_step(const Options& options, const Failure& failure) {
     const std::string_view cause = to_string(is_denied ? Denial::InvalidUser : failure.refusal.denial);
     return console.fail(
         {fmt::format("Kill job error on job step id {}: {}", failure.job.id, cause), failure.refusal.hint},
-        is_denied ? invalid_user_status : is_gone ? no_such_step_status : 1);
+        is_denied ? invalid_user_status
+        : is_gone ? no_such_step_status
+                  : 1);
 }
 
 /// Reports one job's failure, and returns the exit status that it calls for.
@@ -95,8 +97,9 @@ int report(const Options& options, Failure failure) {
     if (!job.step.empty() || (step != options.jobs.end() && refusal.denial == Denial::AccessDenied))
         return report_step(options, failure);
     if (step != options.jobs.end() && !options.quiet) {
-        return console.fail({fmt::format("Kill job error on job step id {}: {}", to_string(*step),
-                                         to_string(Denial::InvalidJobId)), refusal.hint});
+        return console.fail(
+            {fmt::format("Kill job error on job step id {}: {}", to_string(*step), to_string(Denial::InvalidJobId)),
+             refusal.hint});
     }
     if (std::ranges::find(options.jobs, JobRef{job.id}) != options.jobs.end()) job.tasks.reset();
     const bool is_gone = refusal.denial == Denial::AlreadyDone || refusal.denial == Denial::InvalidJobId;

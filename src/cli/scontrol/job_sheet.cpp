@@ -198,9 +198,13 @@ std::string step_sheet(const Job& job, const Step& step, const SheetStyle& style
                 {"UserId", job.owner().uid},
                 {"StartTime", step.started},
                 {"TimeLimit", step.time_limit}});
-    sheet.line({{"State", to_string(state_of(job, step))}, {"Partition", job.partitions()}, {"NodeList", step.node_list}});
     sheet.line(
-        {{"Nodes", held.nodes}, {"CPUs", held.cpus}, {"Tasks", step.tasks}, {"Name", step.name}, {"Network", "(null)"}});
+        {{"State", to_string(state_of(job, step))}, {"Partition", job.partitions()}, {"NodeList", step.node_list}});
+    sheet.line({{"Nodes", held.nodes},
+                {"CPUs", held.cpus},
+                {"Tasks", step.tasks},
+                {"Name", step.name},
+                {"Network", "(null)"}});
     sheet.line({{"TRES", is_script(step) ? "(null)" : format_tres_by_name(held, {}, Billing::Hidden)}});
     sheet.line({{"ResvPorts", "(null)"}});
     sheet.line({{"CPUFreqReq", "Default"}});

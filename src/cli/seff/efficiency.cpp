@@ -112,17 +112,18 @@ std::optional<Suggestion> suggest_time(const Job& job, const Needs& needs) {
     const double wanted = Seconds{needs.elapsed}.count() * time_margin;
     const Duration limit{round_up(wanted, Duration{wanted > Seconds{4h}.count() ? 1h : 5min}.count())};
     if (needs.ran_out_of_memory || limit > job.time_limit * worthwhile) return std::nullopt;
-    return Suggestion{option(limit), fmt::format("it ran for {}, and a short job fits into more gaps",
-                                                 format_length(needs.elapsed))};
+    return Suggestion{option(limit),
+                      fmt::format("it ran for {}, and a short job fits into more gaps", format_length(needs.elapsed))};
 }
 
 /// Also changes `cpus`, which are those of the job's largest node.
 std::optional<Suggestion> suggest_cpus(const Job& job, const Needs& needs, std::int64_t& cpus) {
-    if (needs.elapsed < telling_run || needs.ran_out_of_memory || job.request().resources.exclusive) return std::nullopt;
+    if (needs.elapsed < telling_run || needs.ran_out_of_memory || job.request().resources.exclusive)
+        return std::nullopt;
     const std::int64_t per_task = job.request().resources.cpus_per_task.value_or(1);
     const std::uint32_t tasks = job.run->tasks;
-    const std::string reason = fmt::format("on average it kept {:.1f} of its {} busy", needs.busy_cpus,
-                                           counted(job.run->held.cpus, "CPU"));
+    const std::string reason =
+        fmt::format("on average it kept {:.1f} of its {} busy", needs.busy_cpus, counted(job.run->held.cpus, "CPU"));
     if (tasks > 1 && !needs.has_steps && needs.busy_cpus <= static_cast<double>(per_task) * 1.05) {
         cpus = per_task;
         return Suggestion{"--nodes=1 --ntasks=1", reason + ", and started no tasks with srun"};
@@ -147,8 +148,11 @@ std::optional<Suggestion> suggest_memory(const Job& job, const Needs& needs, con
     const std::int64_t parts = asked.memory_per_cpu ? cpus : asked.memory_per_gpu ? std::max<std::int64_t>(gpus, 1) : 1;
     const double wanted = (needs.ran_out_of_memory ? 2 * held : used * size_margin) / static_cast<double>(parts);
     const Mebibytes size{round_up(wanted, wanted > 4096 ? 1024 : 100)};
-    const std::string option = fmt::format(
-        "--{}={}", asked.memory_per_cpu ? "mem-per-cpu" : asked.memory_per_gpu ? "mem-per-gpu" : "mem", format_memory(size));
+    const std::string option = fmt::format("--{}={}",
+                                           asked.memory_per_cpu   ? "mem-per-cpu"
+                                           : asked.memory_per_gpu ? "mem-per-gpu"
+                                                                  : "mem",
+                                           format_memory(size));
 
     const std::string_view where = job.run->shares.size() > 1 ? " on a node" : "";
     if (needs.ran_out_of_memory)
@@ -157,7 +161,8 @@ std::optional<Suggestion> suggest_memory(const Job& job, const Needs& needs, con
     const bool follows_cpus = job.run->memory_per_cpu && cpus != share.cpus.size();
     const bool is_tight = used > held * 0.95;
     if (!saves && !follows_cpus && !is_tight) return std::nullopt;
-    return Suggestion{option, fmt::format("it used {} of its {}{}", format_size(used * 1024), format_size(held * 1024), where)};
+    return Suggestion{option,
+                      fmt::format("it used {} of its {}{}", format_size(used * 1024), format_size(held * 1024), where)};
 }
 
 }  // namespace
@@ -190,9 +195,11 @@ std::string describe(const Job& job, const std::string& cluster, Time now) {
                         printable(job.owner().group), to_string(job.state));
     if (has_ended(job.state)) text += fmt::format(" (exit code {})", exit_of(job).code);
     const Tres& held = tres_of(job);
-    text += held.cpus == 1 ? "\nCores: 1\n"
-                           : fmt::format("\nNodes: {}\nCores per node: {}\n", held.nodes, held.cpus / std::max(held.nodes, 1U));
-    if (!job.run) return text + fmt::format("Efficiency not available for jobs in the {} state.\n", to_string(job.state));
+    text += held.cpus == 1
+                ? "\nCores: 1\n"
+                : fmt::format("\nNodes: {}\nCores per node: {}\n", held.nodes, held.cpus / std::max(held.nodes, 1U));
+    if (!job.run)
+        return text + fmt::format("Efficiency not available for jobs in the {} state.\n", to_string(job.state));
 
     const Consumption used = consumption_of(job);
     const Duration wall = job.elapsed(now);
@@ -212,8 +219,8 @@ std::optional<std::vector<Suggestion>> suggest(std::span<const Job> jobs) {
     Needs needs;
     const Job* example = nullptr;
     for (const Job& job : jobs) {
-        const bool is_telling = job.state == JobState::Completed || job.state == JobState::Timeout ||
-                                job.state == JobState::OutOfMemory;
+        const bool is_telling =
+            job.state == JobState::Completed || job.state == JobState::Timeout || job.state == JobState::OutOfMemory;
         if (!job.run || job.run->shares.empty() || !is_telling) continue;
         needs.cover(job);
         example = &job;

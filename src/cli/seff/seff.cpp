@@ -42,7 +42,8 @@ std::string advice_for(std::span<const Job> jobs) {
         options += " " + option;
         reasons += fmt::format("  {}: {}\n", option.substr(0, option.find('=')), reason);
     }
-    return fmt::format("\nNext time{}:{}\n{}", jobs.size() > 1 ? fmt::format(", for {}", subject) : "", options, reasons);
+    return fmt::format("\nNext time{}:{}\n{}", jobs.size() > 1 ? fmt::format(", for {}", subject) : "", options,
+                       reasons);
 }
 
 Result<> report(const StateDir& dir, Client& client, const std::string& id) {
@@ -68,8 +69,8 @@ Result<> report(const StateDir& dir, Client& client, const std::string& id) {
 }
 
 Result<> run(Arguments arguments) {
-    constexpr Synopsis synopsis{"seff", "JOB...", "Says how well a job used what it held, and what to ask for next time.",
-                                true};
+    constexpr Synopsis synopsis{"seff", "JOB...",
+                                "Says how well a job used what it held, and what to ask for next time.", true};
     const Invocation invocation = BERTH_TRY(parse_flags<Invocation>(synopsis, {}, arguments));
     if (invocation.is_answered) return {};
     if (invocation.operands.empty()) return fail("Usage: seff JOB...", "`sacct` lists your jobs");

@@ -76,7 +76,8 @@ std::vector<std::uint32_t> Report::sorted(std::span<const Row> rows) const {
     order.then_by([&](std::size_t row) { return start(row).value_or(Time{}); }, true);
     order.then_by([&](std::size_t row) { return by_start || start(row) ? id(row) : -id(row); }, false);
     order.then_by([&](std::size_t row) { return rows[row].task.value_or(IndexSet::limit); }, false);
-    if (options_.step_list) order.then_by([&](std::size_t row) { return std::to_underlying(rows[row].step->id); }, false);
+    if (options_.step_list)
+        order.then_by([&](std::size_t row) { return std::to_underlying(rows[row].step->id); }, false);
     return order.sorted();
 }
 

@@ -20,7 +20,7 @@ Result<std::vector<Job>> fetch_jobs(Client& client, const Options& options, cons
     const ListingExtras extras{.forecasts = report.needs(Need::Forecasts),
                                .files = report.needs(Need::Files),
                                .hidden = options.hidden || !options.jobs.empty(),
-.steps = options.step_list.has_value()};
+                               .steps = options.step_list.has_value()};
     auto jobs = list_jobs(client, options, extras);
     // An unknown task is an error only if its array is unknown too.
     if (!jobs && jobs.error().denial == Denial::InvalidJobId && options.jobs.size() == 1 && options.jobs[0].tasks) {

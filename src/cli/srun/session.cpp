@@ -83,10 +83,12 @@ Instant Session::next_dial(const Node& node) const {
 
 void Session::wait() {
     const bool is_input_paused = Clock::now() < input_paused_until_;
-    watched_ = {signals_.interest(), attendee_.interest(),
-                {wants_input() && !is_input_paused ? streams_.input.fd : -1, POLLIN}, outlet_.interest()};
-    Instant deadline = std::min({attendee_.due(), alarms_.report_failures, alarms_.end_wait, alarms_.kill, alarms_.leave,
-                                 is_input_paused ? input_paused_until_ : never});
+    watched_ = {signals_.interest(),
+                attendee_.interest(),
+                {wants_input() && !is_input_paused ? streams_.input.fd : -1, POLLIN},
+                outlet_.interest()};
+    Instant deadline = std::min({attendee_.due(), alarms_.report_failures, alarms_.end_wait, alarms_.kill,
+                                 alarms_.leave, is_input_paused ? input_paused_until_ : never});
     for (const Node& node : nodes_) {
         watched_.push_back(node.attachment.link().interest());
         deadline = std::min(deadline, next_dial(node));
@@ -108,7 +110,8 @@ void Session::wait() {
 
 bool Session::is_over() const {
     const auto may_send_more = [](const Node& node) { return !node.is_done && node.attachment.link().is_connected(); };
-    return outlet_.is_empty() && (has_left_ || (attendee_.standing().is_last && std::ranges::none_of(nodes_, may_send_more)));
+    return outlet_.is_empty() &&
+           (has_left_ || (attendee_.standing().is_last && std::ranges::none_of(nodes_, may_send_more)));
 }
 
 int Session::conclude() {

@@ -86,11 +86,11 @@ private:
     Instant input_paused_until_;
     std::optional<Instant> last_interrupt_;
     bool has_first_exit_ = false;
-    bool is_stopping_ = false;     // By srun's doing.
-    bool is_aborted_ = false;      // By the controller's.
+    bool is_stopping_ = false;  // By srun's doing.
+    bool is_aborted_ = false;   // By the controller's.
     bool is_abandoned_ = false;
-    bool has_left_ = false;        // It waits for nothing more.
-    std::optional<int> status_;    // In place of the tasks'.
+    bool has_left_ = false;      // It waits for nothing more.
+    std::optional<int> status_;  // In place of the tasks'.
 };
 
 }  // namespace berth::cli::srun

@@ -44,9 +44,10 @@ int report_step_refusal(const Refusal& refusal, const JobOptions& options, const
         case Denial::AlreadyDone:
         case Denial::InvalidJobId:
         case Denial::StillPending:
-            console.error(refusal.denial == Denial::AlreadyDone
-                              ? fmt::format("Slurm job {} has expired", job)
-                              : fmt::format("Unable to confirm allocation for job {}: {}", job, to_string(refusal.denial)));
+            console.error(
+                refusal.denial == Denial::AlreadyDone
+                    ? fmt::format("Slurm job {} has expired", job)
+                    : fmt::format("Unable to confirm allocation for job {}: {}", job, to_string(refusal.denial)));
             if (!options.quiet) console.note("Check SLURM_JOB_ID environment variable. Expired or invalid job " + job);
             error.message.clear();
             break;
@@ -151,8 +152,8 @@ Parsed<int> run(Arguments arguments) {
     if (options.test_only) return test_request(options, dir);
 
     // With SIGTTIN blocked, reading the terminal from the background fails instead of stopping srun.
-    SignalQueue signals = BERTH_TRY(SignalQueue::open(
-        {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE, SIGWINCH, SIGTTIN}));
+    SignalQueue signals = BERTH_TRY(
+        SignalQueue::open({SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE, SIGWINCH, SIGTTIN}));
     Attendee attendee{dir, BERTH_TRY(attend_request(options))};
     const auto granted = options.launch.job ? await_step(options, attendee, signals)
                                             : await_allocation(front, options, attendee, signals);
