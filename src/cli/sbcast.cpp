@@ -14,6 +14,7 @@
 
 #include "base/text.h"
 #include "cli/facts/step.h"
+#include "cli/console.h"
 #include "cli/flags.h"
 #include "cli/live/attachment.h"
 #include "cli/queries.h"

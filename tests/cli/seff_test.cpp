@@ -46,7 +46,8 @@ TEST(Seff, SetsUseAgainstWhatWasHeld) {
 }
 
 TEST(Seff, SuggestsLessWithAMargin) {
-    EXPECT_THAT(options_for({job_with("-t 1-0", {step(0, 60, 200, 1h)})}), ElementsAre("--time=01:30:00", "--mem=300M"));
+    EXPECT_THAT(options_for({job_with("-t 1-0", {step(0, 60, 200, 1h)})}),
+                ElementsAre("--time=01:30:00", "--mem=300M"));
     EXPECT_THAT(options_for({job_with("-t 90", {step(0, 60, 800, 1h)})}), IsEmpty());
 }
 

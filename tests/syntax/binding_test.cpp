@@ -40,7 +40,8 @@ TEST(Binding, AMistakeIsNamed) {
     EXPECT_THAT(error_of(parse_cpu_binding("map_cpu")), HasSubstr("takes a value"));
     EXPECT_THAT(error_of(parse_cpu_binding("cores:2")), HasSubstr("takes nothing"));
     EXPECT_THAT(error_of(parse_gpu_binding("per_task:0")), HasSubstr("from 1 up"));
-    for (const char* text : {"", "map_cpu:", "map_cpu:x", "map_cpu:1*0", "map_cpu:99999", "mask_cpu:0xg", "map_cpu:0*5000"})
+    for (const char* text :
+         {"", "map_cpu:", "map_cpu:x", "map_cpu:1*0", "map_cpu:99999", "mask_cpu:0xg", "map_cpu:0*5000"})
         EXPECT_FALSE(parse_cpu_binding(text)) << text;
 }
 

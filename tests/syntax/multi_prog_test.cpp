@@ -10,9 +10,8 @@ using testing::HasSubstr;
 
 MultiProg file(std::string text) { return MultiProg::parse(std::move(text), "conf").value(); }
 
-std::string error_of(std::string text, std::uint32_t tasks = 4) {
-    const Result<> checked =
-        MultiProg::parse(std::move(text), "conf").and_then([&](const MultiProg& read) { return read.check(tasks); });
+std::string error_of(const std::string& text, std::uint32_t tasks = 4) {
+    const Result<> checked = [&]() -> Result<> { return BERTH_TRY(MultiProg::parse(text, "conf")).check(tasks); }();
     return checked ? "no failure" : checked.error().message + "\n" + checked.error().hint;
 }
 

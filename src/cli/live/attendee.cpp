@@ -23,7 +23,11 @@ Attendee::Attendee(StateDir dir, proto::Request request) : dir_{std::move(dir)},
 
 Verdict<bool> Attendee::advance(bool is_readable) {
     if (socket_ ? !is_readable : Clock::now() < due()) return false;
-    const Verdict<bool> result = socket_ ? receive() : connect().transform([] { return false; });
+    const Verdict<bool> result = [&]() -> Verdict<bool> {
+        if (socket_) return receive();
+        BERTH_TRY(connect());
+        return false;
+    }();
     if (result) return result;
 
     socket_ = Fd{};
