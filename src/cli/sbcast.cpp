@@ -13,8 +13,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "cli/facts/step.h"
 #include "cli/console.h"
+#include "cli/facts/step.h"
 #include "cli/flags.h"
 #include "cli/live/attachment.h"
 #include "cli/queries.h"
