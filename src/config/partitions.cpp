@@ -104,7 +104,7 @@ constexpr auto own_keys = std::to_array<Key<Draft>>({
     guard("QOS", "the limits of a partition's QOS are not enforced", "N/A"),
     guard("ReqResv", "jobs run without a reservation", "NO|0"),
     unsupported("Alternate", "a closed partition's jobs are refused, not moved"),
-    unsupported("CpuBind", "tasks are not bound to CPUs", "none"),
+    unsupported("CpuBind", "TaskPlugin and srun --cpu-bind decide", "none"),
     unsupported("SelectTypeParameters", "the cluster's own SelectTypeParameters apply", "NONE"),
     unsupported("TRESBillingWeights", "a job is billed by its CPUs"),
     unsupported("Topology", "placement does not know the network"),

@@ -20,7 +20,7 @@ class Machine : public testing::Test, public ScratchFolder {
 protected:
     /// Two sockets of three cores. As on Linux, the second threads are numbered after all the first.
     Machine() {
-        ::setenv("HWLOC_SYNTHETIC", "pack:2 core:3 pu:2(indexes=core:pack:pu)", 1);
+        ::setenv("HWLOC_SYNTHETIC", "pack:2 core:3 pu:2(indexes=core:pack)", 1);
         hardware = find_processors().value();
         ::unsetenv("HWLOC_SYNTHETIC");
         hardware.set_memory(8000);

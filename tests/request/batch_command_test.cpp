@@ -192,7 +192,7 @@ TEST_F(Batch, NodesMayBeListedInAFile) {
 }
 
 TEST_F(Batch, TheExampleScriptAsksForItsFeature) {
-    const auto options = read_batch_command({BERTH_SOURCE_DIR "/examples/monash-m3/hello.sh"}, {}, Time{});
+    const auto options = read_batch_command({BERTH_SOURCE_DIR "/examples/monash-m3/job.sh"}, {}, Time{});
     EXPECT_EQ(options.value().submission.request.resources,
               (ResourceRequest{.tasks = 4, .tasks_per_node = 2, .constraint = "skylake"}));
 }

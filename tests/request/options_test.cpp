@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "base/fd.h"
+#include "request/launch_command.h"
 #include "request/option_table.h"
 #include "request/parse_line.h"
 
@@ -120,10 +121,13 @@ TEST(Mistakes, GetSlurmsLine) {
 }
 
 TEST(Table, NamesAndLettersAreUnique) {
-    std::set<std::string> seen;
-    for (const JobOption& option : job_option_table()) {
-        EXPECT_TRUE(seen.insert(option.name).second) << option.name;
-        EXPECT_TRUE(option.letter == 0 || seen.insert({option.letter}).second) << option.name;
+    for (const JobCommand command : {Sbatch, Salloc, Srun}) {
+        std::set<std::string> seen;
+        for (const JobOption& option : job_option_table()) {
+            if ((option.commands & command) == 0) continue;
+            EXPECT_TRUE(seen.insert(option.name).second) << option.name;
+            EXPECT_TRUE(option.letter == 0 || seen.insert({option.letter}).second) << option.name;
+        }
     }
 }
 
@@ -131,17 +135,24 @@ TEST(Table, WhatCannotBeHonouredIsRefusedByName) {
     for (const JobOption& option : job_option_table()) {
         if (option.effect != JobOption::Effect::Refused) continue;
         const std::string name = std::string{"--"} + option.name;
-        EXPECT_THAT(error_of(option.argument.name.empty() ? name : name + "=1"),
-                    StartsWith(name + " is not supported"));
+        const std::string word = option.argument.name.empty() ? name : name + "=1";
+        const auto read = (option.commands & Srun) != 0 ? read_srun_command : read_salloc_command;
+        const Parsed<JobOptions> launch = read({word, "true"}, {}, now);
+        ASSERT_FALSE(launch) << name;
+        EXPECT_THAT(launch.error().error.message, StartsWith(name + " is not supported"));
+        if ((option.commands & Sbatch) == 0) continue;
+        EXPECT_THAT(error_of(word), StartsWith(name + " is not supported"));
     }
     EXPECT_THAT(error_of("--exclusive=user"), StartsWith("--exclusive=user is not supported"));
     EXPECT_THAT(error_of("-m arbitrary"), StartsWith("--distribution=arbitrary is not supported"));
 }
 
 TEST(Table, TheManualListsEveryOptionThatIsNotHonoured) {
-    const std::string manual = read_file(BERTH_SOURCE_DIR "/docs/sbatch.md", 1 << 20).value();
+    const std::string batch = read_file(BERTH_SOURCE_DIR "/docs/sbatch.md", 1 << 20).value();
+    const std::string steps = read_file(BERTH_SOURCE_DIR "/docs/steps.md", 1 << 20).value();
     for (const JobOption& option : job_option_table()) {
         if (option.effect == JobOption::Effect::Honoured) continue;
+        const std::string& manual = (option.commands & Sbatch) != 0 ? batch : steps;
         EXPECT_TRUE(manual.contains(std::string{"`--"} + option.name + "`")) << option.name;
     }
 }

@@ -84,7 +84,7 @@ constexpr auto node_keys = std::to_array<NodeKey>({
     {"Reason", 1, reason},
     {"State", 1, state},
     {"Weight", 1, weight},
-    {"CpuBind", 3, nullptr, "tasks are not bound to CPUs"},
+    {"CpuBind", 3, nullptr, "TaskPlugin and srun --cpu-bind decide"},
     {"Extra", 1, nullptr, "a node has one remark: set Comment"},
     {"Gres", 1, nullptr, from_file},
     {"NodeAddr", 5, nullptr, from_file},

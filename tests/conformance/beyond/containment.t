@@ -9,13 +9,13 @@ $ name=$(grep -om1 'berth-[^/]*$' theirs); [[ $name ]] && find /sys/fs/cgroup -n
   0
 
 ## a script that passes its memory ends OUT_OF_MEMORY, and berth why has the peak and the limit
-$ job=$(alice sbatch --parsable --wait --mem=40M -o out --wrap 'exec tail /dev/zero'); sacct -nP -j $job -o State,ExitCode
+$ job=$(alice sbatch --parsable --wait --mem=40M -o out --wrap 'exec dd if=/dev/zero of=/dev/null bs=400M count=1'); sacct -nP -j $job -o State,ExitCode
   OUT_OF_MEMORY|0:125
   OUT_OF_MEMORY|0:125
 $ berth why $job | grep -o 'peak.*'; grep -o 'Detected 1 oom-kill' out
 
 ## a step that does is named, and its neighbour is not harmed
-$ other=$(bob sbatch --parsable --mem=40M --wrap 'sleep 300'); alice srun -Q --mem=40M tail /dev/zero 2>&1 | grep -o 'task 0: Out Of Memory'
+$ other=$(bob sbatch --parsable --mem=40M --wrap 'sleep 300'); alice srun -Q --mem=40M dd if=/dev/zero of=/dev/null bs=400M count=1 2>&1 | grep -o 'task 0: Out Of Memory'
   task 0: Out Of Memory
 $ squeue -h -j $other -o %T
   RUNNING

@@ -20,9 +20,12 @@ $ SECRET=mine alice sbatch -Q --wait -o out --wrap 'echo "$SCRATCH:$SECRET"'; ca
   welcome
   /a b:
 
-## a Prolog that fails drains its node, and the job runs once, elsewhere
+## a Prolog that fails drains its node and holds the job, which then runs once, elsewhere
 $ install -m 666 /dev/null log; echo '[ $SLURMD_NODENAME != m3a000 ] || exit 3' >/home/site/Prolog.more
-$ alice sbatch -Q --wait -o out --open-mode=append --wrap hostname; cat out; sinfo -h -n m3a000 -p comp -o '%T: %E'
+$ job=$(alice sbatch --parsable -o out --open-mode=append --wrap hostname); eventually 'PENDING 0' squeue -h -o '%T %Q'
+  PENDING 0
+$ alice scontrol release $job; settle $job COMPLETED; cat out; sinfo -h -n m3a000 -p comp -o '%T: %E'
+  COMPLETED
   m3a001
   drained: Prolog error: /home/site/Prolog ended with status 3
 $ : >/home/site/Prolog.more; scontrol update NodeName=m3a000 State=RESUME
