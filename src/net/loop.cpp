@@ -16,7 +16,9 @@ Loop::~Loop() = default;
 
 void Loop::run() {
     asio::signal_set signals{*context_, SIGTERM, SIGINT};
-    signals.async_wait([this](auto&&...) { stop(); });
+    signals.async_wait([this](boost::system::error_code cancelled, int) {
+        if (!cancelled) stop();  // Or the wait of an earlier run would end this one.
+    });
     context_->restart();
     context_->run();
 }
