@@ -1,5 +1,6 @@
 """Who is let in, and who is not."""
 
+import re
 import shutil
 import time
 from pathlib import Path
@@ -14,7 +15,8 @@ def credentials(host: Host) -> Path:
 
 
 def states(lab: Lab) -> dict[str, str]:
-    return {line.split()[0]: line[7:17].strip() for line in lab.head.run("berth hosts").splitlines()[1:]}
+    rows = [re.split(r"  +", line) for line in lab.head.run("berth hosts").splitlines()[1:]]
+    return {row[0]: row[1] for row in rows}
 
 
 def test_a_token_works_once_for_its_own_host_and_in_time(lab: Lab) -> None:

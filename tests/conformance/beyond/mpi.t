@@ -16,7 +16,9 @@ $ cp /home/open program; login mine 'sbatch -Q --wait /home/examples/monash-m3/j
   rank 3 of 4 on m3i001: pi is 3.14159265
 
 ## MPICH's mpiexec starts its ranks on the job's nodes
-$ printf '#!/bin/bash\nmodule load mpich\nmpicc -o program /home/examples/monash-m3/program.c\nmpiexec ./program\n' >job.sh
+# It gives every rank its own variables, SLURMD_NODENAME among them.
+$ printf '#!/bin/bash\nmodule load mpich\nmpicc -o program /home/examples/monash-m3/program.c\n' >job.sh
+$ echo "timeout 60 mpiexec sh -c 'SLURMD_NODENAME=\$(hostname) exec ./program'" >>job.sh
 $ login alice 'sbatch -Q --wait -n4 --ntasks-per-node=2 -C skylake -o out job.sh'; sort out
   rank 0 of 4 on m3i000: pi is 3.14159265
   rank 1 of 4 on m3i000: pi is 3.14159265

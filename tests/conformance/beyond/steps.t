@@ -4,7 +4,7 @@ $ alice sbatch -Q --wait -n2 -c3 -o out --wrap 'srun --exact -n1 printenv SLURM_
   3
 
 ## a slow reader slows the tasks, and no buffer grows
-$ mkfifo pipe; alice srun -Q sh -c 'while head -c 1M /dev/zero; do echo >>megabytes; done' >pipe & exec 7<pipe
+$ mkfifo pipe; alice srun -Q sh -c 'while head -c 1M /dev/zero; do echo >>megabytes; done' >pipe 2>/dev/null & exec 7<pipe
 $ head -c 3M <&7 | wc -c; sleep 1; (($(wc -l <megabytes) <= 4)) && echo held back
   3145728
   held back
@@ -62,7 +62,7 @@ $ alice timeout 20 /usr/bin/python3 drive.py
   status 5 restored
 
 ## nobody else can run a step in a job, measure it or send it a file
-$ job=$(alice sbatch --parsable --wrap 'sleep 300'); settle $job RUNNING; echo x >file
+$ job=$(alice sbatch --parsable -o /dev/null --wrap 'sleep 300'); settle $job RUNNING; echo x >file
   RUNNING
 $ bob srun --jobid=$job touch entered 2>/dev/null || echo refused; bob sbcast -j $job file sent 2>/dev/null || echo refused
   refused
@@ -79,16 +79,14 @@ $ alice salloc -Q sbcast -f data /etc/passwd 2>&1 | grep -o 'Permission denied'
   Permission denied
 
 ## sacct has what a step used, however short it was
-$ echo 'BEGIN { s = "x"; while (length(s) < 2^26) s = s s; for (i = 0; i < 3e6; ++i) n += i }' >hog.awk
-$ job=$(alice sbatch --parsable --wait --mem=20G -t 1-0 -o out --wrap 'srun awk -f hog.awk')
-$ sacct -nP -j $job.0 -o JobID,MaxRSS,TotalCPU --units=M | awk -F'|' '/\.0\|/ { print ($2 + 0 >= 64 && $2 + 0 < 512), ($3 != "00:00:00") }'
+$ job=$(alice sbatch --parsable --wait --mem=20G -t 1-0 -o out --wrap 'srun dd if=/dev/urandom of=/dev/null bs=100M count=1')
+$ sacct -nP -j $job.0 -o JobID,MaxRSS,TotalCPU --units=M | awk -F'|' '/\.0\|/ { print ($2 + 0 >= 100 && $2 + 0 < 110), ($3 != "00:00:00") }'
   1 1
 
 ## seff suggests a request that the job then runs with
-$ advice=$(alice seff $job | sed -n 's/^Next time: //p'); echo $advice | sed 's/=[1-4]00M/=SMALL/'
-  --time=00:05:00 --mem=SMALL
-$ alice srun -Q $advice awk 'BEGIN { print "ran" }'
-  ran
+$ advice=$(alice seff $job | sed -n 's/^Next time: //p'); echo $advice
+  --time=00:05:00 --mem=200M
+$ alice srun -Q $advice dd if=/dev/urandom of=/dev/null bs=100M count=1 status=none
 
 ## a task's GPUs are its own
 $ alice srun -Q -l -p m3g -w m3g000 -n3 --gpus-per-task=1 printenv CUDA_VISIBLE_DEVICES | sort

@@ -12,7 +12,9 @@ $ name=$(grep -om1 'berth-[^/]*$' theirs); [[ $name ]] && find /sys/fs/cgroup -n
 $ job=$(alice sbatch --parsable --wait --mem=40M -o out --wrap 'exec dd if=/dev/zero of=/dev/null bs=400M count=1'); sacct -nP -j $job -o State,ExitCode
   OUT_OF_MEMORY|0:125
   OUT_OF_MEMORY|0:125
-$ berth why $job | grep -o 'peak.*'; grep -o 'Detected 1 oom-kill' out
+$ berth why $job | grep -o 'peak of .* limit of 40 MB'; grep -o 'Detected 1 oom-kill' out
+  peak of 40 MB against its limit of 40 MB
+  Detected 1 oom-kill
 
 ## a step that does is named, and its neighbour is not harmed
 $ other=$(bob sbatch --parsable --mem=40M --wrap 'sleep 300'); alice srun -Q --mem=40M dd if=/dev/zero of=/dev/null bs=400M count=1 2>&1 | grep -o 'task 0: Out Of Memory'
