@@ -22,8 +22,9 @@ $ other=$(bob sbatch --parsable --mem=40M --wrap 'sleep 300'); alice srun -Q --m
 $ squeue -h -j $other -o %T
   RUNNING
 
-## a job within its memory completes, however much it writes
-$ alice srun -Q --mem=40M sh -c 'head -c 100M /dev/zero >big' && rm big
+## a job within its memory completes, however much of the page cache it fills
+$ truncate -s 100M big; alice srun -Q --mem=40M cat big | wc -c
+  104857600
 
 ## nothing survives its job: not a daemon, and not a process that keeps forking
 $ echo 'sh "$0" &' >runaway; alice sbatch -Q --wait -o out --wrap '(setsid nohup sleep 300 &); (setsid sh runaway &); sleep 0.3'
