@@ -21,9 +21,10 @@ bool is_typed(const JobOptions& options, std::string_view name) {
 
 Parsed<> check_relative(JobOptions& options) {
     if (!options.step.relative) return {};
+    if (!options.resources().required_nodes.empty() || !options.resources().excluded_nodes.empty())
+        return fail("-r,--relative not allowed with -w,--nodelist or -x,--exclude.");
     if (!options.launch.job) return reject(Form::Fatal, "--relative option invalid for job allocation request");
-    if (options.resources().required_nodes.empty() && options.resources().excluded_nodes.empty()) return {};
-    return fail("-r,--relative not allowed with -w,--nodelist or -x,--exclude.");
+    return {};
 }
 
 /// Returns the node of each task. The request is left with what a job needs to hold them.
@@ -125,6 +126,8 @@ void imply_gpu_binding(JobOptions& options) {
 Parsed<> settle_step(JobOptions& options, Environment environment) {
     StepRequest& step = options.step;
     BERTH_TRY(check_relative(options));
+    if (is_typed(options, "exclusive") && is_typed(options, "overlap"))
+        return fail("--exclusive and --overlap are mutually exclusive");
     const bool is_arbitrary = step.distribution == Distribution::Arbitrary;
     const std::string node_of_each_task = is_arbitrary ? BERTH_TRY(settle_arbitrary(options)) : "";
     if (options.launch.job) fill_job(options, environment);
