@@ -49,7 +49,7 @@ void Inspector::configure(const proto::Welcome& welcome) {
     make_round();
 }
 
-void Inspector::set_host_fault(std::string fault) {
+void Inspector::set_host_fault(const std::string& fault) {
     if (std::exchange(host_fault_, fault) != fault) report();
 }
 

@@ -24,7 +24,7 @@ public:
     bool is_surveying() const { return !claims_.empty() && !hardware_; }
 
     /// One that the rest of the agent has found. Empty for none.
-    void set_host_fault(std::string fault);
+    void set_host_fault(const std::string& fault);
 
 private:
     struct Path {

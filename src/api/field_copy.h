@@ -35,7 +35,7 @@ decltype(auto) to_wire(const T& value) {
     else if constexpr (requires { value.count(); })
         return value.count();
     else
-        return (value);
+        return value;
 }
 
 template <class Wire, class T>

@@ -59,7 +59,7 @@ struct Assignment {
 
 /// The first row of `table` whose `keyword` `word` shortens to no less than the row's `least` letters.
 template <class Table>
-const typename Table::value_type* find_keyword(const Table& table, std::string_view word) {
+const Table::value_type* find_keyword(const Table& table, std::string_view word) {
     for (const auto& row : table) {
         if (abbreviates(word, row.keyword, row.least)) return &row;
     }

@@ -60,7 +60,7 @@ int call_bpf(bpf_cmd command, bpf_attr& request) {
 
 std::optional<Device> device_at(const std::string& path) {
     struct stat file{};
-    if (::stat(path.c_str(), &file) != 0 || !(S_ISCHR(file.st_mode) || S_ISBLK(file.st_mode))) return std::nullopt;
+    if (::stat(path.c_str(), &file) != 0 || (!S_ISCHR(file.st_mode) && !S_ISBLK(file.st_mode))) return std::nullopt;
     return Device{S_ISBLK(file.st_mode), major(file.st_rdev), minor(file.st_rdev)};
 }
 

@@ -9,7 +9,7 @@ namespace berth {
 void greet(State& state, AgentId agent, const proto::Hello& hello);
 void lose(State& state, AgentId agent);
 
-void take_checkup(State& state, const std::string& host, const proto::Checkup& checkup);
+void take_checkup(State& state, const std::string& name, const proto::Checkup& checkup);
 
 /// Counts each host's silence, if that is due. It counts only time in which the controller was awake.
 void call_roll(State& state);

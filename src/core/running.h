@@ -26,9 +26,9 @@ bool may_requeue(const Job& job);
 Job next_attempt(State& state, Job ended);
 
 /// Launches on a host what never arrived there, and stops what should not be there.
-void reconcile(State& state, const std::string& host, const proto::Hello& hello);
+void reconcile(State& state, const std::string& name, const proto::Hello& hello);
 
-void take_end(State& state, const std::string& host, const proto::Ended& ended);
+void take_end(State& state, const std::string& name, const proto::Ended& ended);
 
 /// Takes a host's processes for dead. Each job is told that its node there met with `fate`.
 void write_off(State& state, const std::string& host, std::string_view fate);

@@ -117,8 +117,9 @@ JobState final_state(const Step& step) {
 void conclude(State& state, Job& job, Step& live) {
     if (!std::ranges::all_of(live.shares, &StepShare::is_done)) return;
     std::vector<Step>& steps = job.run->steps;
+    const auto place = steps.begin() + (&live - steps.data());
     Step step = std::move(live);
-    steps.erase(steps.begin() + (&live - steps.data()));
+    steps.erase(place);
     step.ending->time = std::max(step.started, std::min(step.ending->time, state.now));
     step.state = final_state(step);
     store(state, job, step);

@@ -221,7 +221,8 @@ bool deal_as_listed(std::span<Room> rooms, const Needs& needs) {
     for (Room& room : rooms) by_name[room.whole->node] = &room;
     for (std::uint32_t rank = 0; rank < needs.required.size(); ++rank)
         by_name.at(needs.required[rank])->ranks.insert(rank);
-    return std::ranges::all_of(rooms, [](const Room& room) { return room.ranks.size() <= room.capacity; });
+    return std::ranges::all_of(rooms,
+                               [](const Room& room) { return std::cmp_less_equal(room.ranks.size(), room.capacity); });
 }
 
 /// Blocks get the sizes that dealing one task at a time gives, so that a larger node takes more.

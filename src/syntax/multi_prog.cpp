@@ -120,7 +120,7 @@ Result<> MultiProg::check(std::uint32_t tasks) const {
                         fmt::format("the step has {}; --ntasks asks for more", counted(tasks, "task"))});
     }
     const auto missing = std::ranges::find_if(roles_, [](const Role& role) { return !role.line; }) - roles_.begin();
-    if (rest_ || missing == tasks) return {};
+    if (rest_ || std::cmp_equal(missing, tasks)) return {};
     return fail(fmt::format("Configuration file {} invalid, no record for task id {}", name_, missing),
                 "a line for * takes the ranks that no other has");
 }

@@ -17,7 +17,8 @@ public:
     /// In a job, for one CPU a task.
     Srun(TestCluster& cluster, JobId job, std::uint32_t tasks, const Identity& caller = alice) : cluster_{cluster} {
         attend_.mutable_job()->set_id(std::to_underlying(job));
-        attend_.set_key(std::to_underlying(job) * 1000 + cluster.state().now.time_since_epoch().count() % 1000);
+        attend_.set_key(std::int64_t{std::to_underlying(job)} * 1000 +
+                        cluster.state().now.time_since_epoch().count() % 1000);
         encode(StepRequest{.resources = {.tasks = tasks}, .exact = true}, *attend_.mutable_step());
         cluster.pass(1s);
         send_again(caller);

@@ -109,7 +109,7 @@ Result<std::string> run_berthd(std::vector<std::string> arguments, std::string_v
     arguments.insert(arguments.begin(), "berthd");
     const pid_t child = BERTH_TRY(spawn(std::move(arguments), {given.get(), said.writer.get(), said.writer.get()}));
     said.writer = Fd{};
-    const std::string output{trim(BERTH_TRY(read_all(said.reader.get(), 1 << 20)))};
+    std::string output{trim(BERTH_TRY(read_all(said.reader.get(), 1 << 20)))};
     int status = 0;
     ::waitpid(child, &status, 0);
     if (status == 0) return output;

@@ -45,7 +45,8 @@ std::string SizeStyle::format(std::int64_t count, SizeUnit measured_in) const {
         power = std::to_underlying(*unit);
     } else if (convert) {
         // A half of the next unit still counts as exact.
-        for (; amount >= 1024 && std::fmod(amount, 512) == 0 && power < std::to_underlying(SizeUnit::P); ++power)
+        for (; amount >= 1024 && std::fmod(amount, 512) == 0 && std::cmp_less(power, std::to_underlying(SizeUnit::P));
+             ++power)
             amount /= 1024;
     }
     const std::string_view suffix = power == 0 ? "" : std::string_view{"KMGTP"}.substr(power - 1, 1);

@@ -158,7 +158,7 @@ std::optional<Suggestion> suggest_memory(const Job& job, const Needs& needs, con
     if (needs.ran_out_of_memory)
         return Suggestion{option, fmt::format("it ran out of its {}{}", format_size(held * 1024), where)};
     const bool saves = static_cast<double>((size * parts).count()) <= held * worthwhile;
-    const bool follows_cpus = job.run->memory_per_cpu && cpus != share.cpus.size();
+    const bool follows_cpus = job.run->memory_per_cpu && std::cmp_not_equal(cpus, share.cpus.size());
     const bool is_tight = used > held * 0.95;
     if (!saves && !follows_cpus && !is_tight) return std::nullopt;
     return Suggestion{option,

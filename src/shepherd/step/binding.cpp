@@ -50,7 +50,7 @@ Result<IndexSet> cpus_for_task(const proto::Binding& binding, const StepShare& s
         }
         case Kind::SOCKETS: return real_cpus(widen(own, share.cpus, socket), fittings);
         case Kind::LISTED: {
-            const IndexSet listed = BERTH_TRY(listed_set(binding, local));
+            IndexSet listed = BERTH_TRY(listed_set(binding, local));
             if (!listed.empty() && (listed - whole).empty()) return listed;
             return fail("CPU binding outside of job step allocation, allocated CPUs are: " + mask_of(whole));
         }

@@ -33,7 +33,7 @@ public:
         srun_.send(last);
 
         Due deadline;
-        while (!srun_.is_delivered() && !(halt_ && (!srun_.is_connected() || has_come(deadline)))) {
+        while (!srun_.is_delivered() && (!halt_ || (srun_.is_connected() && !has_come(deadline)))) {
             if (halt_ && !deadline) deadline = Clock::now() + time_to_read;
             turn(deadline);
         }
