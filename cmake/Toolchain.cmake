@@ -19,7 +19,8 @@ if(CCACHE)
 endif()
 find_program(MOLD mold)
 if(MOLD)
-  add_link_options(-fuse-ld=mold)
+  # Start-up code stays together, as GNU ld keeps it, and a command then touches far fewer pages.
+  add_link_options(-fuse-ld=mold LINKER:-z,keep-text-section-prefix)
 endif()
 
 set(Protobuf_USE_STATIC_LIBS ON)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "cli/commands.h"
@@ -47,5 +48,6 @@ int main(int count, char** words) {
     const int status = command.run({words, static_cast<std::size_t>(count)});
     if (std::fflush(stdout) != 0)
         return Console{command.name}.fail(berth::fail_errno("cannot write the output").error());
-    return status;
+    // No static destructor has work to do, and paging them in takes longer than some commands.
+    std::quick_exit(status);
 }
