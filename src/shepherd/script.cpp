@@ -19,12 +19,28 @@
 namespace berth {
 namespace {
 
+constexpr mode_t script_mode = 0700;
+
+/// Making a file can cost as much as the rest of a launch, so the last job's is used again, unless someone else may
+/// have it open or its owner has done anything to it.
+Result<Fd> script_file(const std::string& path, Uid owner) {
+    Fd file{::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK)};  // Its owner may hold a lease.
+    struct stat last{};
+    if (::fstat(file.get(), &last) == 0 && Uid{last.st_uid} == owner && last.st_nlink == 1 &&
+        last.st_mode == (S_IFREG | script_mode))
+        return file;
+    ::unlink(path.c_str());
+    file = BERTH_TRY(open_file(path, O_WRONLY | O_CREAT | O_EXCL, script_mode));
+    if (::fchown(file.get(), std::to_underlying(owner), -1) != 0) return fail_errno(path);
+    return file;
+}
+
 Result<> save_script(const std::string& path, const std::string& script, const Identity& owner) {
     if (script.empty()) return fail("the job's script is no longer stored");
-    const Fd file = BERTH_TRY(open_file(path, O_WRONLY | O_CREAT | O_EXCL, 0500));
+    const Fd file = BERTH_TRY(script_file(path, owner.uid));
     if (const auto written = write_all(file.get(), script); !written)
         return fail(fmt::format("{}: {}", path, written.error().message));
-    if (::fchown(file.get(), std::to_underlying(owner.uid), -1) != 0) return fail_errno(path);
+    if (::ftruncate(file.get(), std::ssize(script)) != 0) return fail_errno(path);
     return {};
 }
 
@@ -107,8 +123,6 @@ Script::Script(const Assignment& assignment, Payload payload) : assignment_{assi
         explanation_ = started.error().message;
     }
 }
-
-Script::~Script() { ::unlink(assignment_.surroundings.script.c_str()); }
 
 Result<> Script::start() {
     const Job& job = assignment_.job;

@@ -11,7 +11,6 @@ public:
     /// Saves the script and starts it. One that cannot start has ended at once.
     Script(const Assignment& assignment, Payload payload);
     Script(const Script&) = delete;
-    ~Script();
 
     /// Zero once it has ended.
     pid_t pid() const { return script_.pid; }

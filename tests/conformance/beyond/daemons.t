@@ -145,3 +145,14 @@ $ small sbatch -Q -H -J second --wrap true & sleep 1; jobs -r | wc -l; rm disk/f
   first
   second
 $ small berth down >/dev/null; umount -l disk
+
+## a job runs its own script, whatever the job before it did to its own
+$ run() { become "$1" sbatch -Q --wait --open-mode=append -o "$1.log" --wrap "$2"; }
+$ run alice 'echo a long first script; echo with more to it'; run alice 'echo short'
+$ run alice 'chmod 777 $0'; run alice 'stat -c %U:%a $0'; run bob 'stat -c %U:%a $0'
+$ cat alice.log bob.log
+  a long first script
+  with more to it
+  short
+  alice:700
+  bob:700
