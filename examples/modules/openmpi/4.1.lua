@@ -1,7 +1,8 @@
 whatis("Open MPI, from Debian's openmpi-bin and libopenmpi-dev")
-help("Start a program with `mpirun ./program`, or with `srun --mpi=pmix ./program`.")
+help("Start a program with `mpirun ./program`, or with `srun ./program`.")
 family("mpi")
 prepend_path("PATH", pathJoin(myFileName():match("(.*)/modules/"), "software/openmpi/bin"))
+setenv("SLURM_MPI_TYPE", "pmix")
 
 -- Emulated nodes share one machine, which has far fewer cores than they claim.
 if os.getenv("BERTH_EMULATED") then

@@ -6,6 +6,9 @@ $ cp /home/open program; login alice 'sbatch -Q --wait /home/examples/monash-m3/
   rank 1 of 4 on m3i000: pi is 3.14159265
   rank 2 of 4 on m3i001: pi is 3.14159265
   rank 3 of 4 on m3i001: pi is 3.14159265
+$ printf '#!/bin/bash\nmodule load openmpi\nsrun ./program\n' >job.sh; login alice 'sbatch -Q --wait -N2 -o out job.sh'; sort out
+  rank 0 of 2 on m3a000: pi is 3.14159265
+  rank 1 of 2 on m3a001: pi is 3.14159265
 
 ## so it does on an ordinary user's cluster, whose nodes have no host names
 $ mine() { BERTH_STATE_DIR=/home/bob/state bob "$@"; }; mine berth up --config /home/examples/monash-m3/slurm.conf >/dev/null
