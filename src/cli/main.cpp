@@ -48,6 +48,6 @@ int main(int count, char** words) {
     const int status = command.run({words, static_cast<std::size_t>(count)});
     if (std::fflush(stdout) != 0)
         return Console{command.name}.fail(berth::fail_errno("cannot write the output").error());
-    // No static destructor has work to do, and paging them in takes longer than some commands.
+    // No static destructor has work to do, and running them would only page them in.
     std::quick_exit(status);
 }

@@ -21,8 +21,8 @@ namespace {
 
 constexpr mode_t script_mode = 0700;
 
-/// Making a file can cost as much as the rest of a launch, so the last job's is used again, unless someone else may
-/// have it open or its owner has done anything to it.
+/// Making a file costs more than the fork, so the last job's is used again. Not if it was another user's, or its owner
+/// has linked it or changed its mode.
 Result<Fd> script_file(const std::string& path, Uid owner) {
     Fd file{::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK)};  // Its owner may hold a lease.
     struct stat last{};
