@@ -3,8 +3,7 @@ help("Start a program with `mpiexec ./program`. Debian's build does not speak PM
 family("mpi")
 prepend_path("PATH", pathJoin(myFileName():match("(.*)/modules/"), "software/mpich/bin"))
 
--- Emulated nodes share one machine.
+-- Emulated nodes share one machine, so they can share memory. Over TCP, MPICH 4.0 often hangs in MPI_Finalize.
 if os.getenv("BERTH_EMULATED") then
-    setenv("UCX_TLS", "self,tcp")
-    setenv("UCX_NET_DEVICES", "lo")
+    setenv("UCX_TLS", "self,sysv")
 end
