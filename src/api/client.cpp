@@ -17,7 +17,7 @@ namespace {
 /// Whether a request that may have been carried out can be sent again.
 bool is_repeatable(const proto::Request& request) {
     if (request.has_act_on_jobs()) return request.act_on_jobs().has_cancel() || request.act_on_jobs().has_relinquish();
-    return !request.has_update_partition() && !request.has_add_accounts() && !request.has_add_users();
+    return !request.has_update_partition() && !request.has_change_accounts() && !request.has_update_reservation();
 }
 
 /// Drops the first sighting of each job that was listed unfinished and then again as ended.

@@ -6,28 +6,28 @@ namespace berth {
 
 // clang-format off
 BERTH_CONVERT(Gres, name, type, count)
+BERTH_CONVERT(Licence, name, count)
+BERTH_CONVERT(Quantity, name, amount)
 BERTH_CONVERT(NodeGres, gres, numbered, files)
 BERTH_CONVERT(GresUse, gres, numbers)
 BERTH_CONVERT(NodeCondition, down, drain, reason, reason_user, reason_time, comment, outage, found_features)
 BERTH_CONVERT(Node, name, hostname, address, cpus, boards, sockets, cores_per_socket, threads_per_core, memory,
               system_memory, tmp_disk, weight, features, gres, condition)
 BERTH_CONVERT(HostReport, architecture, operating_system, booted, agent_started, load_percent, free_memory)
-BERTH_CONVERT(NodeStatus, node, report, allocated_cpus, allocated_memory, allocated_gres, completing, last_busy)
+BERTH_CONVERT(NodeStatus, node, report, allocated_cpus, allocated_memory, allocated_gres, completing, reserved,
+              maintenance, last_busy)
 BERTH_CONVERT(JobDefaults, memory_per_cpu, memory_per_node, memory_per_gpu, cpus_per_gpu, max_memory_per_cpu,
               max_memory_per_node)
 BERTH_CONVERT(Partition, name, nodes, state, is_default, hidden, exclusive, least_loaded_nodes, allow_groups,
               allow_accounts, deny_accounts, allow_qos, deny_qos, root_only, disable_root_jobs, max_time, default_time,
-              over_time_limit, min_nodes, max_nodes, defaults, priority_tier, priority_factor, preempt_mode, grace_time)
+              over_time_limit, min_nodes, max_nodes, defaults, priority_tier, priority_factor, preempt_mode, grace_time,
+              qos, billing, billing_weights, requires_reservation)
 BERTH_CONVERT(Containment, cores, memory, swap, devices, memory_percent, swap_percent, least_memory)
 BERTH_CONVERT(NodeRules, containment, bind_tasks, sample_interval, prolog, epilog, program_timeout, task_prolog,
               task_epilog, health_check, health_interval, health_scope, required_paths)
 BERTH_CONVERT(StepDefaults, mpi, kill_on_bad_exit, wait_time)
 BERTH_CONVERT(Setting, key, value)
-BERTH_CONVERT(Account, name, parent, description, organization)
-BERTH_CONVERT(User, name, default_account)
-BERTH_CONVERT(Association, id, account, user, qos)
-BERTH_CONVERT(Qos, id, name)
-BERTH_CONVERT(AccountTree, cluster, accounts, users, associations, qos)
+BERTH_CONVERT(Switch, name, level, link_speed, switches, nodes)
 BERTH_CONVERT(ResourceRequest, min_nodes, max_nodes, tasks, tasks_per_node, tasks_per_socket, tasks_per_core,
               tasks_per_gpu, cpus_per_task, cpus_per_gpu, min_cpus_per_node, sockets_per_node, cores_per_socket,
               threads_per_core, memory_per_node, memory_per_cpu, memory_per_gpu, tmp_disk, gres, gpus, gpus_per_node,
@@ -37,12 +37,12 @@ BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_
 BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
 BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,
               batch_constraint, resources, time_limit, min_time, begin, deadline, nice, requeue,
-              cancel_on_invalid_dependency, survive_node_failure, warning, kind)
+              cancel_on_invalid_dependency, survive_node_failure, warning, kind, max_switches, switch_wait)
 BERTH_CONVERT(ProcessLimit, resource, value)
 BERTH_CONVERT(Payload, script, environment, arguments, login_environment, umask, limits)
 BERTH_CONVERT(Submission, request, files, payload, array, dependency, hold, priority)
 BERTH_CONVERT(Identity, uid, gid, user, group, group_ids, group_names, home, shell, host)
-BERTH_CONVERT(Tres, nodes, cpus, memory, gres)
+BERTH_CONVERT(Tres, nodes, cpus, memory, gres, licences, billing)
 BERTH_CONVERT(Demand, least, tasks, cpus_per_node, memory_per_cpu, memory_per_node)
 BERTH_CONVERT(JobSpec, request, owner, demand)
 BERTH_CONVERT(ArrayPart, array, task, range, throttle, count, min, max, step)
@@ -59,11 +59,16 @@ BERTH_CONVERT(StepShare, node, ranks, cpus, memory, gres, is_done)
 BERTH_CONVERT(Step, id, key, name, state, started, time_limit, shares, node_list, held, tasks, cpus_per_task,
               distribution, overlap, source_host, submit_line, ending)
 BERTH_CONVERT(Deployment, host, spool, is_done)
+BERTH_CONVERT(Charge, association, qos, partition_qos, factor)
+BERTH_CONVERT(Preemption, time, by, requeues)
+BERTH_CONVERT(PriorityFactors, partition, priority, age, association, fair_share, size, partition_factor, qos, tres)
+BERTH_CONVERT(Priorities, by_partition)
 BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, tasks, memory_per_cpu, memory_per_node,
-              backfilled, suspended_since, suspended_for, deployments, steps)
+              backfilled, suspended_since, suspended_for, charge, reservation, cutoff, preemption, reminded,
+              deployments, steps)
 BERTH_CONVERT(Forecast, start, node_list)
 BERTH_CONVERT(Job, id, state, reason, hold, priority_is_fixed, priority, restarts, submitted, eligible, time_limit,
-              array, dependency, forecast, run, ending)
+              accruing, array, dependency, forecast, priorities, run, ending)
 BERTH_CONVERT(JobRef, id, tasks, step)
 BERTH_CONVERT(Refusal, denial, hint, preamble)
 // clang-format on

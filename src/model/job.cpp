@@ -27,7 +27,7 @@ Duration Job::elapsed(Time now) const {
 
 Time Job::limit_reached(Time now) const {
     const Duration paused = run->suspended_for + (now - run->suspended_since.value_or(now));
-    return run->started + paused + time_limit;
+    return std::min(run->started + paused + time_limit, run->cutoff.value_or(Time::max()));
 }
 
 std::string display_id(const Job& job) {

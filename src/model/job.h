@@ -13,6 +13,7 @@
 #include "model/job_request.h"
 #include "model/job_state.h"
 #include "model/node.h"
+#include "model/reports.h"
 #include "model/step.h"
 #include "syntax/dependency.h"
 #include "syntax/index_set.h"
@@ -92,6 +93,25 @@ struct Deployment {
     bool operator==(const Deployment&) const = default;
 };
 
+/// The meters that an attempt runs, by their owners' ids. Zero is none.
+struct Charge {
+    std::uint32_t association = 0;
+    std::uint32_t qos = 0;
+    std::uint32_t partition_qos = 0;
+    double factor = 1;
+
+    bool operator==(const Charge&) const = default;
+};
+
+/// A running job has been chosen to make way for another.
+struct Preemption {
+    Time time;
+    JobId by{};
+    bool requeues = false;
+
+    bool operator==(const Preemption&) const = default;
+};
+
 /// One attempt at a job.
 struct Run {
     Time started;
@@ -106,6 +126,11 @@ struct Run {
     bool backfilled = false;  // It passed a job that was ahead of it.
     std::optional<Time> suspended_since;
     Duration suspended_for{};  // In earlier suspensions.
+    Charge charge;
+    std::string reservation;
+    std::optional<Time> cutoff;  // Where its reservation or its grace time ends, whatever its limit.
+    std::optional<Preemption> preemption;
+    std::uint32_t reminded = 0;  // The last percentage of its time limit that its owner was mailed about.
     std::vector<Deployment> deployments;
     /// Ascending. The controller keeps those that are unfinished, and a history lists all. Blank in
     /// listings that do not ask for them.
@@ -137,11 +162,13 @@ struct Job {
     std::shared_ptr<const JobFiles> files;  // With `append` filled in. Blank in listings that do not ask for it.
     Time submitted;
     std::optional<Time> eligible;  // Since when it has been free to start, or its begin time.
+    std::optional<Time> accruing;  // Since when it has gained priority with age.
     Duration time_limit = unlimited;
 
     Boxed<ArrayPart> array;
     Boxed<Dependency> dependency;
     Boxed<Forecast> forecast;  // Only in listings that ask for it.
+    Boxed<Priorities> priorities;  // Likewise.
     Boxed<Run> run;            // From its start on.
     Boxed<Ending> ending;      // From Completing on.
 
@@ -156,10 +183,13 @@ struct Job {
     /// The one that it runs in, or all that it may.
     const std::string& partitions() const { return run ? run->partition : request().partitions; }
 
+    /// The one that it runs in, or asks for.
+    const std::string& reservation() const { return run ? run->reservation : request().reservation; }
+
     /// How long it has run, less the time that it spent suspended.
     Duration elapsed(Time now) const;
 
-    /// When a job that has started reaches its time limit, if it runs on from `now`.
+    /// When a job that has started reaches its time limit or its cutoff, if it runs on from `now`.
     Time limit_reached(Time now) const;
 };
 

@@ -112,6 +112,8 @@ struct JobRequest {
     std::optional<bool> cancel_on_invalid_dependency;
     bool survive_node_failure = false;
     std::optional<WarningSignal> warning;
+    std::optional<std::uint32_t> max_switches;  // Leaf switches, for as long as it is willing to wait.
+    std::optional<Duration> switch_wait;
 
     bool operator==(const JobRequest&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/limits.h"
 
 namespace berth {
 namespace {
@@ -76,8 +77,15 @@ std::string_view to_string(Reason reason) {
         case Reason::NodeDown: return "NodeDown";
         case Reason::Deadline: return "DeadLine";
         case Reason::OutOfMemory: return "OutOfMemory";
+        case Reason::Reservation: return "Reservation";
+        case Reason::ReservationDeleted: return "ReservationDeleted";
+        case Reason::ReservedForMaintenance: return "ReqNodeNotAvail, Reserved for maintenance";
+        case Reason::ReservedForOthers: return "ReqNodeNotAvail, May be reserved for other job";
+        case Reason::InvalidAccount: return "InvalidAccount";
+        case Reason::InvalidQos: return "InvalidQOS";
+        case Reason::QosNotAllowed: return "QOSNotAllowed";
     }
-    return "?";
+    return limit_reason_name(reason);
 }
 
 }  // namespace berth

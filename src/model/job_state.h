@@ -32,7 +32,8 @@ std::string_view short_name(JobState state);
 /// Either name, in any letter case.
 std::optional<JobState> parse_job_state(std::string_view text);
 
-enum class Reason : std::uint8_t {
+/// Those of limits have numbers of their own: see model/limits.h.
+enum class Reason : std::uint16_t {
     None = 0,
     Priority = 1,
     Resources = 2,
@@ -58,6 +59,13 @@ enum class Reason : std::uint8_t {
     NodeDown = 22,
     Deadline = 23,
     OutOfMemory = 24,
+    Reservation = 25,
+    ReservationDeleted = 26,
+    ReservedForMaintenance = 27,
+    ReservedForOthers = 28,
+    InvalidAccount = 29,
+    InvalidQos = 30,
+    QosNotAllowed = 31,
 };
 
 std::string_view to_string(Reason reason);

@@ -97,6 +97,8 @@ struct Tres {
     std::uint32_t cpus = 0;
     Mebibytes memory;
     std::vector<Gres> gres;  // Only those that the site accounts for. "gpu" without a type counts all types.
+    std::vector<Licence> licences;  // Likewise.
+    double billing = 0;
 
     bool operator==(const Tres&) const = default;
 };
@@ -109,6 +111,8 @@ struct NodeStatus {
     Mebibytes allocated_memory;
     std::vector<GresUse> allocated_gres;  // One for each of `node.gres`, even if none is in use.
     bool completing = false;              // One of its jobs is being stopped.
+    bool reserved = false;                // By a reservation that is active.
+    bool maintenance = false;
     std::optional<Time> last_busy;
 };
 

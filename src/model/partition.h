@@ -9,6 +9,7 @@
 #include "base/ids.h"
 #include "base/mebibytes.h"
 #include "base/time.h"
+#include "model/policy.h"
 
 namespace berth {
 
@@ -59,9 +60,13 @@ struct Partition {
     std::uint32_t priority_tier = 1;
     std::uint32_t priority_factor = 1;
 
-    // Shown as configured. Nothing is preempted yet.
-    std::string preempt_mode = "OFF";
+    PreemptMode preempt_mode = PreemptMode::Off;
     Duration grace_time{};
+
+    std::string qos;  // Whose limits hold for all of its jobs.
+    std::string billing;  // TRESBillingWeights, as it was written.
+    Quantities billing_weights;
+    bool requires_reservation = false;
 
     bool operator==(const Partition&) const = default;
 };

@@ -8,7 +8,9 @@
 
 #include "model/accounts.h"
 #include "model/job.h"
+#include "model/meter.h"
 #include "model/past.h"
+#include "model/reservation.h"
 
 namespace berth {
 
@@ -29,6 +31,24 @@ struct StepRecord {
     Step step;
 };
 
+/// A meter's owner, by id.
+using MeterId = std::pair<LimitOwner, std::uint32_t>;
+
+/// The last numbers that were given out.
+struct Serials {
+    std::uint32_t association = 0;
+    std::uint32_t qos = 0;
+    std::uint32_t reservation = 0;
+};
+
+/// What the cluster had from one moment until the next of these.
+struct Capacity {
+    Time since;
+    Quantities all;
+    Quantities down;
+    Quantities planned_down;
+};
+
 /// To be stored together or not at all.
 struct Changes {
     std::vector<std::pair<Receipt, Payload>> submissions;
@@ -36,11 +56,15 @@ struct Changes {
     std::vector<StepRecord> steps;  // Likewise, with the step's id.
     std::vector<JobId> retired;     // Submissions whose last job has ended.
     std::map<std::string, NodeCondition> nodes;
-    std::vector<AccountTree> accounts;  // Those that are new or changed.
+    std::vector<AccountChange> accounts;
+    std::optional<Serials> serials;
+    std::map<MeterId, std::optional<Meter>> meters;  // One that is unset is deleted, here and below.
+    std::map<std::string, std::optional<Reservation>> reservations;
+    std::optional<Capacity> capacity;
 
     bool empty() const {
         return submissions.empty() && jobs.empty() && steps.empty() && retired.empty() && nodes.empty() &&
-               accounts.empty();
+               accounts.empty() && !serials && meters.empty() && reservations.empty() && !capacity;
     }
 };
 
@@ -52,6 +76,10 @@ struct Snapshot {
     std::vector<Receipt> receipts;  // The recent ones, the oldest first.
     std::map<std::string, NodeCondition> nodes;
     AccountTree accounts;
+    Serials serials;
+    std::map<MeterId, Meter> meters;
+    std::vector<Reservation> reservations;  // The oldest first.
+    std::optional<Capacity> capacity;       // The latest.
 };
 
 }  // namespace berth

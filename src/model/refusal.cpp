@@ -49,6 +49,17 @@ std::string_view to_string(Denial denial) {
         case Denial::TooManySteps: return "Step limit reached for this job";
         case Denial::InvalidDistribution: return "Invalid distribution specification";
         case Denial::Failed: return "Unspecified error";
+        case Denial::BreaksPolicy:
+            return "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
+        case Denial::ReservationDenied: return "Access denied to requested reservation";
+        case Denial::ReservationOverlaps: return "Requested reservation overlaps with another reservation";
+        case Denial::ReservationInUse: return "Requested reservation is in use";
+        case Denial::DuplicateReservation: return "Duplicate reservation name";
+        case Denial::InvalidTime: return "Invalid time specified";
+        case Denial::InvalidChange: return "Invalid change to the accounts";
+        case Denial::Overtaken: return "The accounts were changed by someone else meanwhile";
+        case Denial::HasJobs: return "Job(s) active, cancel job(s) before remove";
+        case Denial::NeedsReservation: return "Requested reservation not usable now";
         case Denial::StoreFailed: return "Unable to read the controller's store";
     }
     return "Unknown error";

@@ -58,6 +58,16 @@ enum class Denial : std::uint8_t {
     TooManySteps = 43,
     InvalidDistribution = 44,
     Failed = 45,  // The hint says what did.
+    BreaksPolicy = 46,
+    ReservationDenied = 47,
+    ReservationOverlaps = 48,
+    ReservationInUse = 49,
+    DuplicateReservation = 50,
+    InvalidTime = 51,
+    InvalidChange = 52,   // Of accounts. The hint says why.
+    Overtaken = 53,       // Someone else changed the same accounts first.
+    HasJobs = 54,
+    NeedsReservation = 55,
 };
 
 /// Slurm's words for it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "syntax/hostlist.h"
 
 namespace berth {
@@ -22,6 +23,13 @@ std::optional<PartitionIndex> Site::default_partition() const {
     const auto found = std::ranges::find_if(partitions, &Partition::is_default);
     if (found == partitions.end()) return std::nullopt;
     return static_cast<PartitionIndex>(found - partitions.begin());
+}
+
+std::vector<std::string> Site::tracked_tres() const {
+    std::vector<std::string> names{"cpu", "mem", "node", "billing"};
+    for (const std::string& gres : tracked_gres) names.push_back("gres/" + to_lower(gres));
+    for (const std::string& licence : tracked_licences) names.push_back("license/" + to_lower(licence));
+    return names;
 }
 
 }  // namespace berth

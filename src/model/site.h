@@ -10,6 +10,7 @@
 #include "base/ids.h"
 #include "base/mebibytes.h"
 #include "base/time.h"
+#include "model/accounts.h"
 #include "model/node.h"
 #include "model/partition.h"
 #include "model/rules.h"
@@ -36,13 +37,13 @@ enum class ReturnToService : std::uint8_t {
     AfterReboot,  // Those too, and any whose host has restarted.
 };
 
-struct PriorityPolicy {
-    bool multifactor = false;  // Otherwise first come, first served, shifted by --nice.
-    std::uint32_t age_weight = 0;
-    std::uint32_t size_weight = 0;
-    std::uint32_t partition_weight = 0;
-    Duration max_age = std::chrono::days{7};
-    bool favour_small = false;
+/// A line of topology.conf.
+struct Switch {
+    std::string name;
+    std::uint32_t level = 0;  // Zero for a leaf, which has nodes and no switches.
+    std::uint32_t link_speed = 1;
+    std::string switches;          // A host list.
+    std::vector<NodeIndex> nodes;  // All beneath it, ascending.
 };
 
 /// A line of `scontrol show config`.
@@ -60,6 +61,9 @@ struct Site {
     std::vector<Licence> licences;
     std::vector<std::string> gres_types;
     std::vector<std::string> tracked_gres;  // AccountingStorageTRES, less "gres/": "gpu", "gpu:V100".
+    std::vector<std::string> tracked_licences;
+    std::vector<Switch> switches;  // In the order defined.
+    Duration max_switch_wait = 300s;
 
     AllocationUnit unit = AllocationUnit::Core;
     MemoryPolicy memory_policy = MemoryPolicy::Counted;
@@ -67,11 +71,20 @@ struct Site {
     JobDefaults defaults;             // A partition's own come first.
 
     PriorityPolicy priority;
+    Decay decay;
+    bool clears_usage = false;  // PriorityUsageResetPeriod=NOW: whenever this configuration is read.
+    PreemptPolicy preemption;
+    Duration reservation_overrun{};
     bool backfill = true;                  // Otherwise no job passes one that waits in its partition.
     std::uint32_t reservation_depth = 32;  // How many waiting jobs of a partition get a reservation.
 
     EnforcePartitionLimits enforce_partition_limits = EnforcePartitionLimits::No;
-    bool enforce_associations = false;
+    Enforcement enforces;
+    Privacy privacy;
+    AccountTree first_accounts;   // What a new store starts with, if not the least.
+    std::string default_account;  // A user who is in no account joins this one with their first job.
+    std::string mail_program = "/bin/mail";  // Empty for no mail.
+    std::string mail_domain;
     bool requeue_by_default = true;
     bool append_output_by_default = false;
     bool cancel_invalid_dependents = false;
@@ -99,6 +112,10 @@ struct Site {
     std::optional<NodeIndex> find_node(std::string_view node_name) const;
     std::optional<PartitionIndex> find_partition(std::string_view partition_name) const;
     std::optional<PartitionIndex> default_partition() const;
+
+    /// The resources that it accounts for, as in Quantities.
+    std::vector<std::string> tracked_tres() const;
+    Tariff tariff_of(const Partition& partition) const { return {partition.billing_weights, priority.bills_largest}; }
 };
 
 }  // namespace berth

@@ -23,6 +23,7 @@ void name_job(Variables& variables, const Job& job) {
     variables.set("SLURM_JOB_ACCOUNT", job.request().account);
     variables.set("SLURM_JOB_QOS", job.request().qos);
     variables.set("SLURM_JOB_PARTITION", job.run->partition);
+    variables.set("SLURM_JOB_RESERVATION", job.run->reservation);
     variables.set("SLURM_SUBMIT_DIR", job.files->submit_dir);
     variables.set("SLURM_SUBMIT_HOST", job.owner().host);
     variables.set("SLURM_RESTART_COUNT", only_if(job.restarts > 0, job.restarts));
