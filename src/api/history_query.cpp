@@ -10,7 +10,9 @@ bool HistoryQuery::selects(const Job& job) const {
     const Time end = is_over ? job.ending->time : Time::max();
     const auto overlaps = [&](Time from, Time to) { return from <= until && to >= since; };
     if (!ended_only && !filter.names_states()) return overlaps(job.submitted, end);
-    if (is_over && filter.passes_state(job.state) && overlaps(end, end)) return true;
+    const bool was_preempted = is_over && job.ending->outcome == JobState::Preempted;
+    if (is_over && filter.passes_state(was_preempted ? JobState::Preempted : job.state) && overlaps(end, end))
+        return true;
     if (ended_only) return false;
 
     const Time start = job.run ? job.run->started : end;

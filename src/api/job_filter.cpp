@@ -24,15 +24,16 @@ bool allows_any(const Set& allowed, const Items& items, Name name) {
 
 }  // namespace
 
-JobFilter::JobFilter(const proto::JobFilter& message)
-    : names_reservations_{!message.reservations().empty()},
+JobFilter::JobFilter(const proto::JobFilter& message, Sight sight)
+    : sight_{std::move(sight)},
       users_{message.users().begin(), message.users().end()},
       groups_{message.groups().begin(), message.groups().end()},
       partitions_{message.partitions().begin(), message.partitions().end()},
       names_{message.names().begin(), message.names().end()},
       nodes_{message.nodes().begin(), message.nodes().end()},
       licences_{message.licences().begin(), message.licences().end()},
-      wckeys_{message.wckeys().begin(), message.wckeys().end()} {
+      wckeys_{message.wckeys().begin(), message.wckeys().end()},
+      reservations_{message.reservations().begin(), message.reservations().end()} {
     for (const std::string& account : message.accounts()) accounts_.insert(to_lower(account));
     for (const std::string& qos : message.qos()) qos_.insert(to_lower(qos));
     for (const std::uint32_t state : message.states()) states_ |= bit_of(state);
@@ -71,7 +72,7 @@ bool JobFilter::is_named(const Job& job) const {
 bool JobFilter::passes_but_for_state(const Job& job) const {
     const JobRequest& request = job.request();
     const Identity& owner = job.owner();
-    if (names_reservations_ || !is_named(job) || !passes_user(owner.uid, owner.user)) return false;
+    if (!sight_.sees(job) || !is_named(job) || !passes_user(owner.uid, owner.user)) return false;
     if (!allows(groups_, owner.group) && !groups_.contains(std::to_string(std::to_underlying(owner.gid)))) return false;
     if (!partitions_.empty() && !allows_any(partitions_, split(job.partitions(), ','), std::identity{})) return false;
     if (!nodes_.empty() && !(job.run && allows_any(nodes_, job.run->shares, &NodeShare::node))) return false;
@@ -80,7 +81,7 @@ bool JobFilter::passes_but_for_state(const Job& job) const {
         if (!held || !allows_any(licences_, *held, &Licence::name)) return false;
     }
     return allows(accounts_, request.account) && allows(names_, request.name) && allows(qos_, request.qos) &&
-           allows(wckeys_, request.wckey);
+           allows(wckeys_, request.wckey) && allows(reservations_, job.reservation());
 }
 
 IndexSet JobFilter::tasks_of(const Job& range) const {

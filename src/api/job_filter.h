@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/job.h"
+#include "api/sight.h"
 
 namespace berth {
 
@@ -17,7 +17,7 @@ class JobFilter;
 
 class JobFilter {
 public:
-    explicit JobFilter(const proto::JobFilter& message);
+    explicit JobFilter(const proto::JobFilter& message, Sight sight = {});
 
     /// One for each id that is named, ascending.
     std::vector<JobRef> refs() const;
@@ -41,8 +41,8 @@ private:
 
     std::map<JobId, JobRef> refs_;
     std::uint64_t states_ = 0;
-    bool names_reservations_ = false;
-    Names users_, groups_, accounts_, partitions_, names_, qos_, nodes_, licences_, wckeys_;
+    Sight sight_;
+    Names users_, groups_, accounts_, partitions_, names_, qos_, nodes_, licences_, wckeys_, reservations_;
 };
 
 }  // namespace berth

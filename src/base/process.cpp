@@ -19,7 +19,11 @@ std::string own_folder() {
 
 Result<pid_t> spawn(std::vector<std::string> command, std::array<int, 3> descriptors) {
     const std::string program = fmt::format("{}/{}", own_folder(), command.front());
-    std::vector<std::string> environment;
+    return spawn(program, std::move(command), {}, descriptors);
+}
+
+Result<pid_t> spawn(const std::string& program, std::vector<std::string> command, std::vector<std::string> environment,
+                    std::array<int, 3> descriptors) {
     for (const char* const name : {"TZ", "BERTH_HOST"}) {
         if (const char* const value = std::getenv(name)) environment.push_back(fmt::format("{}={}", name, value));
     }

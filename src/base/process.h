@@ -1,4 +1,4 @@
-/// Starting Berth's own programs.
+/// Starting programs.
 #pragma once
 
 #include <sys/types.h>
@@ -18,6 +18,10 @@ std::string own_folder();
 /// `descriptors` as its 0, 1 and 2, and no others. Of the environment it gets only the time zone and
 /// BERTH_HOST.
 Result<pid_t> spawn(std::vector<std::string> command, std::array<int, 3> descriptors);
+
+/// The same for the program at an absolute path, which gets `environment` as well.
+Result<pid_t> spawn(const std::string& program, std::vector<std::string> command, std::vector<std::string> environment,
+                    std::array<int, 3> descriptors);
 
 /// Pointers to the strings and then a null one, as `execve` takes them.
 std::vector<char*> pointers_to(std::vector<std::string>& strings);

@@ -7,6 +7,7 @@
 #include "api/unix_socket.h"
 #include "base/text.h"
 #include "controller/historian.h"
+#include "controller/mailer.h"
 #include "controller/registrar.h"
 #include "net/connection.h"
 #include "net/log.h"
@@ -63,6 +64,7 @@ public:
               loop,
               std::move(archive),
               {[this](const Outgoing& outgoing) { send(outgoing); }, [this](Event event) { apply(std::move(event)); }}},
+          mailer_{loop},
           writer_{loop, 1},
           loader_{loop, 1} {}
 
@@ -177,6 +179,11 @@ private:
         for (auto& [channel, query] : effects.histories) {
             if (agents_.contains(channel.agent)) historian_.list(channel, std::move(query));
         }
+        for (auto& [channel, sum] : effects.sums) historian_.sum(channel, std::move(sum));
+        for (Mail& mail : effects.mails) {
+            mail.environment.push_back("BERTH_STATE_DIR=" + dir_.path());
+            mailer_.send(cluster_->state().site().mail_program, std::move(mail));
+        }
         for (const Channel channel : effects.reconfigurations) {
             loader_.run([this] { return read_site(source_); },
                         [this, channel](Result<RunnableSite> read) { reconfigure(channel, std::move(read)); });
@@ -235,6 +242,7 @@ private:
     Timer sweeper_;
     Historian historian_;
     std::optional<Registrar> registrar_;  // Only a cluster of real hosts has one.
+    Mailer mailer_;
     Workers writer_;
     Workers loader_;
 };

@@ -46,7 +46,31 @@ void Historian::chunk_delivered(Channel channel) {
     read_on(channel, stream->second);
 }
 
+void Historian::sum(Channel channel, UsageSum sum) {
+    sums_.insert(channel);
+    sum_on(channel, std::make_shared<std::pair<UsageSum, Bookmark>>(std::move(sum), Bookmark{}));
+}
+
+// A page at a time, so that other readers get their turns.
+void Historian::sum_on(Channel channel, const std::shared_ptr<std::pair<UsageSum, Bookmark>>& progress) {
+    reader_.run([this, progress] { return archive_.sum_page(progress->first, progress->second); },
+                [this, channel, progress](const Result<std::optional<UsageReport>>& report) {
+                    if (!sums_.contains(channel)) return;
+                    if (report && !*report) return sum_on(channel, progress);
+                    proto::Reply reply = report ? proto::Reply{} : store_failure(report.error());
+                    if (report) encode(**report, *reply.mutable_usage());
+                    handlers_.send(answer(channel, reply));
+                    abandon(channel);
+                });
+}
+
+void Historian::abandon(Channel channel) {
+    streams_.erase(channel);
+    sums_.erase(channel);
+}
+
 void Historian::abandon_all(AgentId agent) {
+    std::erase_if(sums_, [&](Channel channel) { return channel.agent == agent; });
     std::erase_if(streams_, [&](const auto& stream) { return stream.first.agent == agent; });
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "core/cluster.h"
 #include "net/loop.h"
@@ -22,9 +23,10 @@ public:
 
     void recall(Recall recall);
     void list(Channel channel, HistoryQuery query);
+    void sum(Channel channel, UsageSum sum);
 
     void chunk_delivered(Channel channel);
-    void abandon(Channel channel) { streams_.erase(channel); }
+    void abandon(Channel channel);
     void abandon_all(AgentId agent);
 
 private:
@@ -36,10 +38,12 @@ private:
     };
 
     void read_on(Channel channel, Stream& stream);
+    void sum_on(Channel channel, const std::shared_ptr<std::pair<UsageSum, Bookmark>>& progress);
 
     Archive archive_;  // Only the reader touches it.
     Handlers handlers_;
     std::map<Channel, Stream> streams_;
+    std::set<Channel> sums_;
     Workers reader_;
 };
 

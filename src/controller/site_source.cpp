@@ -1,5 +1,7 @@
 #include "controller/site_source.h"
 
+#include <unistd.h>
+
 #include <fmt/core.h>
 
 #include "api/state_dir.h"
@@ -25,6 +27,7 @@ Result<RunnableSite> this_machine() {
                                hardware.memory() / count_cpus(hardware), hardware.gpus().empty() ? "cpu" : "gres/gpu",
                                node_line(hardware, real_hostname()))));
     runnable.site.rules.containment = all_containment;
+    runnable.site.enforces.limits = true;
     return runnable;
 }
 
@@ -33,10 +36,15 @@ Result<RunnableSite> this_machine() {
 Result<RunnableSite> read_site(const SiteSource& source) {
     RunnableSite runnable = BERTH_TRY(source.configuration.empty() ? this_machine() : load_site(source.configuration));
     for (const std::string& warning : runnable.warnings) log::warn(warning);
+    if (std::string& mail = runnable.site.mail_program; ::access(mail.c_str(), X_OK) != 0) {
+        if (mail != Site{}.mail_program) log::warn(fail_errno("no mail is sent: MailProg " + mail).error().message);
+        mail.clear();
+    }
     if (source.has_site_programs) return runnable;
     NodeRules& rules = runnable.site.rules;
     rules.prolog = rules.epilog = rules.task_prolog = rules.task_epilog = rules.health_check = "";
     rules.required_paths.clear();
+    if (!source.configuration.empty()) runnable.site.mail_program.clear();
     return runnable;
 }
 

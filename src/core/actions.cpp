@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "core/dependencies.h"
+#include "core/privacy.h"
 #include "core/running.h"
 #include "core/steps.h"
 #include "core/update.h"
@@ -18,9 +19,14 @@ using Request = proto::ActOnJobs;
 
 constexpr int most_failures_listed = 1000;
 
-Verdict<> check_owner(const State& state, const Identity& caller, const Job& job) {
-    if (state.is_admin(caller) || caller.uid == job.owner().uid) return {};
-    return refuse(Denial::AccessDenied, fmt::format("job {} is {}'s", display_id(job), job.owner().user));
+/// An operator, or a coordinator of the job's account.
+bool oversees(const State& state, const Caller& caller, const Job& job) {
+    return caller.is_operator() || state.directory.coordinates(caller.user, job.request().account);
+}
+
+Verdict<> check_owner(const State& state, const Caller& caller, const Job& job) {
+    if (caller.uid == job.owner().uid || oversees(state, caller, job)) return {};
+    return refuse_stranger(state, job);
 }
 
 Verdict<> check_requeue(const Job& job) {
@@ -30,11 +36,11 @@ Verdict<> check_requeue(const Job& job) {
                   fmt::format("the job may not be requeued; `scontrol update JobId={} Requeue=1` allows it", job.id));
 }
 
-Verdict<> cancel(State& state, const Identity& caller, Job& job) {
+Verdict<> cancel(State& state, const Caller& caller, Job& job) {
     if (job.state == JobState::Pending) {
         finish(state, job.id, {.time = state.now, .outcome = JobState::Cancelled, .cancelled_by = caller.uid},
                job.reason);
-    } else if (!job.ending || job.ending->outcome == JobState::Requeued || job.ending->outcome == JobState::NodeFail) {
+    } else if (!job.ending || will_run_again(job)) {
         stop(state, job, {.outcome = JobState::Cancelled, .cancelled_by = caller.uid});
     }
     return {};
@@ -62,7 +68,7 @@ Verdict<> deliver_signal(State& state, const Job& job, const Request::Signal& si
 }
 
 /// Cancelling a script's own step kills the script, as in Slurm.
-Verdict<> act_on_step(State& state, const Identity& caller, Job& job, const std::string& name, const Request& request) {
+Verdict<> act_on_step(State& state, const Caller& caller, Job& job, const std::string& name, const Request& request) {
     Request::Signal signal = request.signal();
     if (name == "batch" && job.is_batch()) {
         signal.set_batch_shell(true);
@@ -78,8 +84,8 @@ Verdict<> act_on_step(State& state, const Identity& caller, Job& job, const std:
 }
 
 /// A running job keeps its hold for when it is requeued.
-Verdict<> set_hold(State& state, const Identity& caller, Job& job, Hold hold) {
-    if (job.hold == Hold::Admin && !state.is_admin(caller)) {
+Verdict<> set_hold(State& state, const Caller& caller, Job& job, Hold hold) {
+    if (job.hold == Hold::Admin && !caller.is_operator()) {
         if (hold != Hold::None) return {};
         return refuse(Denial::AccessDenied, "an admin holds the job, so only an admin can release it");
     }
@@ -89,15 +95,15 @@ Verdict<> set_hold(State& state, const Identity& caller, Job& job, Hold hold) {
     return {};
 }
 
-Verdict<> requeue(State& state, const Identity& caller, Job& job, bool hold) {
+Verdict<> requeue(State& state, const Caller& caller, Job& job, bool hold) {
     BERTH_TRY(check_requeue(job));
     if (job.state == JobState::Pending) return refuse(Denial::StillPending);
     stop(state, job, {.outcome = JobState::Requeued, .cancelled_by = caller.uid});
     return hold ? set_hold(state, caller, job, Hold::Requeue) : Verdict<>{};
 }
 
-Verdict<> set_suspended(State& state, const Identity& caller, Job& job, bool is_suspended) {
-    if (!state.is_admin(caller)) return refuse(Denial::AccessDenied, "only an admin may suspend or resume a job");
+Verdict<> set_suspended(State& state, const Caller& caller, Job& job, bool is_suspended) {
+    if (!oversees(state, caller, job)) return refuse(Denial::AccessDenied, "only an admin may suspend or resume a job");
     if (job.state == JobState::Pending) return refuse(Denial::StillPending);
     if (job.state != (is_suspended ? JobState::Running : JobState::Suspended)) {
         return refuse(is_suspended ? Denial::NotRunning : Denial::NotSuspended);
@@ -113,8 +119,13 @@ Verdict<> set_suspended(State& state, const Identity& caller, Job& job, bool is_
 
 class Action {
 public:
-    Action(State& state, const Identity& caller, const Request& request, const Pasts& pasts)
-        : state_{state}, caller_{caller}, request_{request}, pasts_{pasts}, filter_{request.filter()} {}
+    Action(State& state, const Caller& caller, const Request& request, const Pasts& pasts)
+        : state_{state},
+          caller_{caller},
+          request_{request},
+          pasts_{pasts},
+          filter_{request.filter(),
+                  request.filter().jobs().empty() ? sight_of(state, caller, state.site().privacy.jobs) : Sight{}} {}
 
     proto::Outcomes run() && {
         for (const proto::JobRef& each : request_.filter().jobs()) {
@@ -142,7 +153,7 @@ private:
     std::vector<JobId> within_reach(JobId first) const {
         std::vector<JobId> ids;
         for (const auto& [uid, owner] : state_.jobs.owners()) {
-            const bool is_in_reach = uid == caller_.uid || state_.is_admin(caller_) || filter_.names_users();
+            const bool is_in_reach = uid == caller_.uid || caller_.is_operator() || filter_.names_users();
             if (is_in_reach && filter_.passes_user(uid, owner.name))
                 ids.insert(ids.end(), owner.jobs.lower_bound(first), owner.jobs.end());
         }
@@ -196,7 +207,8 @@ private:
             case Request::kCancel: return cancel(state_, caller_, job);
             case Request::kSignal: return deliver_signal(state_, job, request_.signal());
             case Request::kHold: {
-                const bool is_owners = request_.hold().as_user() || caller_.uid == job.owner().uid;
+                const bool is_owners =
+                    request_.hold().as_user() || caller_.uid == job.owner().uid || !caller_.is_operator();
                 return set_hold(state_, caller_, job, is_owners ? Hold::User : Hold::Admin);
             }
             case Request::kRelease: return set_hold(state_, caller_, job, Hold::None);
@@ -240,7 +252,7 @@ private:
     }
 
     State& state_;
-    const Identity& caller_;
+    const Caller& caller_;
     const Request& request_;
     const Pasts& pasts_;
     const JobFilter filter_;
@@ -264,7 +276,7 @@ std::vector<JobRef> pasts_needed(const State& state, const Request& request, con
     return refs;
 }
 
-proto::Outcomes act_on_jobs(State& state, const Identity& caller, const Request& request, const Pasts& pasts) {
+proto::Outcomes act_on_jobs(State& state, const Caller& caller, const Request& request, const Pasts& pasts) {
     return Action{state, caller, request, pasts}.run();
 }
 

@@ -5,8 +5,11 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/account_admin.h"
 #include "core/dependencies.h"
 #include "core/diagnosis.h"
+#include "core/headcount.h"
+#include "core/mail.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
 #include "syntax/array.h"
@@ -86,23 +89,38 @@ Verdict<std::vector<PartitionIndex>> open_partitions(const Site& site, std::stri
     return open;
 }
 
+/// Fills in a request's account and QOS, from the user's association in the first of its partitions.
+void fill_in_terms(Layout& layout, const std::string& user, PartitionIndex partition, JobRequest& request) {
+    const auto& users = layout.payers.directory().users;
+    const auto known = users.find(user);
+    request.account =
+        request.account.empty() && known != users.end() ? known->second.default_account : to_lower(request.account);
+    request.qos = request.qos.empty() ? layout.payers.of(user, request.account, "", partition).default_qos
+                                      : to_lower(request.qos);
+    if (request.qos.empty()) request.qos = "normal";
+}
+
 /// What the job comes to in the first partition that takes it.
 Verdict<Demand> demand_in(Layout& layout, const JobSpec& spec, std::span<const PartitionIndex> partitions) {
     const EnforcePartitionLimits policy = layout.site.enforce_partition_limits;
     std::optional<Demand> demand;
-    std::optional<std::pair<PartitionIndex, Bar>> first_bar;
+    std::function<Refusal()> first_refusal;
     for (const PartitionIndex partition : partitions) {
-        const std::shared_ptr<const Shaped> shaped = layout.shape(spec.request.resources, partition);
-        const std::optional<Bar> bar = bar_to(layout, spec, partition, *shaped);
-        if (!bar || (is_limit(*bar) && policy == EnforcePartitionLimits::No)) {
-            if (!demand) demand = shaped->demand;
-        } else if (*bar != Bar::NoFit && policy == EnforcePartitionLimits::All) {
-            return std::unexpected{diagnose(layout, spec, partition, *bar)};
-        } else if (!first_bar) {
-            first_bar = {partition, *bar};
+        const Route route = route_of(layout, spec, partition);
+        const std::optional<Bar> bar = bar_to(layout, spec, route);
+        if (bar && !(is_limit(*bar) && policy == EnforcePartitionLimits::No)) {
+            if (*bar != Bar::NoFit && policy == EnforcePartitionLimits::All)
+                return std::unexpected{diagnose(layout, spec, partition, *bar)};
+            if (!first_refusal) first_refusal = [&, partition, bar] { return diagnose(layout, spec, partition, *bar); };
+        } else if (const auto breach =
+                       route.payer.has(QosFlag::DenyOnLimit) ? breach_alone(route.ask()) : std::nullopt) {
+            if (!first_refusal)
+                first_refusal = [&, partition, breach] { return diagnose(layout, spec, partition, *breach); };
+        } else if (!demand) {
+            demand = route.shaped->demand;
         }
     }
-    if (!demand) return std::unexpected{diagnose(layout, spec, first_bar->first, first_bar->second)};
+    if (!demand) return std::unexpected{first_refusal()};
     return *demand;
 }
 
@@ -126,16 +144,17 @@ Verdict<ArrayPart> admit_array(const Site& site, std::string_view text) {
                      .step = is_regular ? tasks.runs().front().step : 1};
 }
 
-Verdict<Job> admit_job(State& state, const Identity& caller, const proto::Submission& submission, const Pasts& pasts) {
+Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submission& submission, const Pasts& pasts) {
     BERTH_TRY(check_sizes(submission));
     const Uid owner = state.installation.owner;
     if (owner != Uid::Root && caller.uid != owner) {
         return refuse(Denial::AccessDenied, "this cluster runs jobs only for the user who started it");
     }
-    if (submission.has_priority() && !state.is_admin(caller)) {
+    if (submission.has_priority() && !caller.is_operator()) {
         return refuse(Denial::AccessDenied, "only an admin may set --priority; --nice lowers a job's");
     }
 
+    enrol(state, caller.user);
     Job job{.id = state.jobs.next_id(), .submitted = state.now};
     job.spec =
         state.jobs.share(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
@@ -151,6 +170,7 @@ Verdict<Job> admit_job(State& state, const Identity& caller, const proto::Submis
     }
     job.dependency = BERTH_TRY(admit_dependency(state, submission.dependency(), pasts));
 
+    BERTH_TRY(check_room_to_submit(*state.layout, *job.spec, task_count(job)));
     if (state.jobs.task_count() + task_count(job) > state.site().max_job_count) {
         return refuse(Denial::QueueFull, fmt::format("the cluster has {} unfinished jobs, and MaxJobCount is {}",
                                                      state.jobs.task_count(), state.site().max_job_count));
@@ -161,16 +181,16 @@ Verdict<Job> admit_job(State& state, const Identity& caller, const proto::Submis
 
 /// Why a job that the site accepts could not run as things stand.
 Refusal obstacle_to(Layout& layout, const Job& job) {
-    for (const std::string_view name : split(job.request().partitions, ',')) {
-        const PartitionIndex partition = *layout.site.find_partition(name);
-        const auto bar = bar_to(layout, *job.spec, partition, *layout.shape(job.request().resources, partition));
-        if (bar) return diagnose(layout, *job.spec, partition, *bar);
+    for (const Route& route : routes_of(layout, *job.spec)) {
+        if (const auto bar = bar_to(layout, *job.spec, route))
+            return diagnose(layout, *job.spec, route.partition, *bar);
+        if (const auto breach = breach_alone(route.ask())) return diagnose(layout, *job.spec, route.partition, *breach);
     }
     return {Denial::PartitionClosed, fmt::format("{} starts no jobs at present", job.request().partitions)};
 }
 
 Verdict<> forecast(State& state, const Job& job, proto::Accepted& accepted) {
-    const auto options = options_of(*state.layout, job);
+    const auto options = options_of(*state.layout, job, state.now);
     if (!options) return std::unexpected{obstacle_to(*state.layout, job)};
     state.planner().full_plan(state.now);
 
@@ -185,24 +205,26 @@ Verdict<> forecast(State& state, const Job& job, proto::Accepted& accepted) {
         for (const Grant& grant : booking->placement) accepted.set_cpus(accepted.cpus() + grant.amounts.cpus);
     }
     if (!accepted.has_forecast())
-        return refuse(Denial::NoSuchNodes, "nodes that the job needs are down or drained; see `sinfo -R`");
+        return refuse(Denial::NoSuchNodes,
+                      "nodes that the job needs are down, drained or reserved; see `sinfo -R` and `sinfo -T`");
     return {};
 }
 
 }  // namespace
 
-Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Identity& by) {
+Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Caller& by) {
     const Site& site = state.site();
     if (request.name.size() > max_job_name_bytes) {
         return refuse(Denial::TooLarge, fmt::format("a job's name may take {} bytes at most", max_job_name_bytes));
     }
-    if (request.nice < 0 && !state.is_admin(by))
+    if (request.nice < 0 && !by.is_operator())
         return refuse(Denial::InvalidNice, "only an admin may set a negative --nice");
-    if (!request.reservation.empty())
-        return refuse(Denial::InvalidReservation, unknown_name("reservation", request.reservation, {}));
+    if (const Fence* const fence = state.layout->inventory.fences().find(request.reservation);
+        fence && request.partitions.empty())
+        request.partitions = fence->reservation.partition;
     BERTH_TRY(check_times(request, state.now));
     const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
-    BERTH_TRY(state.accounts.charge(owner, site.enforce_associations, request));
+    fill_in_terms(*state.layout, owner.user, partitions.front(), request);
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));
     request.requeue = request.kind == JobKind::Batch && request.requeue.value_or(site.requeue_by_default);
 
@@ -215,7 +237,7 @@ std::vector<JobRef> pasts_needed(const State& state, const proto::Submit& submit
     return ended_targets(state, submit.submission().dependency());
 }
 
-Verdict<proto::Accepted> submit(State& state, const Identity& caller, const proto::Submit& submit, const Pasts& pasts) {
+Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto::Submit& submit, const Pasts& pasts) {
     proto::Accepted accepted;
     accepted.set_cluster(state.site().name);
     if (const auto earlier = state.receipts.by_key.find({caller.uid, submit.key()});
@@ -245,9 +267,10 @@ Verdict<proto::Accepted> submit(State& state, const Identity& caller, const prot
     if (submit.has_key()) remember(state.receipts, receipt);
     state.effects.changes.submissions.emplace_back(receipt, decoded<Payload>(submit.submission().payload()));
     const Job& job = join_queue(state, std::move(admitted), pasts);
-    if (job.reason >= Reason::PartitionDown && job.reason <= Reason::PartitionConfig) {
+    if ((job.reason >= Reason::PartitionDown && job.reason <= Reason::PartitionConfig) || is_limit_reason(job.reason)) {
         accepted.add_warnings("the job is accepted but cannot start: " + obstacle_to(*state.layout, job).hint);
     }
+    if (auto warning = mail_warning(state.site(), job.request())) accepted.add_warnings(std::move(*warning));
     return accepted;
 }
 

@@ -7,12 +7,12 @@ namespace berth {
 
 /// Checks a request against the site and its owner's rights, and fills in its defaults. `by` is who
 /// asks, which is an admin when they update someone's job.
-Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Identity& by);
+Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Caller& by);
 
 /// The ended jobs that a submission depends on.
 std::vector<JobRef> pasts_needed(const State& state, const proto::Submit& submit);
 
-Verdict<proto::Accepted> submit(State& state, const Identity& caller, const proto::Submit& submit, const Pasts& pasts);
+Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto::Submit& submit, const Pasts& pasts);
 
 void remember(Receipts& receipts, const Receipt& receipt);
 

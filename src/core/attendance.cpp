@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/actions.h"
+#include "core/privacy.h"
 #include "core/running.h"
 #include "core/steps.h"
 #include "core/waiting.h"
@@ -45,8 +46,7 @@ Verdict<> Attendance::seat(Channel channel, const Identity& caller, const proto:
     if (request.has_known_step()) seat.step = Step{.id = StepId{request.known_step()}, .state = JobState::Pending};
 
     if (job == nullptr && !was_issued(state_, ref.id)) return refuse(Denial::InvalidJobId);
-    if (job != nullptr && job->owner().uid != caller.uid)
-        return refuse(Denial::AccessDenied, fmt::format("job {} is {}'s", display_id(*job), job->owner().user));
+    if (job != nullptr && job->owner().uid != caller.uid) return refuse_stranger(state_, *job);
     if (job != nullptr && request.holds_job() && job->is_batch())
         return refuse(Denial::BadRequest, "a batch job is held by nobody");
     if (!request.holds_job() && !request.has_known_step()) {

@@ -1,10 +1,15 @@
 #include "core/cluster.h"
 
+#include "core/account_admin.h"
 #include "core/admission.h"
+#include "core/capacity.h"
 #include "core/dependencies.h"
 #include "core/desk.h"
 #include "core/hosts.h"
+#include "core/oversight.h"
+#include "core/reservations.h"
 #include "core/running.h"
+#include "core/shares.h"
 #include "core/site_admin.h"
 #include "core/steps.h"
 #include "core/waiting.h"
@@ -36,10 +41,13 @@ Cluster::Cluster(Time now, Installation installation, Site site, Snapshot snapsh
              .started = now,
              .now = now,
              .conditions = std::move(snapshot.nodes),
+             .directory = Directory{snapshot.accounts},
+             .serials = snapshot.serials,
+             .usage = UsageBook{std::move(snapshot.meters)},
+             .reservations = std::move(snapshot.reservations),
+             .capacity = std::move(snapshot.capacity),
              .next_steps = std::move(snapshot.next_steps)} {
-    if (snapshot.accounts.empty())
-        snapshot.accounts = state_.effects.changes.accounts.emplace_back(Accounts::foundation());
-    state_.accounts.merge(snapshot.accounts);
+    if (snapshot.accounts.empty()) found_accounts(state_, site);
     restore_jobs(state_, snapshot);
     install(state_, std::move(site));
     desk_ = std::make_unique<Desk>(state_);
@@ -49,6 +57,7 @@ Cluster::~Cluster() = default;
 
 void Cluster::apply(Time now, Event event) {
     state_.now = now;
+    turn_reservations(state_);
     std::visit([this](auto& each) { handle(each); }, event);
     review_due(state_);
 }
@@ -59,11 +68,16 @@ Effects Cluster::settle(Time now) {
     for (const AgentId agent : state_.effects.hang_ups) desk_->abandon_all(agent);
     desk_->attendance().expire();
     if (state_.has_new_features) install(state_, state_.layout->configured);
+    turn_reservations(state_);
+    note_capacity(state_);
+    oversee(state_);
+    refresh_shares(state_);
     has_more_to_start_ = start_jobs(state_, starts_per_turn);
     desk_->notice_ends();
     state_.jobs.collect_touched(state_.effects.changes.jobs);
     desk_->attendance().notice();
     state_.jobs.collect_touched(state_.effects.changes.jobs);
+    state_.usage.collect_touched(state_.effects.changes.meters);
     return std::exchange(state_.effects, {});
 }
 
@@ -72,6 +86,8 @@ std::optional<Time> Cluster::next_due() const {
     std::optional<Time> due = state_.planner().next_review(state_.now);
     const auto consider = [&](Time time) { due = std::min(due.value_or(Time::max()), time); };
     if (const auto alarm = state_.alarms.next()) consider(alarm->first);
+    if (const auto oversight = next_oversight(state_)) consider(*oversight);
+    if (state_.next_reservation_turn) consider(*state_.next_reservation_turn);
     if (const auto expiry = desk_->attendance().next_due()) consider(*expiry);
     if (state_.site().node_timeout > 0s) consider(state_.next_roll_call);
     return due;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/privacy.h"
+#include "core/reservations.h"
 #include "core/routing.h"
 
 namespace berth {
@@ -23,6 +25,11 @@ NodeStatus status_of(const State& state, NodeIndex index) {
             std::ranges::any_of(use.jobs, [&](JobId id) { return state.jobs.find(id)->state == JobState::Completing; }),
         .last_busy = use.last_busy.value_or(state.started),
     };
+    for (const Fence& fence : layout.inventory.fences()) {
+        if (!fence.nodes.contains(index) || !fence.reservation.is_active(state.now)) continue;
+        status.reserved = true;
+        status.maintenance = status.maintenance || fence.has(ReservationFlag::Maintenance);
+    }
     status.node.condition = state.shown_condition(index);
     for (std::size_t kind = 0; kind < status.node.gres.size(); ++kind) {
         status.allocated_gres.emplace_back(status.node.gres[kind].gres, layout.ledger.devices(index, kind)).gres.count =
@@ -49,8 +56,11 @@ proto::Pong describe_health(const State& state) {
     return pong;
 }
 
-proto::ClusterView describe_cluster(const State& state, const Identity& caller, const proto::DescribeCluster& request) {
+Verdict<proto::ClusterView> describe_cluster(const State& state, const Caller& caller,
+                                             const proto::DescribeCluster& request) {
     const Site& site = state.site();
+    if (request.with_nodes() && (site.privacy.nodes || site.privacy.partitions) && !sees_all(caller))
+        return refuse(Denial::AccessDenied, "this site shows its nodes and partitions only to operators (PrivateData)");
     proto::ClusterView view;
     view.set_name(site.name);
     view.mutable_tracked_gres()->Add(site.tracked_gres.begin(), site.tracked_gres.end());
@@ -59,6 +69,19 @@ proto::ClusterView describe_cluster(const State& state, const Identity& caller, 
         use.set_name(site.licences[place].name);
         use.set_total(site.licences[place].count);
         use.set_used(use.total() - state.planner().calendar().unused_licences(place));
+    }
+    for (const Fence& fence : state.layout->inventory.fences()) {
+        for (const auto [place, count] : fence.licences) {
+            proto::LicenceUse& use = *view.mutable_licences(static_cast<int>(place));
+            use.set_reserved(use.reserved() + count);
+        }
+    }
+    if (request.with_reservations()) {
+        for (const ReservationStatus& status : list_reservations(state, caller))
+            encode(status, *view.add_reservations());
+    }
+    if (request.with_switches()) {
+        for (const Switch& each : site.switches) encode(each, *view.add_switches());
     }
     if (request.with_nodes()) {
         for (const NodeIndex node : state.layout->inventory.all_nodes().to_vector())
@@ -69,11 +92,12 @@ proto::ClusterView describe_cluster(const State& state, const Identity& caller, 
     }
     if (request.with_settings()) {
         for (const Setting& setting : site.settings) encode(setting, *view.add_settings());
+        encode(site.priority, *view.mutable_priority());
     }
     return view;
 }
 
-std::vector<std::string> partitions_hidden_from(const State& state, const Identity& caller) {
+std::vector<std::string> partitions_hidden_from(const State& state, const Caller& caller) {
     std::vector<std::string> names;
     if (caller.uid == Uid::Root) return names;
     for (const Partition& partition : state.site().partitions) {

@@ -6,8 +6,9 @@
 namespace berth {
 
 proto::Pong describe_health(const State& state);
-proto::ClusterView describe_cluster(const State& state, const Identity& caller, const proto::DescribeCluster& request);
+Verdict<proto::ClusterView> describe_cluster(const State& state, const Caller& caller,
+                                             const proto::DescribeCluster& request);
 
-std::vector<std::string> partitions_hidden_from(const State& state, const Identity& caller);
+std::vector<std::string> partitions_hidden_from(const State& state, const Caller& caller);
 
 }  // namespace berth

@@ -5,10 +5,14 @@
 #include <fmt/core.h>
 
 #include "api/framing.h"
+#include "core/account_admin.h"
 #include "core/actions.h"
 #include "core/admission.h"
 #include "core/describe.h"
 #include "core/explain.h"
+#include "core/privacy.h"
+#include "core/reservations.h"
+#include "core/shares.h"
 #include "core/site_admin.h"
 #include "core/waiting.h"
 
@@ -25,15 +29,47 @@ proto::Reply reply_with(Field* (proto::Reply::*open)(), Field message = {}) {
     return reply;
 }
 
-proto::Reply reply_with(AccountTree tree, const Site& site) {
+/// The same for a value of the model.
+template <class Field>
+proto::Reply reply_of(Field* (proto::Reply::*open)(), const auto& value) {
     proto::Reply reply;
-    tree.cluster = site.name;
-    encode(tree, *reply.mutable_accounts());
+    encode(value, *(reply.*open)());
     return reply;
 }
 
-HistoryQuery query_of(const proto::ListHistory& request) {
-    return {.filter = JobFilter{request.filter()},
+Role role_of(const State& state, const Identity& caller, const Peer& peer) {
+    if (caller.uid == Uid::Root || caller.uid == state.installation.owner)
+        return peer.speaks_for_root ? Role::Owner : Role::Guest;
+    // Root on any other host could pass for one of them.
+    const auto user = state.directory.users.find(caller.user);
+    if (!peer.speaks_for_root || user == state.directory.users.end() || caller.user == "root") return Role::User;
+    const AdminLevel level = user->second.admin_level;
+    return level == AdminLevel::Administrator ? Role::Admin
+           : level == AdminLevel::Operator    ? Role::Operator
+                                              : Role::User;
+}
+
+Verdict<> check_permission(const Caller& caller, const Peer& peer, const proto::Request& request) {
+    // A job in root's group could read and write much of what only root should.
+    if (request.has_submit() && caller.role == Role::User && !peer.speaks_for_root &&
+        (caller.gid == Gid{0} || std::ranges::count(caller.group_ids, Gid{0}) > 0))
+        return refuse(Denial::InvalidUser, "this host may not speak for root's group; use an admin host");
+    if (may_send(caller.role, request.kind_case())) return {};
+    if (!may_send(Role::Owner, request.kind_case()))
+        return refuse(Denial::BadRequest, "the controller, Berth " BERTH_VERSION ", does not know this request");
+    if (caller.role == Role::Guest)
+        return refuse(Denial::InvalidUser, "this host may not speak for root; use an admin host");
+    return refuse(Denial::InvalidUser,
+                  caller.role == Role::Admin ? "only root may do that" : "only an admin may do that");
+}
+
+UsageSum sum_of(const State& state, const Caller& caller, const proto::SumUsage& request) {
+    const auto bounded = [&](std::int64_t time) { return std::clamp(Time{Duration{time}}, Time{}, state.now); };
+    return {{bounded(request.since()), bounded(request.until())}, sight_of(state, caller, state.site().privacy.usage)};
+}
+
+HistoryQuery query_of(const proto::ListHistory& request, Sight sight) {
+    return {.filter = JobFilter{request.filter(), std::move(sight)},
             .since = Time{Duration{request.since()}},
             .until = request.has_until() ? Time{Duration{request.until()}} : Time::max(),
             .with_earlier_attempts = request.with_earlier_attempts(),
@@ -49,8 +85,8 @@ std::unexpected<Refusal> refuse_unknown(const JobRef& ref) {
 void Desk::receive(Channel channel, Identity caller, std::string_view request) {
     const Peer& peer = state_.peers.at(channel.agent);
     if (!peer.host.empty()) caller.host = peer.host;
-    const Role role = !state_.is_admin(caller) ? Role::User : peer.speaks_for_root ? Role::Admin : Role::Guest;
-    Call call{std::move(caller), role};
+    const Role role = role_of(state_, caller, peer);
+    Call call{{std::move(caller), role}};
     if (!parse_message(request, call.request)) call.request.Clear();
     if (!advance(channel, call)) calls_.insert_or_assign(channel, std::move(call));
 }
@@ -106,19 +142,8 @@ Desk::Progress Desk::serve(Channel channel, Call& call) {
     using proto::Reply;
     using proto::Request;
     const Request& request = call.request;
-    const Identity& caller = call.caller;
-    // A job in root's group could read and write much of what only root should.
-    if (request.has_submit() && call.role == Role::User && !state_.peers.at(channel.agent).speaks_for_root &&
-        (caller.gid == Gid{0} || std::ranges::count(caller.group_ids, Gid{0}) > 0))
-        return refuse(Denial::InvalidUser, "this host may not speak for root's group; use an admin host");
-    if (!may_send(call.role, request.kind_case())) {
-        if (may_send(Role::Admin, request.kind_case())) {
-            return refuse(Denial::InvalidUser, call.role == Role::Guest
-                                                   ? "this host may not speak for root; use an admin host"
-                                                   : "only an admin may do that");
-        }
-        return refuse(Denial::BadRequest, "the controller, Berth " BERTH_VERSION ", does not know this request");
-    }
+    const Caller& caller = call.caller;
+    BERTH_TRY(check_permission(caller, state_.peers.at(channel.agent), request));
 
     switch (request.kind_case()) {
         case Request::kPing: return reply_with(&Reply::mutable_pong, describe_health(state_));
@@ -132,48 +157,38 @@ Desk::Progress Desk::serve(Channel channel, Call& call) {
         }
         case Request::kListJobs: return list_jobs(channel, call);
         case Request::kListHistory:
-            state_.effects.histories.emplace_back(channel, query_of(request.list_history()));
-            is_handed_over_ = true;
-            return std::nullopt;
+            state_.effects.histories.emplace_back(
+                channel, query_of(request.list_history(), sight_of(state_, caller, state_.site().privacy.jobs)));
+            return hand_over();
         case Request::kDescribeCluster:
-            return reply_with(&Reply::mutable_cluster, describe_cluster(state_, caller, request.describe_cluster()));
+            return reply_with(&Reply::mutable_cluster,
+                              BERTH_TRY(describe_cluster(state_, caller, request.describe_cluster())));
         case Request::kReadScript: return read_script(channel, call);
         case Request::kWait: return wait(channel, call);
-        case Request::kExplain: {
-            const auto ref = decoded<JobRef>(request.explain().job());
-            if (lacks_pasts(channel, call, {ref}, examples_shown)) return std::nullopt;
-            const Past& past = call.pasts.at(to_string(ref));
-            if (past.empty() && !state_.jobs.has_any(ref)) return refuse_unknown(ref);
-            return reply_with(&Reply::mutable_explanation, explain(state_, ref, past));
-        }
+        case Request::kExplain: return explain_job(channel, call);
         case Request::kUpdateNodes:
             BERTH_TRY(update_nodes(state_, caller, request.update_nodes(),
-                                   call.role == Role::Guest ? &caller.host : nullptr));
+                                   caller.role == Role::Guest ? &caller.host : nullptr));
             return reply_with(&Reply::mutable_done);
         case Request::kUpdatePartition:
             BERTH_TRY(update_partition(state_, request.update_partition()));
             return reply_with(&Reply::mutable_done);
-        case Request::kReconfigure:
-            state_.effects.reconfigurations.push_back(channel);
-            is_handed_over_ = true;
-            return std::nullopt;
+        case Request::kReconfigure: state_.effects.reconfigurations.push_back(channel); return hand_over();
         case Request::kManageHosts:
             state_.effects.host_requests.emplace_back(channel, request.manage_hosts());
-            is_handed_over_ = true;
-            return std::nullopt;
-        case Request::kAddAccounts: {
-            std::vector<Account> accounts;
-            for (const proto::Account& account : request.add_accounts().accounts())
-                accounts.push_back(decoded<Account>(account));
-            return add_to_accounts(state_.accounts.plan_accounts(accounts), request.add_accounts().dry_run());
-        }
-        case Request::kAddUsers: {
-            const proto::AddUsers& add = request.add_users();
-            const std::vector<std::string> users{add.users().begin(), add.users().end()};
-            const std::vector<std::string> accounts{add.accounts().begin(), add.accounts().end()};
-            return add_to_accounts(state_.accounts.plan_users(users, accounts, add.default_account()), add.dry_run());
-        }
-        case Request::kListAccounts: return reply_with(state_.accounts.all(), state_.site());
+            return hand_over();
+        case Request::kListAccounts: return reply_of(&Reply::mutable_accounts, list_accounts(state_, caller));
+        case Request::kChangeAccounts:
+            BERTH_TRY(change_accounts(state_, caller, request.change_accounts()));
+            return reply_with(&Reply::mutable_done);
+        case Request::kListShares:
+            return reply_of(&Reply::mutable_shares, report_shares(state_, caller, request.list_shares()));
+        case Request::kSumUsage:
+            state_.effects.sums.emplace_back(channel, sum_of(state_, caller, request.sum_usage()));
+            return hand_over();
+        case Request::kUpdateReservation:
+            return reply_with(&Reply::mutable_reservation,
+                              BERTH_TRY(update_reservation(state_, request.update_reservation())));
         case Request::kAttach:
         case Request::KIND_NOT_SET: break;
     }
@@ -202,8 +217,7 @@ Desk::Progress Desk::take_submission(Channel channel, Call& call) {
 Desk::Progress Desk::attend(Channel channel, const Call& call, const proto::Attend& request,
                             std::vector<std::string> warnings) {
     BERTH_TRY(attendance_.seat(channel, call.caller, request, std::move(warnings)));
-    is_handed_over_ = true;
-    return std::nullopt;
+    return hand_over();
 }
 
 Desk::Progress Desk::list_jobs(Channel channel, Call& call) {
@@ -241,12 +255,9 @@ Desk::Progress Desk::read_script(Channel channel, Call& call) {
     if (live.empty() && call.pasts.at(to_string(ref)).empty()) return refuse_unknown(ref);
 
     const Job& job = live.empty() ? call.pasts.at(to_string(ref)).jobs.front() : *state_.jobs.find(live.front());
-    if (job.owner().uid != call.caller.uid && !state_.is_admin(call.caller)) {
-        return refuse(Denial::AccessDenied, fmt::format("job {} is {}'s", display_id(job), job.owner().user));
-    }
+    if (job.owner().uid != call.caller.uid && call.caller.role != Role::Owner) return refuse_stranger(state_, job);
     state_.effects.scripts.emplace_back(channel, job.submission());
-    is_handed_over_ = true;
-    return std::nullopt;
+    return hand_over();
 }
 
 Desk::Progress Desk::wait(Channel channel, Call& call) {
@@ -267,6 +278,7 @@ Desk::Progress Desk::wait(Channel channel, Call& call) {
     if (lacks_pasts(channel, call, refs, examples_shown)) return std::nullopt;
 
     proto::Waited waited;
+    const Sight sight = sight_of(state_, call.caller, state_.site().privacy.jobs);
     JobsEncoder examples{*waited.mutable_examples()};
     for (const JobRef& ref : refs) {
         const Past& past = call.pasts.at(to_string(ref));
@@ -275,6 +287,7 @@ Desk::Progress Desk::wait(Channel channel, Call& call) {
         waited.set_unsuccessful(waited.unsuccessful() + past.unsuccessful);
         waited.set_highest_exit_code(std::max(waited.highest_exit_code(), past.highest_exit_code));
         for (const Job& job : past.jobs) {
+            if (!sight.sees(job)) return refuse_stranger(state_, job);
             if (job.state != JobState::Completed && std::cmp_less(waited.examples().jobs_size(), examples_shown))
                 examples.add(job);
         }
@@ -282,13 +295,21 @@ Desk::Progress Desk::wait(Channel channel, Call& call) {
     return reply_with(&proto::Reply::mutable_waited, std::move(waited));
 }
 
-Desk::Progress Desk::add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run) {
-    const AccountTree additions = BERTH_TRY(std::move(planned));
-    if (!is_dry_run) {
-        state_.accounts.merge(additions);
-        state_.effects.changes.accounts.push_back(additions);
-    }
-    return reply_with(additions, state_.site());
+Desk::Progress Desk::explain_job(Channel channel, const Call& call) {
+    const auto ref = decoded<JobRef>(call.request.explain().job());
+    if (lacks_pasts(channel, call, {ref}, examples_shown)) return std::nullopt;
+    const Past& past = call.pasts.at(to_string(ref));
+    const std::vector<JobId> live = state_.jobs.named(ref);
+    if (past.empty() && live.empty()) return refuse_unknown(ref);
+    const Sight sight = sight_of(state_, call.caller, state_.site().privacy.jobs);
+    if (const Job& job = live.empty() ? past.jobs.front() : *state_.jobs.find(live.front()); !sight.sees(job))
+        return refuse_stranger(state_, job);
+    return reply_with(&proto::Reply::mutable_explanation, explain(state_, ref, past, sight));
+}
+
+Desk::Progress Desk::hand_over() {
+    is_handed_over_ = true;
+    return std::nullopt;
 }
 
 }  // namespace berth

@@ -8,7 +8,6 @@
 
 #include "core/attendance.h"
 #include "core/listing.h"
-#include "core/permissions.h"
 #include "core/state.h"
 
 namespace berth {
@@ -30,8 +29,7 @@ public:
 
 private:
     struct Call {
-        Identity caller;
-        Role role = Role::Guest;
+        Caller caller;
         proto::Request request;
         Pasts pasts;
         std::optional<Listing> listing;
@@ -53,7 +51,9 @@ private:
     Progress list_jobs(Channel channel, Call& call);
     Progress read_script(Channel channel, Call& call);
     Progress wait(Channel channel, Call& call);
-    Progress add_to_accounts(Verdict<AccountTree> planned, bool is_dry_run);
+    Progress explain_job(Channel channel, const Call& call);
+    /// The shell answers it.
+    Progress hand_over();
 
     State& state_;
     Attendance attendance_;

@@ -1,11 +1,13 @@
 #include "core/diagnosis.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
 #include "core/nearest_request.h"
+#include "sched/named_resources.h"
 #include "syntax/constraint.h"
 #include "syntax/duration.h"
 #include "syntax/memory.h"
@@ -120,11 +122,58 @@ std::string describe_access(const Partition& partition, std::string_view kind, c
     return fmt::format("{} is only for the {} {}, not \"{}\"", partition.name, kind, join(allowed, " or "), own);
 }
 
+std::string describe_membership(const Directory& directory, const JobSpec& spec, const Partition& partition) {
+    const std::string& user = spec.owner.user;
+    std::vector<std::string> own;
+    for (const auto& [key, association] : directory.associations) {
+        if (key.user == user && (key.partition.empty() || key.partition == partition.name)) own.push_back(key.account);
+    }
+    own.erase(std::ranges::unique(own).begin(), own.end());
+    if (!directory.users.contains(user))
+        return fmt::format("{0} is in no account; an admin can run `sacctmgr add user {0} account=NAME`", user);
+    if (own.empty()) return fmt::format("{} has no account for the partition {}", user, partition.name);
+    return fmt::format("{} is not in the account \"{}\", but may use {}", user, spec.request.account, join(own, ", "));
+}
+
+std::string describe_guests(const Reservation& reservation) {
+    std::vector<std::string> lists;
+    for (const auto& [key, names] : {std::pair{"Users", &reservation.users}, std::pair{"Groups", &reservation.groups},
+                                     std::pair{"Accounts", &reservation.accounts}}) {
+        if (!names->empty()) lists.push_back(fmt::format("{}={}", key, join(*names, ",")));
+    }
+    return fmt::format("{} is for {}", reservation.name, join(lists, " with "));
+}
+
+Refusal diagnose_reservation(const Layout& layout, const JobRequest& request, Bar bar) {
+    const Fences& fences = layout.inventory.fences();
+    const bool is_private = layout.site.privacy.reservations;
+    if (bar == Bar::ReservationClosed) {
+        return {Denial::ReservationDenied,
+                is_private ? "it is for others" : describe_guests(fences.find(request.reservation)->reservation)};
+    }
+    std::vector<std::string> known;
+    for (const Fence& fence : fences) known.push_back(fence.reservation.name);
+    return {Denial::InvalidReservation,
+            is_private ? "there is no such reservation" : unknown_name("reservation", request.reservation, known)};
+}
+
 Refusal state_cause(Layout& layout, const JobSpec& spec, PartitionIndex index, Bar bar) {
     const Partition& partition = layout.site[index];
     const JobRequest& request = spec.request;
-    const std::shared_ptr<const Shaped> shaped = layout.shape(request.resources, index);
+    const Route route = route_of(layout, spec, index);
+    const Shaped* const shaped = route.shaped.get();
     switch (bar) {
+        case Bar::NoAssociation:
+            return {Denial::InvalidAccount, describe_membership(layout.payers.directory(), spec, partition)};
+        case Bar::QosNotGranted:
+            return {Denial::InvalidQos,
+                    fmt::format("{} may not use the QOS \"{}\", but may use {}", spec.owner.user, request.qos,
+                                route.payer.allowed_qos.empty() ? "none" : join(route.payer.allowed_qos, ", "))};
+        case Bar::NoReservation:
+        case Bar::ReservationClosed: return diagnose_reservation(layout, request, bar);
+        case Bar::NeedsReservation:
+            return {Denial::NeedsReservation, fmt::format("{} takes only jobs with a --reservation",
+                                                          partition.requires_reservation ? partition.name : "its QOS")};
         case Bar::Group:
             return {Denial::GroupNotPermitted,
                     describe_access(partition, "group", partition.allow_groups, join(spec.owner.group_names, ", "))};
@@ -144,21 +193,60 @@ Refusal state_cause(Layout& layout, const JobSpec& spec, PartitionIndex index, B
                                                      shaped->demand.least.cpus, partition.name)};
         case Bar::TimeLimit:
             return {Denial::InvalidTimeLimit,
-                    fmt::format("the job asks for {}, and {} allows {} at most",
-                                format_duration(request.min_time.value_or(time_limit_in(partition, request))),
+                    fmt::format("the job asks for {}, and {} allows {} at most", format_duration(route.least_limit),
                                 partition.name, format_duration(partition.max_time))};
-        case Bar::NoFit: return diagnose_no_fit(layout, request.resources, index);
+        case Bar::NoFit:
+            if (!layout.shape(request.resources, index)->fits_when_idle)
+                return diagnose_no_fit(layout, request.resources, index);
+            if (route.bounds.fence == nullptr) {
+                return {Denial::NoSuchNodes, fmt::format("a limit gives the job {} at most, and it needs more",
+                                                         counted(route.bounds.max_nodes, "node"))};
+            }
+            return {
+                Denial::NoSuchNodes,
+                fmt::format("the reservation {} has {}, of which those in {} cannot hold the job", request.reservation,
+                            describe_nodes(layout.inventory, route.bounds.fence->nodes.to_vector()), partition.name)};
     }
     return {};
+}
+
+void add_nearest(Refusal& refusal, Layout& layout, const JobSpec& spec, PartitionIndex partition) {
+    const std::vector<std::string> changes = nearest_requests(layout, spec, partition);
+    if (!changes.empty()) refusal.hint += "\nit would run with " + join(changes, ", or with ");
 }
 
 }  // namespace
 
 Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, Bar bar) {
     Refusal refusal = state_cause(layout, spec, partition, bar);
-    if (bar == Bar::Malformed) return refusal;
-    const std::vector<std::string> changes = nearest_requests(layout, spec, partition);
-    if (!changes.empty()) refusal.hint += "\nit would run with " + join(changes, ", or with ");
+    if (bar != Bar::Malformed) add_nearest(refusal, layout, spec, partition);
+    return refusal;
+}
+
+std::string describe(const Breach& breach) {
+    const auto& [limit, owner, holdings] = *breach.rule;
+    const LimitInfo& info = info_of(limit.kind);
+    const bool is_wall = limit.kind == LimitKind::MaxWall || limit.kind == LimitKind::GrpWall;
+    const auto amount = [&](double value) {
+        const auto whole = static_cast<std::int64_t>(std::min(std::ceil(value), 1e15));
+        if (is_wall) return format_duration(std::min<Duration>(whole * 1min, unlimited));
+        const bool is_size = limit.tres == "mem" && !info.qos_name.contains("Mins");
+        return is_size ? format_memory(Mebibytes{whole}) : std::to_string(whole);
+    };
+    const std::string opening =
+        fmt::format("{} has {}={}{}", holdings->owner, owner == LimitOwner::Qos ? info.qos_name : info.association_name,
+                    info.takes_tres() ? limit.tres + '=' : "", amount(static_cast<double>(limit.value)));
+    if (info.scope == Scope::Job || breach.used == 0)
+        return fmt::format("{}, and the job comes to {}", opening, amount(breach.wanted));
+    const std::string_view use = info.measure == Measure::UsedMinutes ? "used" : "in use";
+    if (breach.wanted == 0) return fmt::format("{}, with {} {}", opening, amount(breach.used), use);
+    return fmt::format("{}, with {} {}, and the job needs {} more", opening, amount(breach.used), use,
+                       amount(breach.wanted));
+}
+
+Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, const Breach& breach) {
+    Refusal refusal{Denial::BreaksPolicy, describe(breach), std::string{to_string(breach.reason())}};
+    if (info_of(breach.rule->limit.kind).measure != Measure::Submitted) add_nearest(refusal, layout, spec, partition);
     return refusal;
 }
 

@@ -9,6 +9,10 @@
 namespace berth {
 
 Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, Bar bar);
+Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, const Breach& breach);
+
+/// "account physics has GrpTRES=cpu=4, with 3 in use, and the job needs 2 more".
+std::string describe(const Breach& breach);
 
 /// A line for each filter that ruled out some of the partition's nodes.
 std::vector<std::string> describe_misfits(const Layout& layout, const ResourceRequest& request,

@@ -6,8 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "api/history_query.h"
-#include "model/records.h"
+#include "api/usage_sum.h"
 #include "proto/agent.pb.h"
 
 namespace berth {
@@ -36,6 +35,13 @@ struct Recall {
     std::size_t keep = 0;
 };
 
+/// For MailProg. No part holds a control character, and the recipient is a plain address.
+struct Mail {
+    std::string recipient;
+    std::string subject;
+    std::vector<std::string> environment;
+};
+
 /// The shell stores `changes`, and only then does the rest.
 struct Effects {
     Changes changes;
@@ -43,6 +49,8 @@ struct Effects {
     std::vector<Recall> recalls;
     std::vector<std::pair<Channel, HistoryQuery>> histories;  // The shell streams these replies itself,
     std::vector<std::pair<Channel, JobId>> scripts;           // and sends these submissions' scripts.
+    std::vector<std::pair<Channel, UsageSum>> sums;           // It answers these from the history.
+    std::vector<Mail> mails;
     std::vector<Channel> reconfigurations;
     std::vector<std::pair<Channel, std::string>> host_requests;  // An admin's `manage_hosts`, for the shell to answer.
     std::vector<AgentId> hang_ups;

@@ -5,10 +5,13 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/advice.h"
 #include "core/dependencies.h"
 #include "core/diagnosis.h"
 #include "core/explain_queue.h"
 #include "core/narrative.h"
+#include "core/running.h"
+#include "core/shares.h"
 #include "syntax/duration.h"
 
 namespace berth {
@@ -38,6 +41,10 @@ std::string exit_of(const Job& job) {
     return text;
 }
 
+bool is_cut_off(const Job& job) {
+    return job.run && job.run->cutoff && *job.run->cutoff < job.run->started + job.run->suspended_for + job.time_limit;
+}
+
 std::string fate_of(const Job& job) {
     const Ending& ending = *job.ending;
     const std::string because = ending.explanation.empty() ? "" : ": " + ending.explanation;
@@ -46,7 +53,13 @@ std::string fate_of(const Job& job) {
         case JobState::Cancelled:
             return ending.cancelled_by ? "was cancelled by " + who(job, *ending.cancelled_by)
                                        : "was cancelled" + because;
-        case JobState::Timeout: return fmt::format("reached its time limit of {}", format_duration(job.time_limit));
+        case JobState::Timeout:
+            if (!because.empty()) return "was stopped by a limit" + because;
+            if (is_cut_off(job)) return "ran to the end of its reservation, " + job.run->reservation;
+            return fmt::format("reached its time limit of {}", format_duration(job.time_limit));
+        case JobState::Preempted:
+            return job.run->preemption ? fmt::format("was preempted by job {}", job.run->preemption->by)
+                                       : "was preempted";
         case JobState::NodeFail: return "lost its node" + because;
         case JobState::Deadline: return "was dropped" + because;
         case JobState::OutOfMemory: return "ran out of memory";
@@ -72,7 +85,8 @@ void explain_ended(const Job& job, const Narrative& story) {
         details.say(fmt::format("Its {} went to {}", job.files->error.empty() ? "output" : "errors",
                                 stream_path(job, Stream::Error)));
     }
-    if (job.state == JobState::Timeout) details.say("Submit it again with a longer --time.");
+    if (job.state == JobState::Timeout && job.ending->explanation.empty() && !is_cut_off(job))
+        details.say("Submit it again with a longer --time.");
 }
 
 void explain_started(const State& state, const Job& job, const Narrative& story) {
@@ -80,12 +94,18 @@ void explain_started(const State& state, const Job& job, const Narrative& story)
     if (job.state == JobState::Completing) {
         story.say(fmt::format("{} {}, and its processes on {} are being stopped.", title_of(job), fate_of(job),
                               job.run->node_list));
+        if (will_run_again(job)) details.say("Then it goes back to the queue.");
     } else if (job.state == JobState::Suspended) {
         story.say(fmt::format("{} is on {}, where an admin suspended it", title_of(job), job.run->node_list),
                   job.run->suspended_since);
     } else {
         story.say(fmt::format("{} is running on {}. It started", title_of(job), job.run->node_list), job.run->started);
-        if (job.time_limit != unlimited)
+        if (const auto& preemption = job.run->preemption)
+            details.say(fmt::format("Job {} has preempted it, and its grace time runs out", preemption->by),
+                        job.run->cutoff);
+        else if (is_cut_off(job))
+            details.say(fmt::format("It must end with its reservation, {},", job.run->reservation), job.run->cutoff);
+        else if (job.time_limit != unlimited)
             details.say(fmt::format("Its limit of {} runs out", format_duration(job.time_limit)),
                         job.limit_reached(state.now));
         if (job.is_batch()) details.say(fmt::format("Its output goes to {}", stream_path(job, Stream::Output)));
@@ -158,10 +178,13 @@ void explain_partition(State& state, const Job& job, std::string_view name, cons
         story.say(fmt::format("An admin has set {} {}, so it starts no jobs.", name,
                               partition_state == PartitionState::Down ? "down" : "inactive"));
     }
-    const auto bar = bar_to(*state.layout, *job.spec, *index, *state.layout->shape(job.request().resources, *index));
-    if (!bar) return;
+    const Route route = route_of(*state.layout, *job.spec, *index);
+    const auto bar = bar_to(*state.layout, *job.spec, route);
+    const auto breach = bar ? std::nullopt : breach_alone(route.ask());
+    if (!bar && !breach) return;
     story.say(fmt::format("It cannot run in {}:", name));
-    const Refusal refusal = diagnose(*state.layout, *job.spec, *index, *bar);
+    const Refusal refusal =
+        bar ? diagnose(*state.layout, *job.spec, *index, *bar) : diagnose(*state.layout, *job.spec, *index, *breach);
     for (const std::string_view line : split(refusal.hint, '\n')) story.nested().say(std::string{line});
 }
 
@@ -188,6 +211,7 @@ void explain_waiting(State& state, const Job& job, const Narrative& story) {
     for (const std::string_view name : split(job.request().partitions, ','))
         explain_partition(state, job, name, details);
     if (state.planner().queue().find(job.id) != nullptr) explain_queued(state, job, details);
+    for (std::string& advice : ways_to_start(state, job)) details.say(std::move(advice));
     if (job.request().deadline)
         details.say("It is dropped once it cannot end by its --deadline, which is", job.request().deadline);
 }
@@ -201,9 +225,10 @@ void explain_live(State& state, const Job& job, const Narrative& story) {
 
 }  // namespace
 
-proto::Explanation explain(State& state, const JobRef& ref, const Past& past) {
+proto::Explanation explain(State& state, const JobRef& ref, const Past& past, const Sight& sight) {
+    refresh_shares_now(state);
     proto::Explanation explanation;
-    const Narrative story{explanation};
+    const Narrative story{explanation, sight};
     std::vector<const Job*> waiting;
     std::vector<const Job*> running;
     std::uint64_t waiting_tasks = 0;

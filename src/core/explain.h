@@ -6,6 +6,6 @@
 namespace berth {
 
 /// `past` is the part of what `ref` names that has ended.
-proto::Explanation explain(State& state, const JobRef& ref, const Past& past);
+proto::Explanation explain(State& state, const JobRef& ref, const Past& past, const Sight& sight);
 
 }  // namespace berth

@@ -1,11 +1,14 @@
 #include "core/explain_queue.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
 #include "core/diagnosis.h"
+#include "core/explain_policy.h"
+#include "core/shares.h"
 #include "core/waiting.h"
 #include "sched/node_fit.h"
 #include "syntax/duration.h"
@@ -45,6 +48,17 @@ std::string describe_need(const Job& job, const Option& option, const Shaped& sh
                        option.limit == unlimited ? "with no time limit" : "for " + format_duration(option.limit));
 }
 
+/// " (12 of bob, 3 of alice)".
+std::string describe_owners(const std::map<std::string, std::size_t>& jobs_by_user) {
+    constexpr std::size_t most_users = 3;
+    std::vector<std::pair<std::string, std::size_t>> users{jobs_by_user.begin(), jobs_by_user.end()};
+    std::ranges::stable_sort(users, std::greater{}, [](const auto& each) { return each.second; });
+    std::vector<std::string> parts;
+    for (const auto& [user, jobs] : users | std::views::take(most_users))
+        parts.push_back(fmt::format("{} of {}", jobs, user));
+    return parts.empty() ? "" : fmt::format(" ({}{})", join(parts, ", "), users.size() > most_users ? ", ..." : "");
+}
+
 /// Tells of one of a queued job's options.
 class OptionStory {
 public:
@@ -61,6 +75,13 @@ public:
         const auto shaped = state_.layout->shape(job_.request().resources, shape_.partition);
         story.say(fmt::format("In {} it needs {}.", state_.site()[shape_.partition].name,
                               describe_need(job_, option_, *shaped)));
+        if (const auto breach = planner_.block_of(job_.id, rank_.option, state_.now))
+            return explain_limit(state_, *breach, story);
+        explain_fences(state_, option_, story);
+        if (shape_.max_switches > 0) {
+            story.say(fmt::format("It holds out for --switches={}, and will take any nodes", shape_.max_switches),
+                      insists_until(state_.site(), job_));
+        }
         tell_of_nodes(story);
         for (const LicenceNeed need : shape_.licences) tell_of_licence(need, story);
         if (planner_.is_stranded(shape_)) return story.say("It cannot start until an admin brings nodes back.");
@@ -107,10 +128,10 @@ private:
         tell_of_holders(busy, story);
     }
 
-    /// Those on the nodes that it is promised, if it has a reservation, since it waits for just those.
+    /// Those on the nodes that it is promised, if it has a promise, since it waits for just those.
     void tell_of_holders(std::vector<NodeIndex> nodes, const Narrative& story) const {
         std::ranges::sort(nodes);
-        if (const Booking* const own = reservation()) {
+        if (const Booking* const own = promise()) {
             std::vector<NodeIndex> promised;
             for (const Grant& grant : own->placement) {
                 if (std::ranges::binary_search(nodes, grant.node)) promised.push_back(grant.node);
@@ -133,7 +154,8 @@ private:
     }
 
     void tell_of_licence(LicenceNeed need, const Narrative& story) const {
-        const std::int64_t unused = planner_.calendar().unused_licences(need.licence);
+        const std::int64_t unused =
+            planner_.calendar().free_licences(need.licence, shape_.fence, {state_.now, state_.now + 1s});
         if (unused >= need.count) return;
         const Licence& licence = state_.site().licences[need.licence];
         story.say(fmt::format(
@@ -159,9 +181,10 @@ private:
             if (named++ == most_jobs_named)
                 return list.say(fmt::format("and {} more, which end later", holders.size() - most_jobs_named));
             const Job& holder = *state_.jobs.find(id);
-            const std::string text =
-                fmt::format("job {} of {} holds {}", display_id(holder), holder.owner().user, describe(holder));
-            if (is_foreseeable(end))
+            const std::string text = fmt::format("{} holds {}", list.name(holder), describe(holder));
+            if (holder.run->preemption)
+                list.say(text + ", is preempted, and leaves at the latest", end);
+            else if (is_foreseeable(end))
                 list.say(text + ", and ends at the latest", end);
             else
                 list.say(text + ", with no time limit");
@@ -170,69 +193,58 @@ private:
 
     void tell_of_line(const Narrative& story) const {
         std::size_t ahead = 0;
+        std::map<std::string, std::size_t> by_user;
         planner_.queue().walk([&](const Queue::Entry& entry) {
             if (!(entry.rank < rank_) || ahead == most_counted_ahead) return Queue::Next::Stop;
             if (entry.shape->partition != shape_.partition) return Queue::Next::Partition;
+            if (planner_.block_of(entry.rank.job, entry.rank.option, state_.now)) return Queue::Next::Group;
             ++ahead;
+            ++by_user[state_.jobs.find(entry.rank.job)->owner().user];
             return Queue::Next::Entry;
         });
         const std::string place = ahead == 0
                                       ? "it is first in line"
                                       : fmt::format("{}{} ahead of it", ahead == most_counted_ahead ? "over " : "",
                                                     ahead == 1 ? "1 job is" : fmt::format("{} jobs are", ahead));
-        story.say(fmt::format("Its priority is {}, and {}.", current_priority(state_, job_), place));
+        story.say(fmt::format("Its priority is {}, and {}{}.", current_priority(state_, job_), place,
+                              state_.site().privacy.jobs ? "" : describe_owners(by_user)));
+        explain_priority(state_, job_, option_, story.nested());
         tell_of_promises(story);
 
-        const Booking* const own = reservation();
+        const Booking* const own = promise();
         const auto booking =
             own != nullptr ? *own : planner_.calendar().earliest_fit(shape_, state_.now, option_.limit);
         if (!booking || !is_foreseeable(booking->when.from))
-            return story.say("No start can be foreseen, since a job in its way has no time limit.");
+            return story.say(
+                booking ? "No start can be foreseen, since a job in its way has no time limit."
+                        : "No start can be foreseen, since the reservations leave no gap that is long enough.");
         if (own != nullptr)
             story.say(fmt::format("It is expected to start on {}", forecast_of(*own, inventory_).node_list),
                       own->when.from);
         else
-            story.say("It has no reservation yet. Around those that others have, it could start", booking->when.from);
+            story.say("It is promised nothing yet. Around what others are, it could start", booking->when.from);
     }
 
-    /// The reservations ahead of it that take nodes which it could use.
+    /// The promises ahead of it that take nodes which it could use.
     void tell_of_promises(const Narrative& story) const {
         std::size_t named = 0;
-        for (const Planner::Reservation& other : planner_.full_plan(state_.now)) {
-            if (!(other.rank < rank_) || named == most_jobs_named) break;
+        for (const Planner::Promise& other : planner_.full_plan(state_.now)) {
+            if (!(other.entry.rank < rank_) || named == most_jobs_named) break;
             const auto is_usable = [&](const Grant& grant) { return shape_.eligible.contains(grant.node); };
-            if (other.rank.job == job_.id || std::ranges::none_of(other.booking.placement, is_usable)) continue;
+            if (other.entry.rank.job == job_.id || std::ranges::none_of(other.booking.placement, is_usable)) continue;
             ++named;
-            const Job& ahead = *state_.jobs.find(other.rank.job);
+            const Job& ahead = *state_.jobs.find(other.entry.rank.job);
             const std::string text =
-                fmt::format("job {} of {} (priority {}) is promised {}", display_id(ahead), ahead.owner().user,
-                            current_priority(state_, ahead), forecast_of(other.booking, inventory_).node_list);
+                fmt::format("{} (priority {}) is promised {}", story.name(ahead), current_priority(state_, ahead),
+                            forecast_of(other.booking, inventory_).node_list);
             story.nested().say(
                 text, is_foreseeable(other.booking.when.from) ? std::optional{other.booking.when.from} : std::nullopt);
         }
-        if (const auto gap = longest_gap())
-            story.say(fmt::format("With --time={} or less it would fit in a gap now.", format_duration(*gap)));
     }
 
-    /// In whole minutes, as limits are.
-    std::optional<Duration> longest_gap() const {
-        const auto fits = [&](std::int64_t minutes) {
-            return planner_.calendar().fit_now(shape_, state_.now, minutes * 1min).has_value();
-        };
-        // A minute is held back, so that the advice is still true when it is followed.
-        std::int64_t good = 2;
-        std::int64_t too_long = option_.limit / 1min + 1;
-        if (!state_.site().backfill || too_long <= good || !fits(good)) return std::nullopt;
-        while (too_long - good > 1) {
-            const std::int64_t middle = good + (too_long - good) / 2;
-            (fits(middle) ? good : too_long) = middle;
-        }
-        return (good - 1) * 1min;
-    }
-
-    const Booking* reservation() const {
+    const Booking* promise() const {
         const auto& plan = planner_.full_plan(state_.now);
-        const auto own = std::ranges::find(plan, rank_, &Planner::Reservation::rank);
+        const auto own = std::ranges::find(plan, rank_, [](const Planner::Promise& each) { return each.entry.rank; });
         return own == plan.end() ? nullptr : &own->booking;
     }
 

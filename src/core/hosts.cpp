@@ -158,6 +158,9 @@ void refresh_hosts(State& state) {
         state.hosts[state.host_name(state.site()[node].name)].nodes.push_back(node);
         refresh_node(state, node);
     }
+}
+
+void welcome_hosts(State& state) {
     for (const auto& [name, host] : state.hosts) {
         if (host.agent) welcome(state, host);
     }
@@ -170,6 +173,7 @@ void refresh_nodes(State& state, const std::string& host) {
 void set_condition(State& state, NodeIndex node, NodeCondition condition) {
     const std::string& name = state.site()[node].name;
     state.effects.changes.nodes[name] = state.conditions[name] = std::move(condition);
+    state.has_new_capacity = true;
     refresh_node(state, node);
     if (state.condition(node).down) evict(state, node);
 }

@@ -14,8 +14,10 @@ void take_checkup(State& state, const std::string& name, const proto::Checkup& c
 /// Counts each host's silence, if that is due. It counts only time in which the controller was awake.
 void call_roll(State& state);
 
-/// Tells the planner which nodes can take jobs, and each agent which nodes it has.
+/// Gives each host its nodes in a new layout, and tells the planner which can take jobs.
 void refresh_hosts(State& state);
+/// Tells each agent which nodes it has, and by what rules.
+void welcome_hosts(State& state);
 /// Tells the planner whether a host's nodes can take jobs.
 void refresh_nodes(State& state, const std::string& host);
 

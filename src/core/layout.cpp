@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include <fmt/core.h>
+
 #include "api/convert.h"
 #include "sched/node_fit.h"
 
@@ -29,7 +31,7 @@ Demand demand_of(const ResourceRequest& request, const Shape& shape, const Site&
         const std::int64_t on_nodes =
             std::min(need.per_node, std::numeric_limits<std::int64_t>::max() / 16 / nodes) * nodes;
         const std::int64_t count = need.is_pooled ? shape.pooled_gpus : std::max(on_nodes, need.per_task * tasks);
-        count_gres(demand.least, site, {need.name, need.type, count});
+        count_gres(demand.least, {need.name, need.type, count}, site.tracked_gres);
         if (need.name == "gpu") gpus = capped(gpus + count);
     }
     demand.least.nodes = nodes;
@@ -40,47 +42,65 @@ Demand demand_of(const ResourceRequest& request, const Shape& shape, const Site&
                           shape.memory_per_gpu.value_or(Mebibytes{}) * gpus;
     const std::int64_t together = request.tasks_per_node && !shape.overcommit ? shape.max_tasks_per_node : 1;
     demand.cpus_per_node = capped(std::max(shape.min_cpus_per_node, together * capped(shape.cpus_per_task)));
+    complete_tres(demand.least, shape, site);
     return demand;
 }
 
-Shaped work_out(const ResourceRequest& request, PartitionIndex partition, const Inventory& inventory) {
+/// A job of whole nodes holds more than it asks for.
+Quantities least_held(Tres least, const Shape& shape, const Site& site) {
+    if (!shape.exclusive) return counted_of(least);
+    std::optional<std::uint32_t> smallest;
+    for (const NodeIndex node : shape.eligible.to_vector())
+        smallest = std::min(smallest.value_or(max_count), site[node].cpus);
+    least.cpus = std::max<std::uint64_t>(
+        least.cpus, std::min<std::uint64_t>(max_count, std::uint64_t{least.nodes} * smallest.value_or(0)));
+    return counted_of(least);
+}
+
+Verdict<Shape> bounded_shape(const ResourceRequest& request, PartitionIndex partition, bool as_preferred,
+                             const Bounds& bounds, const Inventory& inventory) {
+    Shape shape = BERTH_TRY(make_shape(request, partition, as_preferred, inventory));
+    shape.fence = bounds.fence;
+    shape.max_switches = bounds.max_switches;
+    shape.max_nodes = std::clamp(bounds.max_nodes, shape.min_nodes, shape.max_nodes);
+    shape.is_preference = as_preferred || bounds.is_preference;
+    if (bounds.fence != nullptr && bounds.fence->confines()) {
+        shape.eligible &= bounds.fence->nodes;
+        for (NodeSet& alternative : shape.alternatives) alternative &= bounds.fence->nodes;
+    }
+    return shape;
+}
+
+Shaped work_out(const ResourceRequest& request, PartitionIndex partition, const Bounds& bounds,
+                const Inventory& inventory) {
     const auto fits = [&](const Shape& shape) {
         return place_on_idle(shape, inventory, inventory.all_nodes()).has_value();
     };
-    Shaped shaped{make_shape(request, partition, false, inventory)};
+    Shaped shaped{bounded_shape(request, partition, false, bounds, inventory)};
     if (!shaped.shape) return shaped;
     if (!request.prefer.empty()) {
-        Verdict<Shape> preferred = make_shape(request, partition, true, inventory);
+        Verdict<Shape> preferred = bounded_shape(request, partition, true, bounds, inventory);
         if (!preferred) return {std::move(preferred)};
         if (fits(*preferred)) shaped.preferred = std::move(*preferred);
     }
     shaped.fits_when_idle = fits(*shaped.shape);
     shaped.demand = demand_of(request, *shaped.shape, inventory.site());
+    shaped.shape->least = least_held(shaped.demand.least, *shaped.shape, inventory.site());
+    if (shaped.preferred)
+        shaped.preferred->least = least_held(shaped.demand.least, *shaped.preferred, inventory.site());
     return shaped;
 }
 
 }  // namespace
 
-std::shared_ptr<const Shaped> Layout::shape(const ResourceRequest& request, PartitionIndex partition) {
+std::shared_ptr<const Shaped> Layout::shape(const ResourceRequest& request, PartitionIndex partition, Bounds bounds) {
     proto::ResourceRequest message;
     encode(request, message);
-    std::string key = std::to_string(std::to_underlying(partition)) + ' ';
+    std::string key =
+        fmt::format("{} {} {} {} {:d} ", std::to_underlying(partition), static_cast<const void*>(bounds.fence),
+                    bounds.max_switches, bounds.max_nodes, bounds.is_preference);
     message.AppendToString(&key);
-    return shapes.get(std::move(key), [&] { return work_out(request, partition, inventory); });
-}
-
-void count_gres(Tres& tres, const Site& site, const Gres& gres) {
-    for (const std::string_view tracked : site.tracked_gres) {
-        const std::size_t colon = tracked.find(':');
-        const std::string_view type = colon == std::string_view::npos ? "" : tracked.substr(colon + 1);
-        if (tracked.substr(0, colon) != gres.name || (!type.empty() && type != gres.type)) continue;
-        const auto same = std::ranges::find_if(
-            tres.gres, [&](const Gres& each) { return each.name == gres.name && each.type == type; });
-        if (same == tres.gres.end())
-            tres.gres.emplace_back(gres.name, std::string{type}, gres.count);
-        else
-            same->count += gres.count;
-    }
+    return shapes.get(std::move(key), [&] { return work_out(request, partition, bounds, inventory); });
 }
 
 }  // namespace berth

@@ -1,12 +1,14 @@
-/// A site, and all that is worked out from it. A change of configuration makes a new one.
+/// A site, and all that is worked out from it. A change of configuration, accounts or reservations makes a new one.
 #pragma once
 
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "core/interner.h"
 #include "sched/ledger.h"
+#include "sched/payers.h"
 #include "sched/planner.h"
 
 namespace berth {
@@ -24,23 +26,46 @@ struct NodeUse {
     std::optional<Time> last_busy;
 };
 
+/// What narrows a request, beside its own options.
+struct Bounds {
+    const Fence* fence = nullptr;
+    std::uint32_t max_switches = 0;
+    std::uint32_t max_nodes = max_count;
+    bool is_preference = false;
+};
+
+/// A waiting job under a limit on how many may age at once.
+struct Accrual {
+    const Payer* payer = nullptr;
+    const Rule* waits_on = nullptr;  // Null if it ages.
+};
+
 struct Layout {
-    Layout(Site as_configured, Site as_found) : configured{std::move(as_configured)}, site{std::move(as_found)} {}
+    /// The directory and the usage must outlive it.
+    Layout(Site as_configured, Site as_found, std::span<const Reservation> reservations, const Directory& directory,
+           const UsageBook& usage)
+        : configured{std::move(as_configured)},
+          site{std::move(as_found)},
+          inventory{site, reservations},
+          payers{site, directory, usage} {}
     Layout(const Layout&) = delete;
 
-    std::shared_ptr<const Shaped> shape(const ResourceRequest& request, PartitionIndex partition);
+    std::shared_ptr<const Shaped> shape(const ResourceRequest& request, PartitionIndex partition, Bounds bounds = {});
+    const Payer& payer(const JobSpec& spec, PartitionIndex partition) {
+        return payers.of(spec.owner.user, spec.request.account, spec.request.qos, partition);
+    }
     NodeUse& use(NodeIndex node) { return uses[std::to_underlying(node)]; }
 
     const Site configured;
     const Site site;  // The same, with the features that agents have found.
-    const Inventory inventory{site};
+    const Inventory inventory;
+    Payers payers;
+    const Payer no_terms{};  // Of a job that runs on in a partition which is gone.
     Planner planner{inventory};
     Ledger ledger{site};
     std::vector<NodeUse> uses{site.nodes.size()};
     Interner<Shaped> shapes;
+    std::unordered_map<JobId, Accrual> accruals;
 };
-
-/// Adds `count` of a generic resource to each entry of `tres` that the site accounts for it under.
-void count_gres(Tres& tres, const Site& site, const Gres& gres);
 
 }  // namespace berth

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "core/describe.h"
+#include "core/privacy.h"
+#include "core/shares.h"
 #include "core/waiting.h"
 
 namespace berth {
@@ -32,20 +34,47 @@ std::optional<std::vector<JobId>> candidates_of(const JobTable& jobs, const JobF
 
 Reasons::Reasons(State& state) : state_{state} {
     state.planner().queue().walk([&](const Queue::Entry& entry) {
-        if (obstacle_to(*entry.shape)) return Queue::Next::Group;
+        if (obstacle_to(entry.rank.job, entry.rank.option)) return Queue::Next::Group;
         first_in_line_.push_back(entry.rank.job);
         return Queue::Next::Partition;
     });
 }
 
-std::optional<Reason> Reasons::obstacle_to(const Shape& shape) const {
+std::optional<Reason> Reasons::obstacle_to(JobId job, std::size_t option) const {
     Planner& planner = state_.planner();
+    if (const auto breach = planner.block_of(job, option, state_.now)) return breach->reason();
+    return obstacle_to(planner.queue().find(job)->options[option]);
+}
+
+std::optional<Reason> Reasons::obstacle_to(const Option& option) const {
+    Planner& planner = state_.planner();
+    const Shape& shape = *option.shape;
     if (planner.is_stranded(shape)) return shape.required.empty() ? Reason::NodesUnavailable : Reason::ReqNodeNotAvail;
+    if (!state_.layout->inventory.fences().empty()) {
+        const auto [known, is_new] = fenced_.try_emplace({&shape, option.limit});
+        if (is_new) known->second = fence_against(shape, option.limit);
+        if (known->second) return known->second;
+    }
     const auto is_short = [&](LicenceNeed need) {
-        return planner.calendar().unused_licences(need.licence) < need.count;
+        return planner.calendar().free_licences(need.licence, shape.fence, {state_.now, state_.now + 1s}) < need.count;
     };
     if (std::ranges::any_of(shape.licences, is_short)) return Reason::Licenses;
     return std::nullopt;
+}
+
+std::optional<Reason> Reasons::fence_against(const Shape& shape, Duration limit) const {
+    const Inventory& inventory = state_.layout->inventory;
+    const std::optional<Interval> stay = stay_of(shape.fence, state_.now, limit);
+    if (!stay) return Reason::Reservation;
+    NodeSet open = state_.planner().calendar().available();
+    inventory.fences().keep_open(open, shape.fence, *stay);
+    if (place_on_idle(shape, inventory, open)) return std::nullopt;
+    const auto is_maintenance = [&](const Fence& fence) {
+        return fence.has(ReservationFlag::Maintenance) && fence.shuts_out(shape.fence) && fence.stands_during(*stay) &&
+               fence.nodes.meets(shape.eligible);
+    };
+    return std::ranges::any_of(inventory.fences(), is_maintenance) ? Reason::ReservedForMaintenance
+                                                                   : Reason::ReservedForOthers;
 }
 
 Reason Reasons::of(const Job& job) const {
@@ -53,18 +82,21 @@ Reason Reasons::of(const Job& job) const {
     if (waiting == nullptr) return job.reason;
     if (std::ranges::find(first_in_line_, job.id) != first_in_line_.end()) return Reason::Resources;
     std::optional<Reason> obstacle;
-    for (const Option& option : waiting->options) {
+    for (std::size_t place = 0; place < waiting->options.size(); ++place) {
+        const Option& option = waiting->options[place];
         if (option.shape->is_preference) continue;
-        obstacle = obstacle_to(*option.shape);
+        if (option.standing.tier == claimant_tier) return Reason::Resources;
+        obstacle = option.payer->rules.empty() ? obstacle_to(option) : obstacle_to(job.id, place);
         if (!obstacle) break;
     }
     return obstacle.value_or(Reason::Priority);
 }
 
-Listing::Listing(const State& state, const Identity& caller, const proto::ListJobs& request)
-    : filter_{request.filter()},
+Listing::Listing(const State& state, const Caller& caller, const proto::ListJobs& request)
+    : filter_{request.filter(), sight_of(state, caller, state.site().privacy.jobs)},
       projection_{request.with_files(), request.with_shares(), request.with_steps()},
       with_forecasts_{request.with_forecasts()},
+      with_priorities_{request.with_priorities()},
       candidates_{candidates_of(state.jobs, filter_)} {
     if (!request.with_hidden()) hidden_ = partitions_hidden_from(state, caller);
 }
@@ -77,9 +109,10 @@ bool Listing::is_hidden(const Job& job) const {
 proto::Reply Listing::next_chunk(State& state) {
     proto::Reply reply;
     JobsEncoder encoder{*reply.mutable_jobs(), projection_};
+    if (with_priorities_) refresh_shares_now(state);
     const Reasons reasons{state};
-    const std::span<const Planner::Reservation> plan =
-        with_forecasts_ ? std::span{state.planner().full_plan(state.now)} : std::span<const Planner::Reservation>{};
+    const std::span<const Planner::Promise> plan =
+        with_forecasts_ ? std::span{state.planner().full_plan(state.now)} : std::span<const Planner::Promise>{};
 
     const auto list = [&](const Job& job) {
         if (!filter_.passes(job) || is_hidden(job)) return;
@@ -90,9 +123,11 @@ proto::Reply Listing::next_chunk(State& state) {
         if (job.state != JobState::Pending) return;
         row.set_reason(std::to_underlying(reasons.of(job)));
         row.set_priority(current_priority(state, job));
+        if (with_priorities_ && job.eligible.value_or(Time::max()) <= state.now)
+            encode(priorities_of(state, job), *row.mutable_priorities());
         if (job.is_range() && filter_.names_jobs()) row.mutable_array()->set_range(filter_.tasks_of(job).to_string());
         const auto reserved =
-            std::ranges::find(plan, job.id, [](const Planner::Reservation& each) { return each.rank.job; });
+            std::ranges::find(plan, job.id, [](const Planner::Promise& each) { return each.entry.rank.job; });
         if (reserved != plan.end() && is_foreseeable(reserved->booking.when.from, state.now)) {
             encode(forecast_of(reserved->booking, state.layout->inventory), *row.mutable_forecast());
         }

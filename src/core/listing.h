@@ -1,7 +1,7 @@
 /// The unfinished jobs as squeue and scontrol see them, a chunk at a time.
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
 #include "core/state.h"
 
@@ -15,16 +15,20 @@ public:
     Reason of(const Job& job) const;
 
 private:
-    /// What keeps all jobs of a shape waiting, wherever they are in line.
-    std::optional<Reason> obstacle_to(const Shape& shape) const;
+    /// What keeps all jobs of a group waiting, wherever they are in line.
+    std::optional<Reason> obstacle_to(JobId job, std::size_t option) const;
+    /// The same, apart from limits.
+    std::optional<Reason> obstacle_to(const Option& option) const;
+    std::optional<Reason> fence_against(const Shape& shape, Duration limit) const;
 
     State& state_;
     std::vector<JobId> first_in_line_;
+    mutable std::map<std::pair<const Shape*, Duration>, std::optional<Reason>> fenced_;
 };
 
 class Listing {
 public:
-    Listing(const State& state, const Identity& caller, const proto::ListJobs& request);
+    Listing(const State& state, const Caller& caller, const proto::ListJobs& request);
 
     /// Looks at a bounded number of jobs, so that no listing can stall the scheduler.
     proto::Reply next_chunk(State& state);
@@ -39,6 +43,7 @@ private:
     JobFilter filter_;
     Projection projection_;
     bool with_forecasts_ = false;
+    bool with_priorities_ = false;
     std::vector<std::string> hidden_;
     std::optional<std::vector<JobId>> candidates_;  // From an index, descending. Otherwise all jobs are.
     JobId next_{};

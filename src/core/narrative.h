@@ -4,15 +4,21 @@
 #include <optional>
 #include <string>
 
-#include "base/time.h"
+#include "api/sight.h"
 #include "proto/client.pb.h"
 
 namespace berth {
 
 class Narrative {
 public:
-    explicit Narrative(proto::Explanation& explanation, std::uint32_t depth = 0)
-        : explanation_{explanation}, depth_{depth} {}
+    /// `sight` is the reader's.
+    Narrative(proto::Explanation& explanation, const Sight& sight, std::uint32_t depth = 0)
+        : explanation_{explanation}, sight_{sight}, depth_{depth} {}
+
+    /// "job 12 of bob", if the reader may know that.
+    std::string name(const Job& job) const {
+        return sight_.sees(job) ? "job " + display_id(job) + " of " + job.owner().user : "another user's job";
+    }
 
     /// `time` finishes the sentence. The reader's command words it, since only that knows their time zone.
     void say(std::string text, std::optional<Time> time = std::nullopt) const {
@@ -23,10 +29,11 @@ public:
     }
 
     /// For the details of the line before.
-    Narrative nested() const { return Narrative{explanation_, depth_ + 1}; }
+    Narrative nested() const { return Narrative{explanation_, sight_, depth_ + 1}; }
 
 private:
     proto::Explanation& explanation_;
+    const Sight& sight_;
     std::uint32_t depth_;
 };
 

@@ -75,7 +75,8 @@ constexpr auto dials = std::to_array<Dial>({
 });
 
 bool would_run(Layout& layout, const JobSpec& spec, PartitionIndex partition) {
-    return !bar_to(layout, spec, partition, *layout.shape(spec.request.resources, partition));
+    const Route route = route_of(layout, spec, partition);
+    return !bar_to(layout, spec, route) && !breach_alone(route.ask());
 }
 
 std::optional<std::string> turn_down(const Dial& dial, Layout& layout, JobSpec spec, PartitionIndex partition) {

@@ -4,19 +4,30 @@
 #include <algorithm>
 #include <array>
 
+#include "model/job.h"
 #include "proto/client.pb.h"
 
 namespace berth {
 
 /// A guest is root on a host that may not speak for root. It may look, and change its own nodes.
-enum class Role : std::uint8_t { Guest, User, Admin };
+/// Operators and admins are the users of those levels, on a host that may. The owner is root, or
+/// whoever started the cluster.
+enum class Role : std::uint8_t { Guest, User, Operator, Admin, Owner };
+
+struct Caller : Identity {
+    Role role = Role::Guest;
+
+    /// An operator may do anything to anyone's job, but read its script or change its files.
+    bool is_operator() const { return role >= Role::Operator; }
+};
 
 struct Permission {
     proto::Request::KindCase request;
     Role least;
 };
 
-/// A user's request about a job is also checked against the job's owner. Attach is for agents, and has no row.
+/// A user's request about a job is also checked against the job's owner, and one about accounts against
+/// their coordinators. Attach is for agents, and has no row.
 inline constexpr auto permissions = std::to_array<Permission>({
     {proto::Request::kPing, Role::Guest},
     {proto::Request::kSubmit, Role::User},
@@ -29,12 +40,14 @@ inline constexpr auto permissions = std::to_array<Permission>({
     {proto::Request::kExplain, Role::Guest},
     {proto::Request::kListAccounts, Role::Guest},
     {proto::Request::kAttend, Role::User},
-    {proto::Request::kManageHosts, Role::Admin},
+    {proto::Request::kManageHosts, Role::Owner},
     {proto::Request::kUpdateNodes, Role::Admin},
     {proto::Request::kUpdatePartition, Role::Admin},
     {proto::Request::kReconfigure, Role::Admin},
-    {proto::Request::kAddAccounts, Role::Admin},
-    {proto::Request::kAddUsers, Role::Admin},
+    {proto::Request::kChangeAccounts, Role::User},
+    {proto::Request::kListShares, Role::Guest},
+    {proto::Request::kSumUsage, Role::Guest},
+    {proto::Request::kUpdateReservation, Role::Operator},
 });
 
 constexpr bool may_send(Role role, proto::Request::KindCase request) {

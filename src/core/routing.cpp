@@ -16,6 +16,44 @@ bool permits(const std::vector<std::string>& allowed, const std::vector<std::str
     return allowed.empty() ? !lists(denied, name) : lists(allowed, name);
 }
 
+/// Whether a reservation's list lets in someone who is whatever `is` accepts.
+template <class Is>
+bool admits(const std::vector<std::string>& entries, Is is) {
+    if (entries.empty()) return true;
+    const bool denies = entries.front().starts_with('-');
+    return denies !=
+           std::ranges::any_of(entries, [&](const std::string& entry) { return is(entry.substr(denies ? 1 : 0)); });
+}
+
+std::optional<Bar> bar_to_terms(const Layout& layout, const JobSpec& spec, const Route& route) {
+    const Site& site = layout.site;
+    const JobRequest& request = spec.request;
+    const Payer& payer = route.payer;
+    if (site.enforces.associations) {
+        if (payer.association == nullptr) return Bar::NoAssociation;
+        const bool is_granted = !site.enforces.qos || std::ranges::binary_search(payer.allowed_qos, request.qos);
+        if (payer.qos == nullptr || !is_granted) return Bar::QosNotGranted;
+    }
+    if (request.reservation.empty()) {
+        const bool needs_one = site[route.partition].requires_reservation || payer.has(QosFlag::RequiresReservation);
+        return needs_one ? std::optional{Bar::NeedsReservation} : std::nullopt;
+    }
+    const Fence* const fence = layout.inventory.fences().find(request.reservation);
+    if (fence == nullptr) return Bar::NoReservation;
+    if (!may_use(fence->reservation, spec.owner, request.account, layout.payers.directory()))
+        return Bar::ReservationClosed;
+    return std::nullopt;
+}
+
+Duration max_time_in(const Partition& partition, const Payer& payer) {
+    return payer.has(QosFlag::PartitionTimeLimit) ? unlimited : partition.max_time;
+}
+
+Duration max_wall_of(const Payer& payer) {
+    const std::optional<std::int64_t> minutes = payer.cap({LimitKind::MaxWall}, tres_jobs);
+    return minutes ? std::clamp<std::int64_t>(*minutes, 1, unlimited / 1min) * 60s : unlimited;
+}
+
 std::optional<Bar> bar_to_user(const Partition& partition, const JobSpec& spec) {
     const bool is_root = spec.owner.uid == Uid::Root;
     if (!may_use(partition, spec.owner)) return Bar::Group;
@@ -28,6 +66,11 @@ std::optional<Bar> bar_to_user(const Partition& partition, const JobSpec& spec) 
 
 Reason reason_for(Bar bar) {
     switch (bar) {
+        case Bar::NoAssociation: return Reason::InvalidAccount;
+        case Bar::QosNotGranted: return Reason::QosNotAllowed;
+        case Bar::NoReservation: return Reason::ReservationDeleted;
+        case Bar::ReservationClosed:
+        case Bar::NeedsReservation: return Reason::Reservation;
         case Bar::NodeCount: return Reason::PartitionNodeLimit;
         case Bar::TimeLimit: return Reason::PartitionTimeLimit;
         case Bar::Malformed:
@@ -36,23 +79,52 @@ Reason reason_for(Bar bar) {
     }
 }
 
+/// The reservations that would take the job, beside the way that its route gives it.
+std::vector<Bounds> side_doors(const Layout& layout, const JobSpec& spec, Bounds bounds) {
+    std::vector<Bounds> doors;
+    for (const Fence& fence : layout.inventory.fences()) {
+        bounds.fence = &fence;
+        bounds.is_preference = spec.request.reservation.empty();
+        const bool attracts = bounds.is_preference && fence.has(ReservationFlag::Magnetic) &&
+                              may_use(fence.reservation, spec.owner, spec.request.account, layout.payers.directory());
+        if (attracts || (fence.has(ReservationFlag::Flexible) && fence.reservation.name == spec.request.reservation))
+            doors.push_back(bounds);
+    }
+    return doors;
+}
+
 /// Adds the job's options in one partition, or says why it has none.
-std::optional<Reason> add_options(Layout& layout, const Job& job, std::string_view name, std::vector<Option>& options) {
+std::optional<Reason> add_options(Layout& layout, const Job& job, std::string_view name, Time now,
+                                  std::vector<Option>& options) {
     const auto index = layout.site.find_partition(name);
     if (!index) return Reason::PartitionConfig;
     const Partition& partition = layout.site[*index];
     if (partition.state == PartitionState::Down) return Reason::PartitionDown;
     if (partition.state == PartitionState::Inactive) return Reason::PartitionInactive;
-    const JobRequest& request = job.request();
-    const std::shared_ptr<const Shaped> shaped = layout.shape(request.resources, *index);
-    if (const auto bar = bar_to(layout, *job.spec, *index, *shaped)) return reason_for(*bar);
+    Route route = route_of(layout, *job.spec, *index);
+    if (const auto bar = bar_to(layout, *job.spec, route)) return reason_for(*bar);
+    if (const auto breach = breach_alone(route.ask())) return breach->reason();
 
-    const Duration most = std::min(time_limit_in(partition, request), partition.max_time);
-    const Duration least = std::min(request.min_time.value_or(most), most);
-    const Standing standing = standing_of(job, *index, layout.inventory);
-    if (shaped->preferred)
-        options.emplace_back(std::shared_ptr<const Shape>{shaped, &*shaped->preferred}, standing, least, most);
-    options.emplace_back(std::shared_ptr<const Shape>{shaped, &*shaped->shape}, standing, least, most);
+    const ResourceRequest& resources = job.request().resources;
+    if (insists_until(layout.site, job) > now) {
+        Bounds close = route.bounds;
+        close.max_switches = *job.request().max_switches;
+        if (auto shaped = layout.shape(resources, *index, close); shaped->fits_when_idle)
+            std::tie(route.bounds, route.shaped) = std::pair{close, std::move(shaped)};
+    }
+    const Duration most = std::min({route.time_limit, max_time_in(partition, route.payer), max_wall_of(route.payer)});
+    const Standing standing = standing_of(job, *index, route.payer, layout.inventory);
+    const auto add = [&](const std::shared_ptr<const Shaped>& shaped) {
+        for (const Shape* const shape : {shaped->preferred ? &*shaped->preferred : nullptr, &*shaped->shape}) {
+            if (shape != nullptr)
+                options.emplace_back(std::shared_ptr<const Shape>{shaped, shape}, &route.payer, standing,
+                                     route.least_limit, most);
+        }
+    };
+    for (const Bounds& door : side_doors(layout, *job.spec, route.bounds)) {
+        if (const auto shaped = layout.shape(resources, *index, door); shaped->fits_when_idle) add(shaped);
+    }
+    add(route.shaped);
     return std::nullopt;
 }
 
@@ -63,29 +135,70 @@ bool may_use(const Partition& partition, const Identity& user) {
            std::ranges::find_first_of(partition.allow_groups, user.group_names) != partition.allow_groups.end();
 }
 
-std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, PartitionIndex index, const Shaped& shaped) {
-    const Partition& partition = layout.site[index];
+bool may_use(const Reservation& reservation, const Identity& user, const std::string& account,
+             const Directory& directory) {
+    return admits(reservation.users, [&](const std::string& name) { return name == user.user; }) &&
+           admits(reservation.groups,
+                  [&](const std::string& name) { return std::ranges::count(user.group_names, name) > 0; }) &&
+           admits(reservation.accounts,
+                  [&](const std::string& name) { return name == account || directory.is_within(account, name); });
+}
+
+Route route_of(Layout& layout, const JobSpec& spec, PartitionIndex partition) {
+    using enum LimitKind;
+    const JobRequest& request = spec.request;
+    Route route{partition, layout.payer(spec, partition)};
+    const Fence* const fence = layout.inventory.fences().find(request.reservation);
+    if (fence != nullptr && !fence->has(ReservationFlag::Flexible)) route.bounds.fence = fence;
+    if (const auto nodes = route.payer.cap({MaxTres, GrpTres, MaxTresPerUser, MaxTresPerAccount}, "node"))
+        route.bounds.max_nodes = std::min<std::int64_t>(*nodes, max_count);
+    route.shaped = layout.shape(request.resources, partition, route.bounds);
+    route.time_limit = time_limit_in(layout.site[partition], route.payer, request);
+    route.least_limit = std::min(request.min_time.value_or(route.time_limit), route.time_limit);
+    return route;
+}
+
+std::vector<Route> routes_of(Layout& layout, const JobSpec& spec) {
+    std::vector<Route> routes;
+    for (const std::string_view name : split(spec.request.partitions, ',')) {
+        if (const auto partition = layout.site.find_partition(name))
+            routes.push_back(route_of(layout, spec, *partition));
+    }
+    return routes;
+}
+
+std::optional<PartitionIndex> first_partition(const Site& site, const JobRequest& request) {
+    const std::string_view names = request.partitions;
+    return site.find_partition(names.substr(0, names.find(',')));
+}
+
+std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, const Route& route) {
+    const Partition& partition = layout.site[route.partition];
+    const Shaped& shaped = *route.shaped;
+    if (const auto bar = bar_to_terms(layout, spec, route)) return bar;
     if (const auto bar = bar_to_user(partition, spec)) return bar;
     if (!shaped.shape) return Bar::Malformed;
     const Shape& shape = *shaped.shape;
     const JobRequest& request = spec.request;
     if (!std::ranges::includes(partition.nodes, shape.required)) return Bar::OutsideNodes;
 
-    const std::size_t most_nodes =
-        std::min<std::size_t>(partition.max_nodes.value_or(max_count), partition.nodes.size());
-    if (shape.min_nodes > most_nodes || shape.max_nodes < partition.min_nodes) return Bar::NodeCount;
+    const std::uint32_t cap =
+        route.payer.has(QosFlag::PartitionMaxNodes) ? max_count : partition.max_nodes.value_or(max_count);
+    if (shape.min_nodes > std::min<std::size_t>(cap, partition.nodes.size())) return Bar::NodeCount;
+    if (shape.max_nodes < partition.min_nodes && !route.payer.has(QosFlag::PartitionMinNodes)) return Bar::NodeCount;
     if (!shaped.fits_when_idle) {
         std::int64_t cpus = 0;
         for (const NodeIndex node : partition.nodes) cpus += layout.site[node].cpus;
         const std::int64_t sharing = shape.overcommit ? shape.min_nodes : shaped.demand.tasks;
         return sharing * request.resources.cpus_per_task.value_or(1) > cpus ? Bar::CpuCount : Bar::NoFit;
     }
-    if (request.min_time.value_or(time_limit_in(partition, request)) > partition.max_time) return Bar::TimeLimit;
+    if (route.least_limit > max_time_in(partition, route.payer)) return Bar::TimeLimit;
     return std::nullopt;
 }
 
-Duration time_limit_in(const Partition& partition, const JobRequest& request) {
-    const Duration by_default = std::min(partition.default_time.value_or(unlimited), partition.max_time);
+Duration time_limit_in(const Partition& partition, const Payer& payer, const JobRequest& request) {
+    const Duration by_default =
+        std::min({partition.default_time.value_or(unlimited), partition.max_time, max_wall_of(payer)});
     return request.time_limit.value_or(std::max(by_default, request.min_time.value_or(0s)));
 }
 
@@ -94,15 +207,22 @@ Duration least_time(const JobRequest& request) {
     return least == unlimited ? 0s : least;
 }
 
-std::expected<std::vector<Option>, Reason> options_of(Layout& layout, const Job& job) {
+std::expected<std::vector<Option>, Reason> options_of(Layout& layout, const Job& job, Time now) {
     std::vector<Option> options;
     std::optional<Reason> first_reason;
     for (const std::string_view name : split(job.request().partitions, ',')) {
-        const auto reason = add_options(layout, job, name, options);
+        const auto reason = add_options(layout, job, name, now, options);
         if (!first_reason) first_reason = reason;
     }
     if (options.empty()) return std::unexpected{first_reason.value_or(Reason::PartitionConfig)};
     return options;
+}
+
+std::optional<Time> insists_until(const Site& site, const Job& job) {
+    const JobRequest& request = job.request();
+    if (request.max_switches.value_or(0) == 0 || site.switches.empty()) return std::nullopt;
+    return job.eligible.value_or(job.submitted) +
+           std::clamp(request.switch_wait.value_or(unlimited), 0s, site.max_switch_wait);
 }
 
 }  // namespace berth

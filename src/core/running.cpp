@@ -7,6 +7,9 @@
 #include "api/attempt.h"
 #include "core/dependencies.h"
 #include "core/hosts.h"
+#include "core/mail.h"
+#include "core/oversight.h"
+#include "core/reservations.h"
 #include "core/steps.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
@@ -20,14 +23,17 @@ void describe_control(const State& state, const Job& job, proto::Control& contro
     attempt_of(job).to(*control.mutable_attempt());
     if (job.ending) control.set_stop(std::to_underlying(job.ending->outcome));
     if (job.state == JobState::Suspended) control.set_suspended(true);
-    if (job.state != JobState::Running || job.time_limit == unlimited) return;
+    if (job.state != JobState::Running || (job.time_limit == unlimited && !job.run->cutoff)) return;
 
     const Site& site = state.site();
     const auto partition = site.find_partition(job.run->partition);
     const Duration grace =
         partition ? site[*partition].over_time_limit.value_or(site.over_time_limit) : site.over_time_limit;
     const Time limit = job.limit_reached(state.now);
-    control.set_deadline((limit + grace).time_since_epoch().count());
+    // The controller ends a grace time itself, since the job is then preempted and not out of time.
+    const Time cutoff = job.run->preemption ? Time::max() : job.run->cutoff.value_or(Time::max());
+    const Time own_limit = job.run->started + job.run->suspended_for + job.time_limit;
+    control.set_deadline(std::min(own_limit + grace, cutoff).time_since_epoch().count());
     if (const auto& warning = job.request().warning)
         control.set_warn_at((limit - warning->lead).time_since_epoch().count());
 }
@@ -72,37 +78,53 @@ const std::string& batch_host_of(const Job& job, const Placement& placement, con
 Run allocate(State& state, const Job& job, const Planner::Start& start) {
     const Site& site = state.site();
     const Shape& shape = *start.option.shape;
+    const Payer& payer = *start.option.payer;
+    const auto id_of = [](const auto* owner) { return owner == nullptr ? 0 : owner->id; };
     Run run{
         .started = state.now,
         .partition = site[shape.partition].name,
         .node_list = forecast_of(start.booking, state.layout->inventory).node_list,
         .batch_host = batch_host_of(job, start.booking.placement, site),
+        .held = tres_of(start.booking.placement, shape, site),
         .memory_per_cpu = shape.memory_per_cpu,
         .memory_per_node = shape.memory_per_node,
         .backfilled = start.backfilled,
+        .charge = {id_of(payer.association), id_of(payer.qos), id_of(payer.partition_qos), payer.usage_factor()},
+        .reservation = shape.fence != nullptr ? shape.fence->reservation.name : job.request().reservation,
     };
+    if (shape.fence != nullptr) run.cutoff = cutoff_in(site, shape.fence->reservation, state.now);
     std::set<std::string> hosts;
     for (const Grant& grant : start.booking.placement) {
         const NodeShare& share = run.shares.emplace_back(state.layout->ledger.take(grant));
         if (const std::string host = state.host_name(share.node); hosts.insert(host).second)
             run.deployments.push_back({host, state.hosts.at(host).spool});
         run.tasks += grant.tasks;
-        run.held.nodes += 1;
-        run.held.cpus += grant.amounts.cpus;
-        run.held.memory += share.memory;
-        for (const GresUse& use : share.gres) count_gres(run.held, site, use.gres);
     }
     return run;
 }
 
-void occupy(State& state, const Job& job, Booking booking) {
+/// When its room is expected to be free.
+Time expected_end(const State& state, const Job& job) {
+    const Duration to_leave = state.site().kill_wait + 1s;
+    if (job.ending) return state.now + to_leave;
+    return job.limit_reached(state.now) + (job.run->preemption ? to_leave : 0s);
+}
+
+void watch_over(State& state, const Job& job) {
+    if (job.ending || job.run->preemption) state.planner().expect_departure(job.id);
+    set_running_alarm(state, job);
+}
+
+void occupy(State& state, const Job& job, Booking booking, const Payer& payer) {
     for (const Grant& grant : booking.placement) state.layout->use(grant.node).jobs.push_back(job.id);
     for (const Deployment& deployment : job.run->deployments) {
         Host& host = state.hosts[deployment.host];
         if (!deployment.is_done) host.jobs.insert(job.id);
     }
-    booking.when.until = job.limit_reached(state.now);
-    state.planner().occupy(job.id, std::move(booking));
+    booking.when.until = expected_end(state, job);
+    const Quantities held = payer.holdings.empty() ? Quantities{} : counted_of(job.run->held);
+    state.planner().occupy(job.id, {std::move(booking), &payer, held, job.run->started});
+    watch_over(state, job);
     if (job.array) ++state.jobs.array(job.submission())->running;
 }
 
@@ -114,37 +136,45 @@ void vacate(State& state, const Job& job) {
     }
     for (const NodeShare& share : job.run->shares) state.layout->ledger.give_back(share);
     state.planner().release(job.id);
+    state.usage.stop(*job.run, job.ending->time, state.now);
+    state.running_alarms.set(job.id, std::nullopt);
     state.next_steps.erase(job.id);
     if (job.array) --state.jobs.array(job.submission())->running;
 }
 
 void start(State& state, Planner::Start start) {
     Job& record = *state.jobs.find(start.job);
-    const Duration age = state.now - *record.eligible;
+    const Duration age = state.now - record.accruing.value_or(state.now);
     Job& job = record.is_range() ? split_task(state, record, record.array->range.front()) : record;
     leave_queue(state, job);
+    state.claims.erase(job.id);
 
     job.state = JobState::Running;
     job.reason = Reason::None;
-    job.priority = priority_of(start.option.standing, age, state.site().priority);
-    job.time_limit = start.booking.when.until - state.now;
+    job.priority = priority_of(start.option.standing, *start.option.payer, age, state.site().priority);
+    job.time_limit = start.limit;
     if (const auto& deadline = job.request().deadline)
         job.time_limit = std::clamp(*deadline - state.now, 1s, job.time_limit);
     job.run = allocate(state, job, start);
-    occupy(state, job, std::move(start.booking));
+    occupy(state, job, std::move(start.booking), *start.option.payer);
+    state.usage.start(*job.run, state.now, state.now);
     state.jobs.touch(job);
     for (const Deployment& deployment : job.run->deployments) send_launch(state, job, deployment.host);
 
     if (&job != &record && record.array->throttle > 0) state.to_review.push_back(record.id);
     announce_start(state, job);
+    mail_start(state, job);
 }
 
 /// For a script's launch that never arrived. The job's time counts from now, however long the daemons were away.
 void start_clock_again(State& state, Job& job) {
+    state.usage.stop(*job.run, job.run->started, state.now);
+    state.usage.start(*job.run, state.now, state.now);
     job.run->started = state.now;
     job.run->suspended_for = 0s;
     if (job.run->suspended_since) job.run->suspended_since = state.now;
-    state.planner().move_end(job.id, job.limit_reached(state.now));
+    state.planner().move_end(job.id, expected_end(state, job));
+    set_running_alarm(state, job);
     state.jobs.touch(job);
 }
 
@@ -166,10 +196,11 @@ void conclude(State& state, Job& job, Time time) {
     ending.time = std::max(job.run->started, std::min(time, state.now));
     if (ending.memory_kill && (ending.outcome == JobState::Completed || ending.outcome == JobState::Failed))
         ending.outcome = JobState::OutOfMemory;
+    // One that leaves in its grace time may have saved its work and no more, whatever its status says.
+    if (job.run->preemption && (ending.outcome == JobState::Completed || ending.outcome == JobState::Failed))
+        ending.outcome = JobState::Preempted;
     vacate(state, job);
-    const bool runs_again =
-        ending.outcome == JobState::Requeued || (ending.outcome == JobState::NodeFail && may_requeue(job));
-    if (!runs_again) return finish(state, job.id, ending, reason_for(ending));
+    if (!will_run_again(job)) return finish(state, job.id, ending, reason_for(ending));
     job = next_attempt(state, std::move(job));
     state.jobs.touch(job);
     review(state, job);
@@ -224,9 +255,13 @@ void drain_for(State& state, const Job& job, const std::string& host, const std:
 }  // namespace
 
 bool start_jobs(State& state, int most) {
+    review_due(state);
+    // First, or a job of less priority could take the free part of what a preemptor needs.
+    make_way(state);
     for (; most > 0; --most) {
         review_due(state);
         auto next = state.planner().next_start(state.now);
+        if (!next && make_way(state)) continue;
         if (!next) return false;
         start(state, std::move(*next));
     }
@@ -244,12 +279,15 @@ void occupy_again(State& state, const Job& job) {
         const auto same = std::ranges::find(owned, held.name, &Licence::name);
         if (same != owned.end()) booking.licences.emplace_back(same - owned.begin(), held.count);
     }
-    occupy(state, job, std::move(booking));
+    booking.fence = state.layout->inventory.fences().find(job.run->reservation);
+    const auto partition = state.site().find_partition(job.run->partition);
+    occupy(state, job, std::move(booking),
+           partition ? state.layout->payer(*job.spec, *partition) : state.layout->no_terms);
 }
 
 void revise(State& state, Job& job) {
-    const Time end = job.ending ? state.now + state.site().kill_wait + 1s : job.limit_reached(state.now);
-    state.planner().move_end(job.id, end);
+    state.planner().move_end(job.id, expected_end(state, job));
+    watch_over(state, job);
     state.jobs.touch(job);
     for (const Deployment& deployment : job.run->deployments) send_control(state, job, deployment);
 }
@@ -277,7 +315,15 @@ bool send_signal(State& state, const Job& job, proto::SendSignal signal) {
 
 bool may_requeue(const Job& job) { return job.is_batch() && job.request().requeue.value_or(false); }
 
+bool will_run_again(const Job& job) {
+    const JobState outcome = job.ending->outcome;
+    const bool was_pushed_out = outcome == JobState::NodeFail || (outcome == JobState::Preempted &&
+                                                                  job.run->preemption && job.run->preemption->requeues);
+    return outcome == JobState::Requeued || (was_pushed_out && may_requeue(job));
+}
+
 Job next_attempt(State& state, Job ended) {
+    mail_requeue(state, ended);
     Job next{.id = ended.id,
              .hold = ended.hold,
              .priority_is_fixed = ended.priority_is_fixed,

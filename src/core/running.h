@@ -21,6 +21,8 @@ void stop(State& state, Job& job, Ending ending);
 bool send_signal(State& state, const Job& job, proto::SendSignal signal);
 
 bool may_requeue(const Job& job);
+/// Whether a job that is being stopped goes back to the queue.
+bool will_run_again(const Job& job);
 
 /// The next attempt of a job, waiting. The one that is over goes to the history.
 Job next_attempt(State& state, Job ended);

@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/headcount.h"
 #include "core/hosts.h"
 #include "core/running.h"
+#include "core/shares.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
 
@@ -61,12 +63,35 @@ Verdict<> check_partition(const Partition& partition) {
     return {};
 }
 
-}  // namespace
-
-void install(State& state, Site site) {
+/// `earlier` is the use of the same nodes, if they are the same.
+void lay_out(State& state, Site configured, Site as_found, std::span<const NodeUse> earlier) {
     for (const auto& [id, job] : state.jobs.all()) {
         if (job.array) state.jobs.array(job.submission())->running = state.jobs.array(job.submission())->queued = 0;
     }
+    auto layout = std::make_unique<Layout>(std::move(configured), std::move(as_found), state.reservations,
+                                           state.directory, state.usage);
+    for (std::size_t node = 0; node < earlier.size(); ++node) layout->uses[node].last_busy = earlier[node].last_busy;
+    state.layout = std::move(layout);
+    state.usage.set_rules(state.site().decay, state.directory, state.now);
+    rebuild_shares(state);
+    state.has_new_capacity = true;
+    state.next_reservation_turn = state.now;
+    refresh_hosts(state);
+    for (const auto& [id, job] : state.jobs.all()) {
+        count_submitted(*state.layout, *job.spec, task_count(job));
+        if (job.run)
+            occupy_again(state, job);
+        else
+            state.to_review.push_back(id);
+    }
+    review_due(state);
+}
+
+}  // namespace
+
+void lay_out_again(State& state) { lay_out(state, state.layout->configured, state.site(), state.layout->uses); }
+
+void install(State& state, Site site) {
     Site as_found = site;
     for (Node& node : as_found.nodes) {
         const auto condition = state.conditions.find(node.name);
@@ -76,16 +101,10 @@ void install(State& state, Site site) {
         }
     }
     state.has_new_features = false;
-    state.layout = std::make_unique<Layout>(std::move(site), std::move(as_found));
-    state.jobs.skip_ids_through(std::max(state.site().first_job_id, 1U) - 1);
-    refresh_hosts(state);
-    for (const auto& [id, job] : state.jobs.all()) {
-        if (job.run)
-            occupy_again(state, job);
-        else
-            state.to_review.push_back(id);
-    }
-    review_due(state);
+    state.jobs.skip_ids_through(std::max(site.first_job_id, 1U) - 1);
+    if (std::exchange(site.clears_usage, false)) state.usage.clear_all(state.now);
+    lay_out(state, std::move(site), std::move(as_found), {});
+    welcome_hosts(state);
 }
 
 Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update,
@@ -143,6 +162,8 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
         site.partitions.erase(place);
     } else {
         BERTH_TRY(check_partition(partition));
+        if (partition.qos != place->qos && !partition.qos.empty() && !state.directory.qos.contains(partition.qos))
+            return refuse(Denial::InvalidQos, fmt::format("`sacctmgr add qos {}` makes it", partition.qos));
         partition.nodes = update.has_nodes() ? BERTH_TRY(nodes_named(state, update.nodes())) : place->nodes;
         for (Partition& other : site.partitions) other.is_default = other.is_default && !partition.is_default;
         *place = std::move(partition);

@@ -7,6 +7,8 @@ namespace berth {
 
 /// Lays the jobs out on a new site.
 void install(State& state, Site site);
+/// The same for new accounts or reservations.
+void lay_out_again(State& state);
 
 /// `only_on` may name the one host whose nodes the caller may change.
 Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update,

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "api/attempt.h"
-#include "core/accounts.h"
 #include "core/effects.h"
 #include "core/job_table.h"
 #include "core/layout.h"
+#include "core/permissions.h"
 
 namespace berth {
 
@@ -61,7 +61,7 @@ struct Host {
     std::set<Attempt> strays;             // It takes no work until these are gone.
 };
 
-/// When each waiting job must be looked at again.
+/// When each job must be looked at again.
 class Alarms {
 public:
     void set(JobId job, std::optional<Time> time) {
@@ -105,6 +105,18 @@ struct Receipts {
 /// What the store has told of jobs that have ended, by the text of the reference that named them.
 using Pasts = std::map<std::string, Past>;
 
+/// The fair shares, and how fresh they are.
+struct Shares {
+    ShareTree tree;
+    Time computed;
+};
+
+/// A waiting job has preempted others, and goes ahead of all until it starts or this runs out.
+struct Claim {
+    std::string partition;
+    Time until;
+};
+
 struct State {
     Installation installation;
     Time started;
@@ -116,13 +128,24 @@ struct State {
     std::map<AgentId, Peer> peers;
     std::map<std::string, Host> hosts;  // All that a node, a job or an agent has named.
     Time next_roll_call;
-    Accounts accounts;
+
+    Directory directory;
+    Serials serials;
+    UsageBook usage;
+    std::optional<Shares> shares;
+    Time next_audit;  // Of the running jobs against their budgets.
+    std::vector<Reservation> reservations;
+    std::optional<Time> next_reservation_turn;  // When one next begins or ends.
+    std::optional<Capacity> capacity;           // As last stored.
+    bool has_new_capacity = false;
 
     JobTable jobs;
     std::map<JobId, StepId> next_steps;  // Of the running jobs that have asked for any.
     Receipts receipts;
     Watchers watchers;
     Alarms alarms;
+    Alarms running_alarms;
+    std::map<JobId, Claim> claims;
     std::deque<JobId> to_review;    // Waiting jobs whose circumstances have changed.
     std::vector<JobId> just_ended;  // Jobs and arrays, for those who wait on them.
 
@@ -130,7 +153,6 @@ struct State {
 
     const Site& site() const { return layout->site; }
     Planner& planner() const { return layout->planner; }
-    bool is_admin(const Identity& caller) const { return caller.uid == Uid::Root || caller.uid == installation.owner; }
 
     std::string host_name(const std::string& node) const;
     const Host& host_of(NodeIndex index) const { return hosts.at(host_name(site()[index].name)); }

@@ -82,7 +82,7 @@ void add_up(const State& state, const Run& run, Step& step) {
         step.held.cpus += share.cpus.size();
         const Mebibytes by_default = run.memory_per_cpu ? *run.memory_per_cpu * share.cpus.size() : whole->memory;
         step.held.memory += share.memory > Mebibytes{} ? share.memory : by_default;
-        for (const GresUse& use : share.gres) count_gres(step.held, state.site(), use.gres);
+        for (const GresUse& use : share.gres) count_gres(step.held, use.gres, state.site().tracked_gres);
     }
     step.node_list = fold_hostlist(names);
 }

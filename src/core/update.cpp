@@ -4,6 +4,8 @@
 
 #include "core/admission.h"
 #include "core/dependencies.h"
+#include "core/headcount.h"
+#include "core/oversight.h"
 #include "core/running.h"
 #include "core/waiting.h"
 
@@ -63,8 +65,8 @@ bool differ_only_in_labels(JobRequest before, const JobRequest& after) {
     return before == after;
 }
 
-Verdict<JobSpec> updated_spec(State& state, const Identity& caller, const Job& job, JobRequest request) {
-    const bool is_admin = state.is_admin(caller);
+Verdict<JobSpec> updated_spec(State& state, const Caller& caller, const Job& job, JobRequest request) {
+    const bool is_admin = caller.is_operator();
     if (request.nice < job.request().nice && !is_admin)
         return refuse(Denial::AccessDenied, "only an admin may lower a job's nice value");
     if (request.name.size() > max_job_name_bytes) {
@@ -83,6 +85,17 @@ Verdict<JobSpec> updated_spec(State& state, const Identity& caller, const Job& j
     return spec;
 }
 
+/// Moves the job to the counts of its new account, QOS and partitions, if they have room.
+Verdict<> count_anew(Layout& layout, const Job& job, const JobSpec& spec) {
+    const auto terms = [](const JobRequest& each) { return std::tie(each.account, each.qos, each.partitions); };
+    if (terms(job.request()) == terms(spec.request)) return {};
+    const std::int64_t tasks = task_count(job);
+    count_submitted(layout, *job.spec, -tasks);
+    Verdict<> room = check_room_to_submit(layout, spec, tasks);
+    count_submitted(layout, room ? spec : *job.spec, tasks);
+    return room;
+}
+
 void set_throttle(State& state, JobId array, std::uint32_t throttle) {
     for (const JobId id : state.jobs.named({array})) {
         Job& record = *state.jobs.find(id);
@@ -94,26 +107,31 @@ void set_throttle(State& state, JobId array, std::uint32_t throttle) {
 
 }  // namespace
 
-Verdict<> update_job(State& state, const Identity& caller, Job& job, const Update& update, const Pasts& pasts) {
+Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update& update, const Pasts& pasts) {
     if (job.state == JobState::Completing) return refuse(Denial::AlreadyDone);
-    if (update.has_priority() && !state.is_admin(caller))
+    if (update.has_priority() && !caller.is_operator())
         return refuse(Denial::AccessDenied, "only an admin may set a priority; Nice lowers a job's");
     if (update.has_throttle() && !job.array) return refuse(Denial::InvalidArray, "the job is not part of an array");
     if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
 
     auto [request, files] = BERTH_TRY(merged(job, update));
+    // Whoever chooses a job's files can write as its owner.
+    if (files != *job.files && caller.uid != job.owner().uid && caller.role != Role::Owner)
+        return refuse(Denial::AccessDenied, "only a job's owner or root may change its files");
     if (job.run && files != *job.files) return refuse(Denial::NotPending, "a job that has started keeps its files");
     // Slurm makes a requeued job wait, so scripts follow a requeue with StartTime=now. Here it may be running by then.
     if (job.run && job.restarts > 0 && request.begin <= state.now) request.begin = job.request().begin;
     const std::optional<Duration> limit = BERTH_TRY(new_time_limit(state, job, update));
     if (limit) request.time_limit = limit;
-    if (job.run && limit > job.time_limit && !state.is_admin(caller)) {
+    if (job.run && limit > job.time_limit && !caller.is_operator()) {
         return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
     }
     JobSpec spec = BERTH_TRY(updated_spec(state, caller, job, std::move(request)));
     Boxed<Dependency> dependency = BERTH_TRY(admit_dependency(state, update.dependency(), pasts));
     if (dependency && is_circular(state, job, *dependency))
         return refuse(Denial::CircularDependency, "the job would wait for itself");
+
+    BERTH_TRY(count_anew(*state.layout, job, spec));
 
     const bool is_renamed = spec.request.name != job.request().name;
     if (is_renamed) leave_namesakes(state, job);
@@ -139,6 +157,8 @@ Verdict<> update_job(State& state, const Identity& caller, Job& job, const Updat
     } else if (limit) {
         job.time_limit = *limit;
         revise(state, job);
+    } else {
+        set_running_alarm(state, job);
     }
     return {};
 }

@@ -4,15 +4,13 @@
 
 #include "base/text.h"
 #include "core/dependencies.h"
+#include "core/headcount.h"
+#include "core/mail.h"
 #include "core/routing.h"
+#include "core/shares.h"
 
 namespace berth {
 namespace {
-
-std::optional<PartitionIndex> first_partition(const Site& site, const Job& job) {
-    const std::string_view names = job.request().partitions;
-    return site.find_partition(names.substr(0, names.find(',')));
-}
 
 /// The first moment at which it is too late for the job to start.
 std::optional<Time> cutoff_of(const Job& job) {
@@ -40,8 +38,14 @@ std::optional<std::pair<Ending, Reason>> doom_of(const State& state, const Job& 
 
 /// Puts a job that nothing else holds back in the planner's queue, or says why it cannot go there.
 Reason enqueue(State& state, const Job& job) {
-    const auto options = options_of(*state.layout, job);
+    auto options = options_of(*state.layout, job, state.now);
     if (!options) return options.error();
+    if (const auto claim = state.claims.find(job.id); claim != state.claims.end()) {
+        for (Option& option : *options) {
+            if (state.site()[option.shape->partition].name == claim->second.partition)
+                option.standing.tier = claimant_tier;
+        }
+    }
     if (job.array) {
         LiveArray& array = *state.jobs.array(job.submission());
         if (job.array->throttle > 0 && array.running + array.queued >= job.array->throttle) {
@@ -50,8 +54,19 @@ Reason enqueue(State& state, const Job& job) {
         }
         ++array.queued;
     }
-    state.planner().enqueue(job.id, *job.eligible, *options);
+    state.planner().enqueue(job.id, job.accruing.value_or(state.now), *options);
     return Reason::None;
+}
+
+/// When a job that is free to start next loses its claim, or gives up on its --switches.
+Time next_lapse(State& state, const Job& job) {
+    Time next = insists_until(state.site(), job).value_or(Time::max());
+    if (next <= state.now) next = Time::max();
+    const auto claim = state.claims.find(job.id);
+    if (claim == state.claims.end()) return next;
+    if (claim->second.until > state.now) return std::min(next, claim->second.until);
+    state.claims.erase(claim);
+    return next;
 }
 
 }  // namespace
@@ -59,6 +74,7 @@ Reason enqueue(State& state, const Job& job) {
 Job& join_queue(State& state, Job job, const Pasts& pasts) {
     Job& added = state.jobs.add(std::move(job));
     state.jobs.touch(added);
+    count_submitted(*state.layout, *added.spec, task_count(added));
     judge_dependency(state, added, pasts);
     review(state, added);
     return added;
@@ -66,9 +82,10 @@ Job& join_queue(State& state, Job job, const Pasts& pasts) {
 
 void review(State& state, Job& job) {
     leave_queue(state, job);
-    const auto before = std::tuple{job.reason, job.eligible, job.time_limit};
-    if (const auto partition = first_partition(state.site(), job))
-        job.time_limit = time_limit_in(state.site()[*partition], job.request());
+    const auto before = std::tuple{job.reason, job.eligible, job.accruing, job.time_limit};
+    if (const auto partition = first_partition(state.site(), job.request()))
+        job.time_limit =
+            time_limit_in(state.site()[*partition], state.layout->payer(*job.spec, *partition), job.request());
     Time alarm = std::min(expire_delays(state, job).value_or(Time::max()), cutoff_of(job).value_or(Time::max()));
     const Time begin = job.request().begin.value_or(job.submitted);
 
@@ -86,10 +103,16 @@ void review(State& state, Job& job) {
         alarm = std::min(alarm, begin);
     } else {
         job.eligible = std::min(job.eligible.value_or(state.now), state.now);
+        begin_accrual(state, job);
+        if (state.site().priority.accrues_always && job.accruing) job.accruing = job.submitted;
+        alarm = std::min(alarm, next_lapse(state, job));
         job.reason = enqueue(state, job);
     }
+    if (job.eligible.value_or(Time::max()) > state.now) job.accruing.reset();
+    if (job.reason == Reason::DependencyNeverSatisfied && std::get<Reason>(before) != job.reason)
+        mail_invalid_dependency(state, job);
     if (alarm != Time::max()) state.alarms.set(job.id, alarm);
-    if (before != std::tuple{job.reason, job.eligible, job.time_limit}) state.jobs.touch(job);
+    if (before != std::tuple{job.reason, job.eligible, job.accruing, job.time_limit}) state.jobs.touch(job);
     if (job.array) admit_throttled(state, job);
 }
 
@@ -115,6 +138,7 @@ void review_due(State& state) {
 
 void leave_queue(State& state, const Job& job) {
     state.alarms.set(job.id, std::nullopt);
+    end_accrual(state, job.id);
     const bool is_queued = state.planner().queue().find(job.id) != nullptr;
     if (is_queued) state.planner().withdraw(job.id);
     if (!job.array) return;
@@ -142,6 +166,9 @@ void finish(State& state, JobId id, Ending ending, Reason reason) {
     Job& live = *state.jobs.find(id);
     leave_queue(state, live);
     if (!live.run) live.priority = current_priority(state, live);
+    count_submitted(*state.layout, *live.spec, -std::int64_t{task_count(live)});
+    state.claims.erase(id);
+    if (reason == Reason::DependencyNeverSatisfied && live.reason != reason) mail_invalid_dependency(state, live);
     live.state = ending.outcome;
     live.reason = reason;
     live.ending = std::move(ending);
@@ -154,6 +181,7 @@ void finish(State& state, JobId id, Ending ending, Reason reason) {
         state.just_ended.push_back(job.submission());
     }
     announce_end(state, job, array ? &*array : nullptr);
+    mail_end(state, job, array ? &*array : nullptr);
     state.just_ended.push_back(id);
     if (!job.array || array) state.effects.changes.retired.push_back(job.submission());
     state.effects.changes.jobs.push_back(std::move(job));
@@ -162,17 +190,6 @@ void finish(State& state, JobId id, Ending ending, Reason reason) {
 Reason reason_for(Hold hold) {
     if (hold == Hold::Requeue) return Reason::RequeueHeld;
     return hold == Hold::User ? Reason::JobHeldUser : Reason::JobHeldAdmin;
-}
-
-std::uint32_t current_priority(const State& state, const Job& job) {
-    if (job.hold != Hold::None) return 0;
-    const Duration age = job.eligible ? state.now - *job.eligible : 0s;
-    if (const Queue::Waiting* const waiting = state.planner().queue().find(job.id)) {
-        return priority_of(waiting->options.front().standing, age, state.site().priority);
-    }
-    const auto partition = first_partition(state.site(), job);
-    return partition ? priority_of(standing_of(job, *partition, state.layout->inventory), age, state.site().priority)
-                     : 1;
 }
 
 Forecast forecast_of(const Booking& booking, const Inventory& inventory) {

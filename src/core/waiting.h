@@ -28,9 +28,6 @@ void finish(State& state, JobId id, Ending ending, Reason reason);
 
 Reason reason_for(Hold hold);
 
-/// What the job's priority is now.
-std::uint32_t current_priority(const State& state, const Job& job);
-
 /// Whether a planned moment is a real one, and not the end of a job that has no time limit.
 constexpr bool is_foreseeable(Time time, Time now) { return time < now + unlimited / 2; }
 

@@ -26,6 +26,9 @@ Calendar::Calendar(const Inventory& inventory)
     : inventory_{inventory}, available_{inventory.no_nodes()}, vacancies_{inventory} {
     for (const NodeIndex node : inventory.all_nodes().to_vector()) nodes_.emplace_back(inventory.capacity(node));
     for (const Licence& licence : inventory.site().licences) licences_.emplace_back(licence.count);
+    for (const Fence& fence : inventory.fences()) {
+        for (const auto [licence, count] : fence.licences) set_aside_.try_emplace({licence, &fence}, count);
+    }
 }
 
 void Calendar::set_available(NodeIndex node, bool is_available) {
@@ -38,13 +41,40 @@ void Calendar::add(const Booking& booking, bool is_taken) {
         nodes_[std::to_underlying(grant.node)].add(is_taken ? -grant.amounts : grant.amounts, booking.when);
         set_available(grant.node, available_.contains(grant.node));
     }
-    for (const auto [licence, count] : booking.licences)
+    for (const auto [licence, count] : booking.licences) {
         licences_[licence].add(is_taken ? -count : count, booking.when);
+        if (const auto own = set_aside_.find({licence, booking.fence}); own != set_aside_.end())
+            own->second.add(is_taken ? -count : count, booking.when);
+    }
+}
+
+std::int64_t Calendar::free_licences(std::size_t licence, const Fence* own, Interval when) const {
+    // Once a fence has had a few turns, nothing else is left that could change the answer.
+    constexpr int most_turns = 64;
+    const Timeline<std::int64_t>& all = licences_[licence];
+    std::int64_t least = all.free_during(when);
+    int turns = 0;
+    for (Time moment = when.from; moment < when.until && turns < most_turns && !set_aside_.empty();) {
+        std::int64_t free = all.free_during({moment, moment});
+        Time next = all.next_change(moment).value_or(Time::max());
+        if (next == Time::max()) ++turns;
+        for (const auto& [key, unclaimed] : set_aside_) {
+            const auto turn =
+                key.first == licence && key.second != own ? key.second->reservation.turn_after(moment) : std::nullopt;
+            if (!turn) continue;
+            if (turn->from <= moment) free -= std::max<std::int64_t>(0, unclaimed.free_during({moment, moment}));
+            next = std::min(
+                {next, turn->from > moment ? turn->from : turn->until, unclaimed.next_change(moment).value_or(next)});
+        }
+        least = std::min(least, free);
+        moment = next;
+    }
+    return least;
 }
 
 bool Calendar::has_licences(const Shape& shape, Interval when) const {
     return std::ranges::all_of(
-        shape.licences, [&](LicenceNeed need) { return licences_[need.licence].free_during(when) >= need.count; });
+        shape.licences, [&](LicenceNeed need) { return free_licences(need.licence, shape.fence, when) >= need.count; });
 }
 
 std::optional<Booking> Calendar::fit(const Shape& shape, const NodeSet& among, Interval when) const {
@@ -52,25 +82,39 @@ std::optional<Booking> Calendar::fit(const Shape& shape, const NodeSet& among, I
     auto placement =
         place(shape, inventory_, among, [this, &when](NodeIndex node) { return timeline(node).free_during(when); });
     if (!placement) return std::nullopt;
-    return Booking{std::move(*placement), shape.licences, when};
+    return Booking{std::move(*placement), shape.licences, when, shape.fence};
 }
 
 std::optional<Booking> Calendar::fit_now(const Shape& shape, Time now, Duration length) const {
-    return fit(shape, vacancies_.open_to(shape), {now, now + length});
+    if (inventory_.fences().empty()) return fit(shape, vacancies_.open_to(shape), {now, now + length});
+    return fit_now(shape, now, length, available_);
+}
+
+std::optional<Booking> Calendar::fit_now(const Shape& shape, Time now, Duration length, NodeSet among) const {
+    const std::optional<Interval> when = stay_of(shape.fence, now, length);
+    if (!when) return std::nullopt;
+    inventory_.fences().keep_open(among, shape.fence, *when);
+    return fit(shape, among &= vacancies_.open_to(shape), *when);
+}
+
+bool Calendar::has_room(const Shape& shape) const {
+    return fit(shape, vacancies_.open_to(shape), {always, always + 1s}).has_value();
 }
 
 /// Goes through the moments at which a job could come to fit, which are those at which some timeline
 /// changes, and keeps a tally of the nodes' room. A node joins only once it could have some. Its room
-/// is not revised when the job's far end meets a reservation, so the tally errs high.
+/// is not revised when the job's far end meets a promise, so the tally errs high.
 class Calendar::Sweep {
 public:
-    Sweep(const Calendar& calendar, const Shape& shape, Time from, Duration length)
+    Sweep(const Calendar& calendar, const Shape& shape, const NodeSet& among, Time from, Duration length)
         : calendar_{calendar},
           shape_{shape},
-          when_{from, from + length},
+          among_{among},
+          length_{length},
+          when_{*stay_of(shape.fence, from, length)},
           joined_{calendar.inventory_.no_nodes()},
           newcomer_{calendar.vacancies_.first_changes().begin()} {
-        for (const NodeIndex node : shape.eligible.shared_with(calendar.vacancies_.open_to(shape))) join(node);
+        for (const NodeIndex node : among.shared_with(calendar.vacancies_.open_to(shape))) join(node);
         catch_up();
     }
 
@@ -93,7 +137,7 @@ public:
     }
 
     void move_to(Time moment) {
-        when_ = {moment, moment + (when_.until - when_.from)};
+        when_ = *stay_of(shape_.fence, moment, length_);
         catch_up();
     }
 
@@ -114,7 +158,7 @@ private:
         }
         for (; has_newcomer(); ++newcomer_) {
             const auto [time, node] = *newcomer_;
-            if (!shape_.eligible.contains(node) || joined_.contains(node)) continue;
+            if (!among_.contains(node) || joined_.contains(node)) continue;
             if (time > when_.from) break;
             join(node);
         }
@@ -142,6 +186,8 @@ private:
 
     const Calendar& calendar_;
     const Shape& shape_;
+    const NodeSet& among_;
+    Duration length_;
     Interval when_;
     NodeSet joined_;
     std::vector<Member> members_;
@@ -150,14 +196,35 @@ private:
     Vacancies::Changes::const_iterator newcomer_;
 };
 
+// The fences cut time into stretches, in each of which a job that starts there may have the same nodes.
 std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Duration length) const {
+    const Fences& fences = inventory_.fences();
+    if (fences.empty()) return first_fit(shape, shape.eligible, {from, Time::max()}, length);
+    // A job that is longer than the gaps in a recurring reservation would go on for ever.
+    constexpr int most_stretches = 512;
+    for (int stretch = 0; stretch < most_stretches && from != Time::max(); ++stretch) {
+        const Interval starts{from, fences.next_change(from, length).value_or(Time::max())};
+        from = starts.until;
+        const std::optional<Interval> when = stay_of(shape.fence, starts.from, length);
+        if (!when) continue;
+        NodeSet among = shape.eligible & available_;
+        fences.keep_open(among, shape.fence, *when);
+        if (!place_on_idle(shape, inventory_, among)) continue;
+        if (auto booking = first_fit(shape, among, starts, length)) return booking;
+    }
+    return std::nullopt;
+}
+
+std::optional<Booking> Calendar::first_fit(const Shape& shape, const NodeSet& among, Interval starts,
+                                           Duration length) const {
     // The tally knows nothing of quotas or neighbours. Where those defeat it again and again, ever
     // more moments are passed over: such a job may be promised a later start than the earliest.
     constexpr int exact_attempts = 64;
     int failures = 0;
     int to_pass_over = 0;
-    for (Sweep sweep{*this, shape, from, length};;) {
-        const std::optional<Time> next = sweep.next_moment();
+    for (Sweep sweep{*this, shape, among, starts.from, length};;) {
+        std::optional<Time> next = sweep.next_moment();
+        if (next >= starts.until) next.reset();
         if (sweep.is_promising() && (to_pass_over-- <= 0 || !next)) {
             if (auto booking = fit(shape, sweep.nodes(), sweep.when())) return booking;
             sweep.revise_all();
@@ -173,6 +240,13 @@ Time Calendar::latest_end(const Booking& booking, Time wanted) const {
     Interval more{booking.when.until, wanted};
     for (const Grant& grant : booking.placement) more.until = runs_short(timeline(grant.node), grant.amounts, more);
     for (const auto [licence, count] : booking.licences) more.until = runs_short(licences_[licence], count, more);
+    for (const Fence& fence : inventory_.fences()) {
+        const auto is_fenced = [&](const Grant& grant) { return fence.nodes.contains(grant.node); };
+        const bool is_met = (fence.shuts_out(booking.fence) && std::ranges::any_of(booking.placement, is_fenced)) ||
+                            (&fence != booking.fence && !fence.licences.empty() && !booking.licences.empty());
+        const std::optional<Interval> turn = is_met ? fence.reservation.turn_after(more.from) : std::nullopt;
+        if (turn) more.until = std::min(more.until, std::max(more.from, turn->from));
+    }
     return more.until;
 }
 

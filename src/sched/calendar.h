@@ -1,6 +1,7 @@
 /// The timelines of every node and licence: what is taken when, and where a shape would fit.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Booking {
     Placement placement;
     std::vector<LicenceNeed> licences;
     Interval when;
+    const Fence* fence = nullptr;
 };
 
 class Calendar {
@@ -34,6 +36,12 @@ public:
 
     /// For a job that would start at once.
     std::optional<Booking> fit_now(const Shape& shape, Time now, Duration length) const;
+    std::optional<Booking> fit_now(const Shape& shape, Time now, Duration length, NodeSet among) const;
+    /// Whether the running jobs leave room for it, whatever is promised or reserved.
+    bool has_room(const Shape& shape) const;
+
+    /// How many of a licence a job of the reservation `own`, which may be null, could have for all of `when`.
+    std::int64_t free_licences(std::size_t licence, const Fence* own, Interval when) const;
 
     /// Nothing if the available nodes could never hold it.
     std::optional<Booking> earliest_fit(const Shape& shape, Time from, Duration length) const;
@@ -48,10 +56,13 @@ private:
     void add(const Booking& booking, bool is_taken);
     bool has_licences(const Shape& shape, Interval when) const;
     std::optional<Booking> fit(const Shape& shape, const NodeSet& among, Interval when) const;
+    std::optional<Booking> first_fit(const Shape& shape, const NodeSet& among, Interval starts, Duration length) const;
 
     const Inventory& inventory_;
     std::vector<Timeline<Amounts>> nodes_;
     std::vector<Timeline<std::int64_t>> licences_;
+    std::map<std::pair<std::size_t, const Fence*>, Timeline<std::int64_t>>
+        set_aside_;  // Less what the fence's jobs have.
     NodeSet available_;
     Vacancies vacancies_;
 };

@@ -6,7 +6,8 @@
 
 namespace berth {
 
-Inventory::Inventory(const Site& site) : site_{site}, all_nodes_{site.nodes.size()} {
+Inventory::Inventory(const Site& site, std::span<const Reservation> reservations)
+    : site_{site}, all_nodes_{site.nodes.size()}, topology_{site}, fences_{reservations, site} {
     for (std::uint32_t index = 0; index < site.nodes.size(); ++index) {
         const Node& node = site.nodes[index];
         all_nodes_.insert(NodeIndex{index});
@@ -19,6 +20,12 @@ Inventory::Inventory(const Site& site) : site_{site}, all_nodes_{site.nodes.size
         ++by_preference_.back().last;
     }
     std::ranges::stable_sort(by_preference_, {}, [&](NodeRange range) { return site.nodes[range.first].weight; });
+
+    for (const Partition& partition : site.partitions) {
+        Tres total{.licences = site.licences};
+        for (const NodeIndex node : partition.nodes) count_node(total, site[node], site.tracked_gres);
+        totals_.push_back(quantities_of(total));
+    }
 }
 
 std::string Inventory::names(std::span<const NodeIndex> nodes) const {

@@ -1,4 +1,4 @@
-/// A site's hardware, in the form that placement reads.
+/// A site's hardware and reservations, in the form that placement reads.
 #pragma once
 
 #include <span>
@@ -7,19 +7,25 @@
 
 #include "model/site.h"
 #include "sched/amounts.h"
-#include "sched/node_set.h"
+#include "sched/fences.h"
+#include "sched/topology.h"
 
 namespace berth {
 
 class Inventory {
 public:
     /// The site must outlive it, and must not change.
-    explicit Inventory(const Site& site);
+    explicit Inventory(const Site& site, std::span<const Reservation> reservations = {});
 
     const Site& site() const { return site_; }
     const NodeSet& all_nodes() const { return all_nodes_; }
     NodeSet no_nodes() const { return NodeSet{site_.nodes.size()}; }
     std::int64_t total_cpus() const { return total_cpus_; }
+    const Topology& topology() const { return topology_; }
+    const Fences& fences() const { return fences_; }
+
+    /// All of a partition's nodes, and all of the licences.
+    const Quantities& total_of(PartitionIndex partition) const { return totals_[std::to_underlying(partition)]; }
 
     /// All that jobs may have of a node.
     const Amounts& capacity(NodeIndex node) const { return capacities_[std::to_underlying(node)]; }
@@ -36,6 +42,9 @@ private:
     std::int64_t total_cpus_ = 0;
     std::vector<Amounts> capacities_;
     std::vector<NodeRange> by_preference_;
+    std::vector<Quantities> totals_;
+    Topology topology_;
+    Fences fences_;
 };
 
 }  // namespace berth

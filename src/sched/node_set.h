@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "base/ids.h"
@@ -28,6 +29,17 @@ public:
         words_[word_of(node)] = (words_[word_of(node)] & ~bit_of(node)) | (is_member ? bit_of(node) : 0);
     }
     void clear() { std::ranges::fill(words_, 0); }
+
+    NodeSet& operator&=(const NodeSet& other) { return combine(other, std::bit_and{}); }
+    NodeSet& operator|=(const NodeSet& other) { return combine(other, std::bit_or{}); }
+    NodeSet& operator-=(const NodeSet& other) {
+        return combine(other, [](std::uint64_t own, std::uint64_t others) { return own & ~others; });
+    }
+    friend NodeSet operator&(NodeSet a, const NodeSet& b) { return std::move(a &= b); }
+
+    bool meets(const NodeSet& other) const {
+        return any_shared(other, [](NodeIndex /*node*/) { return true; });
+    }
 
     std::uint32_t size() const {
         std::uint32_t count = 0;
@@ -67,6 +79,12 @@ public:
     std::vector<NodeIndex> to_vector() const { return shared_with(*this); }
 
 private:
+    template <class Operation>
+    NodeSet& combine(const NodeSet& other, Operation operation) {
+        std::ranges::transform(words_, other.words_, words_.begin(), operation);
+        return *this;
+    }
+
     static std::size_t word_of(NodeIndex node) { return std::to_underlying(node) / 64; }
     static std::uint64_t bit_of(NodeIndex node) { return std::uint64_t{1} << (std::to_underlying(node) % 64); }
 

@@ -5,6 +5,8 @@
 #include <span>
 
 #include "base/invariant.h"
+#include "base/text.h"
+#include "sched/locality.h"
 #include "sched/tally.h"
 
 namespace berth {
@@ -244,8 +246,8 @@ private:
 
 }  // namespace
 
-std::optional<Placement> place(const Shape& shape, const Inventory& inventory, const NodeSet& among,
-                               const FreeAmounts& free) {
+std::optional<Placement> place_anywhere(const Shape& shape, const Inventory& inventory, const NodeSet& among,
+                                        const FreeAmounts& free) {
     const Search search{shape, inventory, among, free};
     if (shape.alternatives.empty()) return search.within(shape.eligible);
     for (const NodeSet& alternative : shape.alternatives) {
@@ -254,8 +256,37 @@ std::optional<Placement> place(const Shape& shape, const Inventory& inventory, c
     return std::nullopt;
 }
 
+std::optional<Placement> place(const Shape& shape, const Inventory& inventory, const NodeSet& among,
+                               const FreeAmounts& free) {
+    std::optional<Placement> loose = place_anywhere(shape, inventory, among, free);
+    if (!loose || inventory.topology().empty()) return loose;
+    return draw_together(std::move(*loose), shape, inventory, among, free);
+}
+
 std::optional<Placement> place_on_idle(const Shape& shape, const Inventory& inventory, const NodeSet& among) {
     return place(shape, inventory, among, [&](NodeIndex node) { return inventory.capacity(node); });
+}
+
+Tres tres_of(const Placement& placement, const Shape& shape, const Site& site) {
+    Tres tres{.nodes = static_cast<std::uint32_t>(placement.size())};
+    for (const auto& [index, tasks, amounts] : placement) {
+        tres.cpus += amounts.cpus;
+        tres.memory += amounts.memory;
+        const std::vector<NodeGres>& kinds = site[index].gres;
+        for (std::size_t kind = 0; kind < kinds.size(); ++kind)
+            count_gres(tres, {kinds[kind].gres.name, kinds[kind].gres.type, amounts.gres[kind]}, site.tracked_gres);
+    }
+    complete_tres(tres, shape, site);
+    return tres;
+}
+
+void complete_tres(Tres& tres, const Shape& shape, const Site& site) {
+    for (const auto [licence, count] : shape.licences) {
+        const std::string& name = site.licences[licence].name;
+        const auto is_it = [&](const std::string& tracked) { return equals_ignoring_case(tracked, name); };
+        if (std::ranges::any_of(site.tracked_licences, is_it)) tres.licences.emplace_back(name, count);
+    }
+    tres.billing = std::max(0.0, site.tariff_of(site[shape.partition]).price(tres));
 }
 
 }  // namespace berth

@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "sched/node_fit.h"
+#include "sched/usage_book.h"
 
 namespace berth {
 namespace {
 
 /// How much longer a job is expected to take, each time that it outstays its expected end.
 constexpr Duration overrun = 60s;
-/// How often the queue is looked at while ageing alone can reorder it.
-constexpr Duration ageing_review = 60s;
+/// How often the queue is looked at while time alone can reorder it, ease a limit or end an exemption.
+constexpr Duration review_interval = 60s;
 
 }  // namespace
 
@@ -18,7 +19,7 @@ Planner::Planner(const Inventory& inventory)
     : inventory_{inventory},
       calendar_{inventory},
       queue_{inventory.site()},
-      reserved_(inventory.site().partitions.size()),
+      promised_(inventory.site().partitions.size()),
       freed_{inventory.no_nodes()} {}
 
 void Planner::set_available(NodeIndex node, bool is_available) {
@@ -27,17 +28,24 @@ void Planner::set_available(NodeIndex node, bool is_available) {
     has_new_availability_ = true;
 }
 
-void Planner::enqueue(JobId job, Time eligible, const std::vector<Option>& options) {
-    queue_.add(job, eligible, options);
-    for (std::size_t option = 0; option < options.size(); ++option) {
-        const Rank rank = queue_.rank(job, option);
-        keep_reservations(std::ranges::upper_bound(plan_, rank, std::less{}, &Reservation::rank) - plan_.begin());
-
-        const Shape& shape = *options[option].shape;
-        Prospect& prospect = prospects_[&shape];
-        const bool leads = !prospect.on_agenda || rank < *prospect.on_agenda;
-        if (leads && options[option].limit < prospect.too_long) update_agenda(shape, prospect);
+void Planner::enqueue(JobId job, Time accruing, const std::vector<Option>& options) {
+    queue_.add(job, accruing, options);
+    for (std::size_t place = 0; place < options.size(); ++place) {
+        const Option& option = options[place];
+        prospects_.try_emplace(option.shape.get());
+        if (!queue_.block_of(job, place))
+            notice_arrival({queue_.rank(job, place), option.shape.get(), option.payer, option.limit});
     }
+}
+
+void Planner::notice_arrival(const Queue::Entry& entry) {
+    const auto rank_of = [](const Promise& promise) { return promise.entry.rank; };
+    keep_promises(std::ranges::upper_bound(plan_, entry.rank, std::less{}, rank_of) - plan_.begin());
+    if (entry.payer->preempts_by != PreemptBy::Nothing) may_have_evictions_ = true;
+
+    Prospect& prospect = prospects_.at(entry.shape);
+    const bool leads = !prospect.on_agenda || entry.rank < *prospect.on_agenda;
+    if (leads && entry.limit < prospect.too_long) update_agenda(*entry.shape, prospect);
 }
 
 void Planner::withdraw(JobId job) {
@@ -56,34 +64,69 @@ void Planner::withdraw(JobId job) {
             update_agenda(*option.shape, prospect->second);
         }
     }
-    keep_reservations(std::ranges::find(plan_, job, [](const Reservation& each) { return each.rank.job; }) -
-                      plan_.begin());
+    keep_promises(std::ranges::find(plan_, job, [](const Promise& each) { return each.entry.rank.job; }) -
+                  plan_.begin());
 }
 
-void Planner::occupy(JobId job, Booking booking) {
-    booking.when.from = always;
-    calendar_.book(booking);
-    ends_.emplace(booking.when.until, job);
-    running_.emplace(job, std::move(booking));
+void Planner::occupy(JobId job, Tenancy tenancy) {
+    tenancy.booking.when.from = always;
+    calendar_.book(tenancy.booking);
+    count_towards_limits(tenancy, 1);
+    ends_.emplace(tenancy.booking.when.until, job);
+    if (tenancy.payer->preempt_mode != PreemptMode::Off) preemptible_.insert(job);
+
+    // It may have taken what a promised job needed of a limit.
+    const Payer& payer = *running_.emplace(job, std::move(tenancy)).first->second.payer;
+    const auto shares_a_limit = [&](const Promise& promise) {
+        return std::ranges::any_of(promise.entry.payer->rules, [&](const Rule& rule) {
+            return info_of(rule.limit.kind).scope != Scope::Job && payer.counts_towards(rule.holdings);
+        });
+    };
+    if (!payer.holdings.empty()) keep_promises(std::ranges::find_if(plan_, shares_a_limit) - plan_.begin());
 }
 
 void Planner::move_end(JobId job, Time end) {
-    Booking& booking = running_.at(job);
+    Tenancy& tenancy = running_.at(job);
+    Booking& booking = tenancy.booking;
     if (booking.when.until == end) return;
-    keep_reservations(0);
+    keep_promises(0);
     calendar_.cancel(booking);
+    count_towards_limits(tenancy, -1);
     ends_.erase({std::exchange(booking.when.until, end), job});
     ends_.emplace(end, job);
+    count_towards_limits(tenancy, 1);
     calendar_.book(booking);
 }
 
+void Planner::expect_departure(JobId job) {
+    preemptible_.erase(job);
+    leaving_.insert(job);
+}
+
 void Planner::release(JobId job) {
-    const Booking booking = std::move(running_.extract(job).mapped());
-    keep_reservations(0);
-    calendar_.cancel(booking);
-    ends_.erase({booking.when.until, job});
-    for (const Grant& grant : booking.placement) freed_.insert(grant.node);
-    has_unnoticed_ends_ = true;
+    const Tenancy tenancy = std::move(running_.extract(job).mapped());
+    keep_promises(0);
+    calendar_.cancel(tenancy.booking);
+    count_towards_limits(tenancy, -1);
+    ends_.erase({tenancy.booking.when.until, job});
+    preemptible_.erase(job);
+    leaving_.erase(job);
+    for (const Grant& grant : tenancy.booking.placement) freed_.insert(grant.node);
+    has_unnoticed_ends_ = may_have_evictions_ = true;
+}
+
+void Planner::count_towards_limits(const Tenancy& tenancy, int sign) {
+    for (Holdings* const holdings : tenancy.payer->holdings) {
+        holdings->count(tenancy.held, tenancy.booking.placement, tenancy.booking.when.until, sign);
+        if (sign < 0) eased_.insert(holdings);
+    }
+}
+
+void Planner::reweigh() {
+    if (!queue_.reweigh()) return;
+    keep_promises(0);
+    refresh_agenda();
+    may_have_evictions_ = true;
 }
 
 std::optional<Planner::Start> Planner::next_start(Time now) {
@@ -91,17 +134,7 @@ std::optional<Planner::Start> Planner::next_start(Time now) {
     while (!agenda_.empty()) {
         const Shape& shape = *agenda_.begin()->second;
         Prospect& prospect = prospects_.at(&shape);
-        const Queue::Entry entry = *queue_.first(shape, prospect.too_long);
-        if (auto booking = try_to_start(entry, prospect, now)) {
-            const Option& option = queue_.find(entry.rank.job)->options[entry.rank.option];
-            if (option.max_limit > option.limit) {
-                const Duration longest = calendar_.latest_end(*booking, now + option.max_limit) - now;
-                booking->when.until =
-                    now + std::max<Duration>(option.limit, std::chrono::floor<std::chrono::minutes>(longest));
-            }
-            return Start{entry.rank.job, option, std::move(*booking),
-                         reserved_[std::to_underlying(shape.partition)] > 0};
-        }
+        if (auto start = try_to_start(*queue_.first(shape, prospect.too_long), prospect, now)) return start;
         update_agenda(shape, prospect);
     }
     freed_.clear();
@@ -109,16 +142,25 @@ std::optional<Planner::Start> Planner::next_start(Time now) {
 }
 
 std::optional<Time> Planner::next_review(Time now) const {
-    if (plan_.empty()) return std::nullopt;
-    const Time review = now + ageing_review;
+    if (queue_.empty()) return std::nullopt;
+    if (plan_.empty() && !queue_.has_parked() && preemptible_.empty()) return next_fence_change_;
+    const Time review =
+        std::min(std::max(now, last_review_ + review_interval), next_fence_change_.value_or(Time::max()));
     return ends_.empty() ? review : std::min(review, ends_.begin()->first);
 }
 
-const std::vector<Planner::Reservation>& Planner::full_plan(Time now) {
+const std::vector<Planner::Promise>& Planner::full_plan(Time now) {
     advance(now);
-    reserve_ahead_of(std::nullopt, now);
+    promise_ahead_of(std::nullopt, now);
     plan_is_provisional_ = !agenda_.empty();
     return plan_;
+}
+
+std::optional<Breach> Planner::block_of(JobId job, std::size_t option, Time now) const {
+    const Option& own = queue_.find(job)->options[option];
+    if (own.payer->rules.empty()) return std::nullopt;
+    const std::optional<Breach> breach = breach_now(own.ask(), now);
+    return breach ? breach : queue_.block_of(job, option);
 }
 
 bool Planner::is_stranded(const Shape& shape) {
@@ -140,22 +182,37 @@ void Planner::advance(Time now) {
     while (!ends_.empty() && ends_.begin()->first <= now) move_end(ends_.begin()->second, now + overrun);
 
     const bool is_reordered = queue_.age(now);
+    notice_time(now);
     const bool is_overdue =
-        std::ranges::any_of(plan_, [&](const Reservation& each) { return each.booking.when.from < now; });
+        std::ranges::any_of(plan_, [&](const Promise& each) { return each.booking.when.from < now; });
     if (std::exchange(plan_is_provisional_, false) || is_reordered || is_overdue || has_new_availability_)
-        keep_reservations(0);
+        keep_promises(0);
 
     if (std::exchange(has_new_availability_, false)) {
+        may_have_evictions_ = true;
         for (auto& [shape, prospect] : prospects_) {
             prospect.is_stranded.reset();
             reconsider(*shape, prospect);
         }
     } else if (is_reordered) {
-        for (auto& [shape, prospect] : prospects_) {
-            if (prospect.on_agenda) update_agenda(*shape, prospect);
-        }
+        refresh_agenda();
+    }
+    for (const Holdings* const holdings : std::exchange(eased_, {})) {
+        for (const Queue::Entry& entry : queue_.unpark(holdings)) notice_arrival(entry);
     }
     if (std::exchange(has_unnoticed_ends_, false)) notice_freed_nodes();
+}
+
+void Planner::notice_time(Time now) {
+    if (next_fence_change_ && *next_fence_change_ <= now) {
+        next_fence_change_ = inventory_.fences().next_change(now, 1s);
+        has_new_availability_ = true;
+    }
+    // Also if the clock has been set back.
+    if (now >= last_review_ && now < last_review_ + review_interval) return;
+    last_review_ = now;
+    may_have_evictions_ = true;
+    eased_ = {nullptr};
 }
 
 void Planner::notice_freed_nodes() {
@@ -189,27 +246,66 @@ void Planner::update_agenda(const Shape& shape, Prospect& prospect) {
     }
 }
 
-std::optional<Booking> Planner::try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now) {
+void Planner::refresh_agenda() {
+    for (auto& [shape, prospect] : prospects_) {
+        if (prospect.on_agenda) update_agenda(*shape, prospect);
+    }
+}
+
+void Planner::park(const Queue::Entry& entry, const Breach& breach) {
+    queue_.park(entry, breach);
+    update_agenda(*entry.shape, prospects_.at(entry.shape));
+}
+
+std::optional<Planner::Start> Planner::try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now) {
     const Shape& shape = *entry.shape;
     if (prospect.needs_freed_node && !has_room_on_freed_node(shape)) {
         prospect.too_long = 0s;
         prospect.is_crowded_out = true;
         return std::nullopt;
     }
+    if (const auto breach = breach_now(entry.ask(), now)) {
+        park(entry, *breach);
+        return std::nullopt;
+    }
     auto booking = fit_now(shape, now, entry.limit);
-    if (booking && reserve_ahead_of(entry.rank, now)) booking = fit_now(shape, now, entry.limit);
-    if (!booking) learn_from_failure(shape, entry.limit, prospect, now);
-    return booking;
+    if (booking && promise_ahead_of(entry.rank, now)) booking = fit_now(shape, now, entry.limit);
+    if (!booking) {
+        learn_from_failure(shape, entry.limit, prospect, now);
+        return std::nullopt;
+    }
+    if (const auto breach = breach_if_placed(entry, *booking, entry.limit, now)) {
+        park(entry, *breach);
+        return std::nullopt;
+    }
+
+    const Option& option = queue_.find(entry.rank.job)->options[entry.rank.option];
+    Duration limit = option.limit;
+    if (option.max_limit > limit && booking->when.until == now + limit) {
+        const Time wanted = stay_of(shape.fence, now, option.max_limit)->until;
+        const Duration longest = std::chrono::floor<std::chrono::minutes>(calendar_.latest_end(*booking, wanted) - now);
+        if (longest > limit && !breach_if_placed(entry, *booking, longest, now)) limit = longest;
+        booking->when.until = now + limit;
+    }
+    return Start{entry.rank.job, option, std::move(*booking), limit,
+                 promised_[std::to_underlying(shape.partition)] > 0};
+}
+
+std::optional<Breach> Planner::breach_if_placed(const Queue::Entry& entry, const Booking& booking, Duration limit,
+                                                Time now) const {
+    if (entry.payer->rules.empty()) return std::nullopt;
+    const Quantities held = counted_of(tres_of(booking.placement, *entry.shape, inventory_.site()));
+    return breach_now({*entry.payer, held, limit, &booking.placement}, now);
 }
 
 std::optional<Booking> Planner::fit_now(const Shape& shape, Time now, Duration limit) const {
-    if (!inventory_.site().backfill && reserved_[std::to_underlying(shape.partition)] > 0) return std::nullopt;
+    if (!inventory_.site().backfill && promised_[std::to_underlying(shape.partition)] > 0) return std::nullopt;
     return calendar_.fit_now(shape, now, limit);
 }
 
 void Planner::learn_from_failure(const Shape& shape, Duration limit, Prospect& prospect, Time now) {
-    // Without reservations, nothing is ever less free than it is now.
-    prospect.is_crowded_out = plan_.empty() || !calendar_.fit_now(shape, always, 1s);
+    // Without promises or reservations, nothing is ever less free than it is now.
+    prospect.is_crowded_out = (plan_.empty() && inventory_.fences().empty()) || !calendar_.has_room(shape);
     if (prospect.is_crowded_out) {
         prospect.too_long = 0s;
         return;
@@ -220,32 +316,50 @@ void Planner::learn_from_failure(const Shape& shape, Duration limit, Prospect& p
     prospect.too_long = first_too_long == shorter.end() ? limit : *first_too_long;
 }
 
-bool Planner::reserve_ahead_of(std::optional<Rank> rank, Time now) {
-    const std::uint32_t depth = inventory_.site().backfill ? inventory_.site().reservation_depth : 1;
+bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now) {
     const std::size_t before = plan_.size();
+    std::vector<std::pair<Queue::Entry, Breach>> limited;
     queue_.walk([&](const Queue::Entry& entry) {
         if (rank && !(entry.rank < *rank)) return Queue::Next::Stop;
-        std::uint32_t& reserved = reserved_[std::to_underlying(entry.shape->partition)];
-        if (reserved >= depth) return Queue::Next::Partition;
-        const auto is_own = [&](const Reservation& each) { return each.rank.job == entry.rank.job; };
+        std::uint32_t& promised = promised_[std::to_underlying(entry.shape->partition)];
+        if (promised >= depth()) return Queue::Next::Partition;
+        const auto is_own = [&](const Promise& each) { return each.entry.rank.job == entry.rank.job; };
         if (std::ranges::any_of(plan_, is_own)) return Queue::Next::Entry;
+        if (const auto breach = breach_now(entry.ask(), now)) {
+            limited.emplace_back(entry, *breach);
+            return Queue::Next::Group;
+        }
+        const bool was_passed_over = !plan_.empty() && entry.rank < plan_.back().entry.rank;
+        const bool forgoes = entry.payer->has(QosFlag::NoReserve) && entry.rank.tier != claimant_tier;
+        if (was_passed_over || forgoes || !may_promise(entry) || is_stranded(*entry.shape)) return Queue::Next::Group;
 
-        auto booking =
-            is_stranded(*entry.shape) ? std::nullopt : calendar_.earliest_fit(*entry.shape, now, entry.limit);
+        auto booking = calendar_.earliest_fit(*entry.shape, now, entry.limit);
         if (!booking) return Queue::Next::Group;
         calendar_.book(*booking);
-        plan_.emplace_back(entry.rank, entry.shape->partition, std::move(*booking));
-        ++reserved;
+        plan_.emplace_back(entry, std::move(*booking));
+        ++promised;
         return Queue::Next::Entry;
     });
+    for (const auto& [entry, breach] : limited) park(entry, breach);
     return plan_.size() > before;
 }
 
-void Planner::keep_reservations(std::size_t count) {
+bool Planner::may_promise(const Queue::Entry& entry) const {
+    if (entry.payer->rules.empty()) return true;
+    std::vector<Ask> ahead;
+    for (const Promise& promise : plan_) {
+        if (promise.entry.rank < entry.rank) ahead.push_back(promise.entry.ask());
+    }
+    return fits_beside(entry.ask(), ahead);
+}
+
+std::uint32_t Planner::depth() const { return inventory_.site().backfill ? inventory_.site().reservation_depth : 1; }
+
+void Planner::keep_promises(std::size_t count) {
     if (count >= plan_.size()) return;
     for (; plan_.size() > count; plan_.pop_back()) {
         calendar_.cancel(plan_.back().booking);
-        --reserved_[std::to_underlying(plan_.back().partition)];
+        --promised_[std::to_underlying(plan_.back().entry.shape->partition)];
     }
     for (auto& [shape, prospect] : prospects_) {
         if (!prospect.is_crowded_out && prospect.too_long != Duration::max()) reconsider(*shape, prospect);

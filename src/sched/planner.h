@@ -1,11 +1,12 @@
 /// Decides which waiting job starts next, and where.
 ///
-/// The rule: go down the queue. A job that fits now, around the reservations of the jobs ahead of
-/// it, starts. One that does not gets a reservation at its earliest fit, unless its partition has
-/// `reservation_depth` of them already.
+/// The rule: go down the queue, passing over the jobs that a limit holds. A job that fits now, around
+/// the promises to the jobs ahead of it, starts. One that does not is promised its earliest fit,
+/// unless its partition has `reservation_depth` promises already, or its limits have no room for it
+/// beside those that are made.
 ///
 /// The work is much less than the rule suggests. The planner remembers, for each shape, what it has
-/// learnt cannot start, and looks again only when that may have changed. Reservations are made only
+/// learnt cannot start, and looks again only when that may have changed. Promises are made only
 /// when a job that fits has to be checked against them, and are kept until something loosens.
 #pragma once
 
@@ -25,45 +26,73 @@ public:
     struct Start {
         JobId job{};
         Option option;
-        Booking booking;  // From now until its time limit.
+        Booking booking;  // From now until its time limit, or the end of its reservation.
+        Duration limit{};
         bool backfilled = false;
     };
 
-    struct Reservation {
-        Rank rank;
-        PartitionIndex partition{};
+    struct Promise {
+        Queue::Entry entry;
         Booking booking;
+    };
+
+    /// A running job.
+    struct Tenancy {
+        Booking booking;
+        const Payer* payer = nullptr;
+        Quantities held;  // Only if its payer has limits.
+        Time started;
+    };
+
+    struct Eviction {
+        JobId job{};
+        PartitionIndex partition{};
+        std::vector<JobId> victims;  // None, if only promises or jobs that are leaving anyway are in its way.
     };
 
     explicit Planner(const Inventory& inventory);
 
     void set_available(NodeIndex node, bool is_available);
 
-    void enqueue(JobId job, Time eligible, const std::vector<Option>& options);
+    void enqueue(JobId job, Time accruing, const std::vector<Option>& options);
     /// Does nothing for a job that is not in the queue.
     void withdraw(JobId job);
 
     /// The job holds the booking's resources until `release`, and is expected to until its end.
-    void occupy(JobId job, Booking booking);
+    void occupy(JobId job, Tenancy tenancy);
     void move_end(JobId job, Time end);
+    /// It has been told to stop, so no other need be on its account.
+    void expect_departure(JobId job);
     void release(JobId job);
+
+    /// Takes up the payers' fair shares as they now are.
+    void reweigh();
 
     /// The caller must `occupy` the answer's booking, or `withdraw` its job, before asking again.
     /// A job stays in the queue until it is withdrawn, which is how an array starts many tasks.
     std::optional<Start> next_start(Time now);
 
+    /// The first job that could start now if it preempted others. It may break the promises to those
+    /// that it could preempt, and no others. Before asking again, the caller must see the victims off
+    /// and queue the job in `claimant_tier`, so that no other takes the room.
+    std::optional<Eviction> next_eviction(Time now);
+
     /// When `next_start` may have a new answer although nothing else was called.
     std::optional<Time> next_review(Time now) const;
 
-    /// Every reservation that the rule makes, in order of priority.
-    const std::vector<Reservation>& full_plan(Time now);
+    /// Every promise that the rule makes, in order of priority.
+    const std::vector<Promise>& full_plan(Time now);
+
+    /// The limit that holds back one of a queued job's options, if any does.
+    std::optional<Breach> block_of(JobId job, std::size_t option, Time now) const;
 
     /// Whether too many of a waiting shape's nodes are unavailable for it ever to start.
     bool is_stranded(const Shape& shape);
 
     const Queue& queue() const { return queue_; }
     const Calendar& calendar() const { return calendar_; }
-    const Booking& holding(JobId job) const { return running_.at(job); }
+    const Tenancy& tenancy(JobId job) const { return running_.at(job); }
+    const Booking& holding(JobId job) const { return tenancy(job).booking; }
     std::size_t running_count() const { return running_.size(); }
     /// The soonest to end first.
     std::vector<JobId> running() const;
@@ -79,28 +108,46 @@ private:
     };
 
     void advance(Time now);
+    void notice_time(Time now);
+    void notice_arrival(const Queue::Entry& entry);
     void notice_freed_nodes();
     bool has_room_on_freed_node(const Shape& shape) const;
     void reconsider(const Shape& shape, Prospect& prospect);
     void update_agenda(const Shape& shape, Prospect& prospect);
 
-    std::optional<Booking> try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now);
+    void refresh_agenda();
+    void park(const Queue::Entry& entry, const Breach& breach);
+    void count_towards_limits(const Tenancy& tenancy, int sign);
+
+    std::optional<Start> try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now);
     std::optional<Booking> fit_now(const Shape& shape, Time now, Duration limit) const;
     void learn_from_failure(const Shape& shape, Duration limit, Prospect& prospect, Time now);
+    std::optional<Breach> breach_if_placed(const Queue::Entry& entry, const Booking& booking, Duration limit,
+                                           Time now) const;
 
     /// Returns whether it made any.
-    bool reserve_ahead_of(std::optional<Rank> rank, Time now);
-    void keep_reservations(std::size_t count);
+    bool promise_ahead_of(std::optional<Rank> rank, Time now);
+    /// Whether its limits have room for it beside the jobs ahead of it that have promises.
+    bool may_promise(const Queue::Entry& entry) const;
+    std::uint32_t depth() const;
+    void keep_promises(std::size_t count);
+
+    // These are in preemption.cpp.
+    struct Prey;
+    Prey prey_of(const Payer& payer, Time now) const;
+    std::optional<Eviction> try_to_evict(const Queue::Entry& entry, const Prey& prey, Time now);
 
     const Inventory& inventory_;
     Calendar calendar_;
     Queue queue_;
 
-    std::unordered_map<JobId, Booking> running_;
+    std::unordered_map<JobId, Tenancy> running_;
+    std::set<JobId> preemptible_;  // Less those that are leaving.
+    std::set<JobId> leaving_;
     std::set<std::pair<Time, JobId>> ends_;
 
-    std::vector<Reservation> plan_;        // The first so many that the rule makes.
-    std::vector<std::uint32_t> reserved_;  // How many of them each partition has.
+    std::vector<Promise> plan_;            // The first so many that the rule makes.
+    std::vector<std::uint32_t> promised_;  // How many of them each partition has.
     bool plan_is_provisional_ = false;     // It was made while jobs might still have started.
 
     std::unordered_map<const Shape*, Prospect> prospects_;
@@ -108,6 +155,10 @@ private:
     NodeSet freed_;                        // Where jobs have ended since the agenda was last empty.
     bool has_unnoticed_ends_ = false;
     bool has_new_availability_ = false;
+    bool may_have_evictions_ = false;
+    std::set<const Holdings*> eased_;  // By the ends that are yet to be noticed.
+    Time last_review_;
+    std::optional<Time> next_fence_change_ = Time::min();
 };
 
 }  // namespace berth

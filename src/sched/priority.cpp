@@ -9,34 +9,56 @@ namespace {
 /// Where Slurm's first-come priorities count down from.
 constexpr double top_priority = 0xffff0000;
 
-double size_factor(const Tres& least, const Inventory& inventory) {
+double size_factor(const Job& job, const Inventory& inventory) {
     const Site& site = inventory.site();
+    const Tres& least = job.spec->demand.least;
     const double of_nodes = least.nodes / static_cast<double>(site.nodes.size());
     const double of_cpus = least.cpus / static_cast<double>(inventory.total_cpus());
-    const double size = std::min(1.0, (of_nodes + of_cpus) / 2);
+    const auto minutes = static_cast<double>(std::max<std::int64_t>(1, job.time_limit / 1min));
+    const double size =
+        std::min(1.0, site.priority.size_is_relative_to_time ? of_cpus / minutes : (of_nodes + of_cpus) / 2);
     return site.priority.favour_small ? 1 - size : size;
 }
 
 double partition_factor(const Partition& partition, const Site& site) {
+    if (site.priority.raw_partition_factor) return partition.priority_factor;
     const auto highest = std::ranges::max_element(site.partitions, {}, &Partition::priority_factor);
     return partition.priority_factor / std::max<double>(1, highest->priority_factor);
 }
 
 }  // namespace
 
-Standing standing_of(const Job& job, PartitionIndex partition, const Inventory& inventory) {
+PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory) {
     const Site& site = inventory.site();
-    const PriorityPolicy& policy = site.priority;
-    Standing standing{.tier =
-                          static_cast<std::uint16_t>(std::min<std::uint32_t>(site[partition].priority_tier, 0xffff))};
+    PriorityFactors factors{.association = payer.association_factor,
+                            .fair_share = payer.fair_share,
+                            .size = size_factor(job, inventory),
+                            .partition_factor = partition_factor(site[partition], site),
+                            .qos = payer.qos_factor};
+    if (site.priority.tres_weights.empty()) return factors;
+    for (const auto& [name, amount] : quantities_of(job.spec->demand.least)) {
+        const double total = site.priority.raw_tres_factors ? 1 : amount_of(inventory.total_of(partition), name);
+        if (total > 0 && amount_of(site.priority.tres_weights, name) != 0)
+            factors.tres.emplace_back(name, amount / total);
+    }
+    return factors;
+}
+
+Standing standing_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory) {
+    const PriorityPolicy& policy = inventory.site().priority;
+    Standing standing{.tier = static_cast<std::uint16_t>(std::min<std::uint32_t>(payer.tier, claimant_tier - 1))};
     if (job.priority_is_fixed) {
         standing.score = job.priority;
     } else if (!policy.multifactor) {
         standing.score = top_priority - std::to_underlying(job.submission()) - job.request().nice;
     } else {
-        standing.score = policy.size_weight * size_factor(job.spec->demand.least, inventory) +
-                         policy.partition_weight * partition_factor(site[partition], site) - job.request().nice;
-        standing.ages = ageing_rate(policy) > 0;
+        const PriorityFactors factors = factors_of(job, partition, payer, inventory);
+        standing.score = policy.association_weight * factors.association + policy.size_weight * factors.size +
+                         policy.partition_weight * factors.partition_factor + policy.qos_weight * factors.qos -
+                         job.request().nice;
+        for (const auto& [name, factor] : factors.tres) standing.score += amount_of(policy.tres_weights, name) * factor;
+        standing.ages = job.accruing && ageing_rate(policy) > 0;
+        standing.shares = true;
     }
     return standing;
 }
@@ -46,10 +68,11 @@ double ageing_rate(const PriorityPolicy& policy) {
     return policy.age_weight / static_cast<double>(policy.max_age.count());
 }
 
-std::uint32_t priority_of(const Standing& standing, Duration age, const PriorityPolicy& policy) {
+std::uint32_t priority_of(const Standing& standing, const Payer& payer, Duration age, const PriorityPolicy& policy) {
     const double seconds = standing.ages ? static_cast<double>(std::clamp(age, 0s, policy.max_age).count()) : 0;
     constexpr double most = std::numeric_limits<std::uint32_t>::max() - 2;
-    return static_cast<std::uint32_t>(std::clamp(standing.score + ageing_rate(policy) * seconds, 1.0, most));
+    const double bonus = standing.shares ? fair_share_bonus(payer, policy) : 0;
+    return static_cast<std::uint32_t>(std::clamp(standing.score + bonus + ageing_rate(policy) * seconds, 1.0, most));
 }
 
 }  // namespace berth

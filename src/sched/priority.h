@@ -1,27 +1,38 @@
-/// A job's priority: its partition's tier, then a score of age, size, partition and nice.
+/// A job's priority: its partition's tier, then a weighted sum of age, association, fair share,
+/// size, partition, QOS and resources, less its nice value.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "model/job.h"
-#include "sched/inventory.h"
+#include "sched/payer.h"
 
 namespace berth {
 
+/// Above that of any partition. It is for a job that has preempted others, until it starts.
+inline constexpr std::uint16_t claimant_tier = 0xffff;
+
 /// The parts of a job's priority in one partition that do not change as it waits.
 struct Standing {
-    std::uint16_t tier = 0;
     double score = 0;
+    std::uint16_t tier = 0;
     bool ages = false;
+    bool shares = false;  // Its payer's fair share is added.
 };
 
-Standing standing_of(const Job& job, PartitionIndex partition, const Inventory& inventory);
+/// All but those of age, and the priority itself.
+PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory);
+
+Standing standing_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory);
 
 /// What a job gains for each second that it waits, until `max_age`.
 double ageing_rate(const PriorityPolicy& policy);
 
-/// The number that users are shown, for a job that has been eligible for `age`.
-std::uint32_t priority_of(const Standing& standing, Duration age, const PriorityPolicy& policy);
+inline double fair_share_bonus(const Payer& payer, const PriorityPolicy& policy) {
+    return policy.fair_share_weight * payer.fair_share;
+}
+
+/// The number that users are shown, for a job that has been ageing for `age`.
+std::uint32_t priority_of(const Standing& standing, const Payer& payer, Duration age, const PriorityPolicy& policy);
 
 }  // namespace berth

@@ -14,10 +14,10 @@ bool is_ageing(const Queue::Waiting& waiting, const Option& option) { return opt
 
 }  // namespace
 
-void Queue::add(JobId job, Time eligible, const std::vector<Option>& options) {
-    const bool is_aged = eligible + policy_.max_age <= now_;
+void Queue::add(JobId job, Time accruing, const std::vector<Option>& options) {
+    const bool is_aged = accruing + policy_.max_age <= now_;
     const auto [place, is_new] =
-        jobs_.try_emplace(job, eligible, std::pmr::vector<Option>{options.begin(), options.end(), &pool_}, is_aged);
+        jobs_.try_emplace(job, accruing, std::pmr::vector<Option>{options.begin(), options.end(), &pool_}, is_aged);
     BERTH_ASSERT(is_new);
     file(job, place->second, true);
 }
@@ -33,32 +33,73 @@ const Queue::Waiting* Queue::find(JobId job) const {
     return place == jobs_.end() ? nullptr : &place->second;
 }
 
+Queue::Group& Queue::open_group(const Option& option, bool ages) {
+    const Shape* const shape = option.shape.get();
+    Bucket& bucket = buckets_[shape].try_emplace({option.limit, ages}, shape, option.limit, ages).first->second;
+    const bool shares = option.standing.shares;
+    const auto [place, is_new] = bucket.groups.try_emplace({option.payer, shares}, &bucket, option.payer, shares);
+    if (is_new && shares) {
+        Share& share = shares_.try_emplace(option.payer, fair_share_bonus(*option.payer, policy_)).first->second;
+        share.groups.insert(&place->second);
+        place->second.bonus = share.bonus;
+    }
+    return place->second;
+}
+
+void Queue::close_group(Group& group) {
+    if (group.block) {
+        const auto parked = parked_.find(group.block->rule->holdings);
+        parked->second.erase(&group);
+        if (parked->second.empty()) parked_.erase(parked);
+    }
+    if (group.shares) {
+        const auto share = shares_.find(group.payer);
+        share->second.groups.erase(&group);
+        if (share->second.groups.empty()) shares_.erase(share);
+    }
+    Bucket& bucket = *group.bucket;
+    bucket.groups.erase({group.payer, group.shares});
+    if (!bucket.groups.empty()) return;
+    const auto of_shape = buckets_.find(bucket.shape);
+    of_shape->second.erase({bucket.limit, bucket.ages});
+    if (of_shape->second.empty()) buckets_.erase(of_shape);
+}
+
+void Queue::list(const Group& group, bool is_listed) {
+    if (group.block || group.members.empty()) return;
+    Rank head = *group.members.begin();
+    head.score += group.bonus;
+    const auto update = [&](Line& line) {
+        if (is_listed)
+            line.emplace(head, &group);
+        else
+            line.erase(head);
+    };
+    Bucket& bucket = *group.bucket;
+    update(bucket.line);
+    if (bucket.shape->is_preference) return;
+    update(lines_[std::to_underlying(bucket.shape->partition)][bucket.ages ? 1 : 0]);
+    if (group.payer->preempts_by != PreemptBy::Nothing) update(preemptors_[bucket.ages ? 1 : 0]);
+}
+
 void Queue::file(JobId job, const Waiting& waiting, bool is_added) {
     for (std::size_t place = 0; place < waiting.options.size(); ++place) {
-        const Option& option = waiting.options[place];
-        const Shape& shape = *option.shape;
-        const std::pair key{option.limit, is_ageing(waiting, option)};
-        auto& of_shape = groups_[&shape];
-        Group& group = of_shape.try_emplace(key, &shape, key.first, key.second).first->second;
-        Line& line = lines_[std::to_underlying(shape.partition)][group.ages ? 1 : 0];
-
+        Group& group = open_group(waiting.options[place], is_ageing(waiting, waiting.options[place]));
         const Rank rank = stored_rank(job, waiting, place);
-        const bool moves_head = !shape.is_preference && (group.members.empty() || !(*group.members.begin() < rank));
-        if (moves_head && !group.members.empty()) line.erase(*group.members.begin());
+        const bool moves_head = group.members.empty() || !(*group.members.begin() < rank);
+        if (moves_head) list(group, false);
         if (is_added)
             group.members.insert(group.members.end(), rank);
         else
             group.members.erase(rank);
-        if (moves_head && !group.members.empty()) line.emplace(*group.members.begin(), &group);
-
-        if (group.members.empty()) of_shape.erase(key);
-        if (of_shape.empty()) groups_.erase(&shape);
+        if (moves_head) list(group, true);
+        if (group.members.empty()) close_group(group);
     }
     if (!is_ageing(waiting, waiting.options.front())) return;
     if (is_added)
-        ageing_.emplace_hint(ageing_.end(), waiting.eligible, job);
+        ageing_.emplace_hint(ageing_.end(), waiting.accruing, job);
     else
-        ageing_.erase({waiting.eligible, job});
+        ageing_.erase({waiting.accruing, job});
 }
 
 bool Queue::age(Time now) {
@@ -74,32 +115,84 @@ bool Queue::age(Time now) {
     return has_moved && ageing_rate(policy_) > 0 && ageing_.size() < jobs_.size();
 }
 
+bool Queue::reweigh() {
+    bool has_changed = false;
+    for (auto& [payer, share] : shares_) {
+        const double bonus = fair_share_bonus(*payer, policy_);
+        if (std::exchange(share.bonus, bonus) == bonus) continue;
+        has_changed = true;
+        for (Group* const group : share.groups) {
+            list(*group, false);
+            group->bonus = bonus;
+            list(*group, true);
+        }
+    }
+    return has_changed;
+}
+
+void Queue::park(const Entry& entry, const Breach& breach) {
+    const Waiting& waiting = jobs_.at(entry.rank.job);
+    const Option& option = waiting.options[entry.rank.option];
+    Group& group = open_group(option, is_ageing(waiting, option));
+    list(group, false);
+    group.block = breach;
+    parked_[breach.rule->holdings].insert(&group);
+}
+
+std::vector<Queue::Entry> Queue::unpark(const Holdings* holdings) {
+    std::vector<Entry> freed;
+    const auto is_let_through = [&](Group* group) {
+        const Entry head = entry_of(*group, *group->members.begin());
+        if (breach_of(*group->block->rule, head.ask(), now_)) return false;
+        group->block.reset();
+        list(*group, true);
+        freed.push_back(head);
+        return true;
+    };
+    auto [parked, end] =
+        holdings == nullptr ? std::pair{parked_.begin(), parked_.end()} : parked_.equal_range(holdings);
+    while (parked != end) {
+        std::erase_if(parked->second, is_let_through);
+        parked = parked->second.empty() ? parked_.erase(parked) : std::next(parked);
+    }
+    return freed;
+}
+
+std::optional<Breach> Queue::block_of(JobId job, std::size_t option) const {
+    return parked_.empty() ? std::nullopt : group_of(job, option).block;
+}
+
+const Queue::Group& Queue::group_of(JobId job, std::size_t option) const {
+    const Waiting& waiting = jobs_.at(job);
+    const Option& own = waiting.options[option];
+    const Bucket& bucket = buckets_.at(own.shape.get()).at({own.limit, is_ageing(waiting, own)});
+    return bucket.groups.at({own.payer, own.standing.shares});
+}
+
 Rank Queue::stored_rank(JobId job, const Waiting& waiting, std::size_t option) const {
     const Standing& standing = waiting.options[option].standing;
-    const Duration age = waiting.is_aged ? policy_.max_age : -waiting.eligible.time_since_epoch();
+    const Duration age = waiting.is_aged ? policy_.max_age : -waiting.accruing.time_since_epoch();
     const double score = standing.score + (standing.ages ? ageing_rate(policy_) * in_seconds(age) : 0);
     return {score, job, standing.tier, static_cast<std::uint16_t>(option)};
 }
 
-// Those that have stopped ageing fall back, so that the ranks of all the others hold for ever.
-Rank Queue::comparable(Rank stored, bool ages) const {
-    if (!ages) stored.score -= ageing_rate(policy_) * in_seconds(now_.time_since_epoch());
-    return stored;
-}
-
 Rank Queue::rank(JobId job, std::size_t option) const {
-    const Waiting& waiting = jobs_.at(job);
-    return comparable(stored_rank(job, waiting, option), is_ageing(waiting, waiting.options[option]));
+    return entry_of(group_of(job, option), stored_rank(job, jobs_.at(job), option)).rank;
 }
 
-Queue::Entry Queue::entry_of(const Group& group, const Rank& stored) const {
-    return {comparable(stored, group.ages), group.shape, group.limit};
+Queue::Entry Queue::entry_of(const Group& group, Rank stored) const {
+    stored.score += group.bonus;
+    // Those that have stopped ageing fall back, so that the ranks of all the others hold for ever.
+    if (!group.bucket->ages) stored.score -= ageing_rate(policy_) * in_seconds(now_.time_since_epoch());
+    return {stored, group.bucket->shape, group.payer, group.bucket->limit};
 }
 
 std::optional<Queue::Entry> Queue::first(const Shape& shape, Duration too_long) const {
     std::optional<Entry> best;
-    for (const auto& [key, group] : groups_.at(&shape)) {
-        if (group.limit >= too_long) break;
+    for (const auto& [key, bucket] : buckets_.at(&shape)) {
+        if (bucket.limit >= too_long) break;
+        if (bucket.line.empty()) continue;
+        const Group& group = *bucket.line.begin()->second;
         const Entry entry = entry_of(group, *group.members.begin());
         if (!best || entry.rank < best->rank) best = entry;
     }
@@ -108,16 +201,16 @@ std::optional<Queue::Entry> Queue::first(const Shape& shape, Duration too_long) 
 
 std::vector<Duration> Queue::limits(const Shape& shape, Duration too_long) const {
     std::vector<Duration> limits;
-    for (const auto& [key, group] : groups_.at(&shape)) {
-        if (group.limit >= too_long) break;
-        if (limits.empty() || limits.back() != group.limit) limits.push_back(group.limit);
+    for (const auto& [key, bucket] : buckets_.at(&shape)) {
+        if (bucket.limit >= too_long) break;
+        if (limits.empty() || limits.back() != bucket.limit) limits.push_back(bucket.limit);
     }
     return limits;
 }
 
 // A merge of all groups, each of which joins the heap only when the one before it in its line has
 // been reached. So a walk costs by the entries that it visits.
-void Queue::walk(const std::function<Next(const Entry&)>& visit) const {
+void Queue::merge(std::span<const Lines> lines, const std::function<Next(const Entry&)>& visit) const {
     struct Cursor {
         Entry entry;
         const Line* line;
@@ -129,10 +222,11 @@ void Queue::walk(const std::function<Next(const Entry&)>& visit) const {
     std::priority_queue<Cursor> cursors;
     const auto open = [&](const Line& line, Line::const_iterator group) {
         if (group == line.end()) return;
-        cursors.emplace(entry_of(*group->second, group->first), &line, group, group->second->members.begin());
+        const auto head = group->second->members.begin();
+        cursors.emplace(entry_of(*group->second, *head), &line, group, head);
     };
-    for (const auto& lines : lines_) {
-        for (const Line& line : lines) open(line, line.begin());
+    for (const Lines& both : lines) {
+        for (const Line& line : both) open(line, line.begin());
     }
 
     std::vector<bool> is_closed(lines_.size());

@@ -21,11 +21,6 @@ struct GresNeed {
     bool is_pooled = false;  // These are the GPUs of `Shape::pooled_gpus`.
 };
 
-struct LicenceNeed {
-    std::size_t licence = 0;  // A place in `Site::licences`.
-    std::int64_t count = 0;
-};
-
 /// Why a node could never take part in a job. A node is counted under the first that applies.
 enum class Misfit : std::uint8_t { Excluded, Features, Geometry, Cpus, Memory, Disk, Gres };
 inline constexpr std::size_t misfit_kinds = 7;
@@ -68,7 +63,11 @@ struct Shape {
     bool overcommit = false;
     bool even = false;  // Deal tasks round the nodes, instead of filling each in turn.
     bool least_loaded = false;
-    bool is_preference = false;  // From --prefer: worth taking now, but not worth waiting for.
+    bool is_preference = false;  // As from --prefer: worth taking now, but not worth waiting for.
+
+    const Fence* fence = nullptr;    // Its reservation.
+    std::uint32_t max_switches = 0;  // Zero for any number.
+    Quantities least;                // What a limit counts of it, wherever it is placed.
 
     NodeSet eligible;
     std::vector<NodeIndex> required;

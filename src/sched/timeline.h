@@ -18,7 +18,7 @@ class Timeline {
 public:
     explicit Timeline(const Amount& capacity) : steps_{{always, capacity}} {}
 
-    /// What the running jobs leave, whatever is reserved.
+    /// What the running jobs leave, whatever is promised.
     const Amount& unused() const { return steps_.front().free; }
 
     /// What stays free for all of `when`.

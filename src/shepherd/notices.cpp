@@ -12,6 +12,7 @@ std::string_view cause_of(JobState why) {
         case JobState::Timeout: return " DUE TO TIME LIMIT";
         case JobState::Requeued: return " DUE TO JOB REQUEUE";
         case JobState::NodeFail: return " DUE TO NODE FAILURE";
+        case JobState::Preempted: return " DUE TO PREEMPTION";
         default: return "";
     }
 }

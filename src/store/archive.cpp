@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "api/convert.h"
+#include "base/text.h"
 #include "proto/job.pb.h"
 #include "store/schema.h"
 
@@ -148,6 +149,9 @@ Result<> read_record(const Row& row, Value& value) {
 Result<> read_records(Database& database, Snapshot& snapshot) {
     AccountTree& tree = snapshot.accounts;
     return database.each("SELECT kind, name, record FROM records ORDER BY rowid", {}, [&](const Row& row) -> Result<> {
+        const auto meter = [&](LimitOwner owner) -> Meter& {
+            return snapshot.meters[{owner, parse_number<std::uint32_t>(row.bytes(1)).value_or(0)}];
+        };
         switch (row.number<RecordKind>(0)) {
             case RecordKind::NodeCondition:
                 return read_record<proto::NodeCondition>(row, snapshot.nodes[std::string{row.bytes(1)}]);
@@ -155,6 +159,11 @@ Result<> read_records(Database& database, Snapshot& snapshot) {
             case RecordKind::User: return read_record<proto::User>(row, tree.users.emplace_back());
             case RecordKind::Association: return read_record<proto::Association>(row, tree.associations.emplace_back());
             case RecordKind::Qos: return read_record<proto::Qos>(row, tree.qos.emplace_back());
+            case RecordKind::AssociationMeter: return read_record<proto::Meter>(row, meter(LimitOwner::Association));
+            case RecordKind::QosMeter: return read_record<proto::Meter>(row, meter(LimitOwner::Qos));
+            case RecordKind::Serials: return read_record<proto::Serials>(row, snapshot.serials);
+            case RecordKind::Reservation:
+                return read_record<proto::Reservation>(row, snapshot.reservations.emplace_back());
         }
         return fail("the store is damaged: a record is of no known kind");
     });
@@ -193,7 +202,29 @@ Result<Snapshot> Archive::snapshot(Time now) {
                                  return {};
                              }));
     BERTH_TRY(read_records(database_, snapshot));
+    for (Capacity& capacity : BERTH_TRY(capacities({Time::max(), Time::max()})))
+        snapshot.capacity = std::move(capacity);
     return snapshot;
+}
+
+Result<std::vector<Capacity>> Archive::capacities(Interval period) {
+    std::vector<Capacity> found;
+    BERTH_TRY(database_.each(R"(SELECT record FROM capacities WHERE since < ?2
+                                AND since >= coalesce((SELECT max(since) FROM capacities WHERE since <= ?1), ?1)
+                                ORDER BY since)",
+                             {period.from, period.until}, [&](const Row& row) -> Result<> {
+                                 proto::Capacity record;
+                                 BERTH_TRY(row.parse(0, record));
+                                 found.push_back(decoded<Capacity>(record));
+                                 return {};
+                             }));
+    return found;
+}
+
+Result<std::optional<UsageReport>> Archive::sum_page(UsageSum& sum, Bookmark& bookmark) {
+    for (const Job& job : BERTH_TRY(next_page(sum.query(), bookmark))) sum.add(job);
+    if (!bookmark.is_at_end()) return std::nullopt;
+    return sum.report(BERTH_TRY(capacities(sum.period())));
 }
 
 Result<Past> Archive::recall(const JobRef& ref, std::size_t keep) {

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "api/history_query.h"
-#include "model/records.h"
+#include "api/usage_sum.h"
 #include "store/database.h"
 
 namespace berth {
@@ -38,7 +37,12 @@ public:
     /// Reads a bounded number of rows, so a page may be empty though more follow.
     Result<std::vector<Job>> next_page(const HistoryQuery& query, Bookmark& bookmark);
 
+    /// Adds a page of jobs to the sum. After the last it gives the report.
+    Result<std::optional<UsageReport>> sum_page(UsageSum& sum, Bookmark& bookmark);
+
 private:
+    Result<std::vector<Capacity>> capacities(Interval period);
+
     explicit Archive(Database database) : database_{std::move(database)} {}
 
     Database database_;

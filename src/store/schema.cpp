@@ -84,6 +84,12 @@ CREATE TABLE invitations (
     is_used   INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- What the cluster had, from each moment at which that changed.
+CREATE TABLE capacities (
+    since  INTEGER PRIMARY KEY,
+    record BLOB NOT NULL
+) STRICT;
+
 -- The small things, which are read only at the start.
 CREATE TABLE records (
     kind   INTEGER NOT NULL,

@@ -25,6 +25,16 @@ inline constexpr std::int64_t range_of_tasks = std::int64_t{1} << 32;
 inline constexpr Time unfinished = Time::max();
 
 /// What a row of `records` holds.
-enum class RecordKind : std::uint8_t { NodeCondition = 1, Account = 2, User = 3, Association = 4, Qos = 5 };
+enum class RecordKind : std::uint8_t {
+    NodeCondition = 1,
+    Account = 2,
+    User = 3,
+    Association = 4,  // By id, as are the next three.
+    Qos = 5,
+    AssociationMeter = 6,
+    QosMeter = 7,
+    Serials = 8,
+    Reservation = 9,
+};
 
 }  // namespace berth

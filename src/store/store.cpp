@@ -100,14 +100,46 @@ Result<> put_record(Database& database, RecordKind kind, const std::string& name
                         {kind, name, serialized<Message>(value)});
 }
 
-Result<> put_accounts(Database& database, const AccountTree& tree) {
-    using enum RecordKind;
-    for (const auto& each : tree.accounts) BERTH_TRY(put_record<proto::Account>(database, Account, each.name, each));
-    for (const auto& each : tree.users) BERTH_TRY(put_record<proto::User>(database, User, each.name, each));
-    for (const auto& each : tree.associations)
-        BERTH_TRY(put_record<proto::Association>(database, Association, fmt::to_string(each.id), each));
-    for (const auto& each : tree.qos) BERTH_TRY(put_record<proto::Qos>(database, Qos, fmt::to_string(each.id), each));
+Result<> drop_record(Database& database, RecordKind kind, const std::string& name) {
+    return database.run("DELETE FROM records WHERE kind = ? AND name = ?", {kind, name});
+}
+
+template <class Message, class Value>
+Result<> put_or_drop(Database& database, RecordKind kind, const std::string& name, const std::optional<Value>& value) {
+    return value ? put_record<Message>(database, kind, name, *value) : drop_record(database, kind, name);
+}
+
+template <class Message, class Value, class Name>
+Result<> replace_records(Database& database, RecordKind kind, const AccountChange& change,
+                         std::vector<Value> AccountTree::* list, Name Value::* name) {
+    for (const Value& each : change.before.*list) BERTH_TRY(drop_record(database, kind, fmt::to_string(each.*name)));
+    for (const Value& each : change.after.*list)
+        BERTH_TRY(put_record<Message>(database, kind, fmt::to_string(each.*name), each));
     return {};
+}
+
+Result<> put_accounts(Database& database, const AccountChange& change) {
+    using Kind = RecordKind;
+    using Tree = AccountTree;
+    BERTH_TRY(replace_records<proto::Account>(database, Kind::Account, change, &Tree::accounts, &Account::name));
+    BERTH_TRY(replace_records<proto::User>(database, Kind::User, change, &Tree::users, &User::name));
+    BERTH_TRY(replace_records<proto::Qos>(database, Kind::Qos, change, &Tree::qos, &Qos::id));
+    return replace_records<proto::Association>(database, Kind::Association, change, &Tree::associations,
+                                               &Association::id);
+}
+
+Result<> put_policy(Database& database, const Changes& changes) {
+    for (const AccountChange& change : changes.accounts) BERTH_TRY(put_accounts(database, change));
+    if (changes.serials) BERTH_TRY(put_record<proto::Serials>(database, RecordKind::Serials, "", *changes.serials));
+    for (const auto& [id, meter] : changes.meters) {
+        const RecordKind kind = id.first == LimitOwner::Qos ? RecordKind::QosMeter : RecordKind::AssociationMeter;
+        BERTH_TRY(put_or_drop<proto::Meter>(database, kind, fmt::to_string(id.second), meter));
+    }
+    for (const auto& [name, reservation] : changes.reservations)
+        BERTH_TRY(put_or_drop<proto::Reservation>(database, RecordKind::Reservation, name, reservation));
+    if (!changes.capacity) return {};
+    return database.run("REPLACE INTO capacities VALUES (?, ?)",
+                        {changes.capacity->since, serialized<proto::Capacity>(*changes.capacity)});
 }
 
 }  // namespace
@@ -129,8 +161,7 @@ Result<> Store::commit(Time now, const Changes& changes) {
         for (const auto& [node, condition] : changes.nodes) {
             BERTH_TRY(put_record<proto::NodeCondition>(database_, RecordKind::NodeCondition, node, condition));
         }
-        for (const AccountTree& tree : changes.accounts) BERTH_TRY(put_accounts(database_, tree));
-        return {};
+        return put_policy(database_, changes);
     });
 }
 

@@ -1,0 +1,62 @@
+#include "core/headcount.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "core/diagnosis.h"
+
+namespace berth {
+
+void count_submitted(Layout& layout, const JobSpec& spec, std::int64_t tasks) {
+    if (!layout.payers.has_limits()) return;
+    std::set<Holdings*> all;
+    for (const std::string_view name : split(spec.request.partitions, ',')) {
+        const auto partition = layout.site.find_partition(name);
+        if (partition) std::ranges::copy(layout.payer(spec, *partition).holdings, std::inserter(all, all.end()));
+    }
+    for (Holdings* const holdings : all) holdings->submitted += tasks;
+}
+
+Verdict<> check_room_to_submit(Layout& layout, const JobSpec& spec, std::int64_t tasks) {
+    if (!layout.payers.has_limits()) return {};
+    for (const Route& route : routes_of(layout, spec)) {
+        if (const auto breach = breach_of_count(route.payer, Measure::Submitted, tasks))
+            return std::unexpected{diagnose(layout, spec, route.partition, *breach)};
+    }
+    return {};
+}
+
+void begin_accrual(State& state, Job& job) {
+    Layout& layout = *state.layout;
+    const auto partition = layout.payers.has_limits() ? first_partition(layout.site, job.request()) : std::nullopt;
+    const Payer& payer = partition ? layout.payer(*job.spec, *partition) : layout.no_terms;
+    if (const auto breach = breach_of_count(payer, Measure::Accruing, 1)) {
+        layout.accruals[job.id] = {&payer, breach->rule};
+        breach->rule->holdings->not_accruing.insert(job.id);
+        return job.accruing.reset();
+    }
+    job.accruing = std::min(job.accruing.value_or(state.now), state.now);
+    if (std::ranges::none_of(payer.holdings, &Holdings::limits_accrual)) return;
+    layout.accruals[job.id] = {&payer};
+    for (Holdings* const holdings : payer.holdings) ++holdings->accruing;
+}
+
+void end_accrual(State& state, JobId job) {
+    const auto accrual = state.layout->accruals.extract(job);
+    if (!accrual) return;
+    const auto call_next = [&](const Holdings& holdings) {
+        if (!holdings.not_accruing.empty()) state.to_review.push_back(*holdings.not_accruing.begin());
+    };
+    if (const Rule* const rule = accrual.mapped().waits_on) {
+        rule->holdings->not_accruing.erase(job);
+        // It may have been called, and turn out not to take the room.
+        if (rule->holdings->accruing < rule->limit.value) call_next(*rule->holdings);
+        return;
+    }
+    for (Holdings* const holdings : accrual.mapped().payer->holdings) {
+        --holdings->accruing;
+        call_next(*holdings);
+    }
+}
+
+}  // namespace berth
