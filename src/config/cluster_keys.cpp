@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "config/job_keys.h"
-#include "syntax/duration.h"
 
 namespace berth::config {
 namespace {
@@ -62,39 +61,6 @@ Outcome read_select_parameters(Text text, Draft& draft) {
     return judgement;
 }
 
-Outcome read_enforcement(Text text, Draft& draft) {
-    Judgement judgement;
-    for (const std::string& item : split_list(to_lower(text))) {
-        BERTH_TRY(choice(item, "associations|limits|qos|safe|wckeys|all|nojobs|nosteps|none|0|1|2"));
-        if (item == "none" || item == "0") continue;
-        if (item.starts_with("no")) {
-            judgement = worse(judgement, {Support::Unsupported, fmt::format("{}: every job is recorded", item)});
-            continue;
-        }
-        draft.site.enforce_associations = true;
-        if (item == "wckeys" || item == "all") {
-            judgement = {Support::Guard, "a job's wckey is not checked"};
-        } else if (item == "limits" || item == "safe" || item == "2") {
-            // No guard: sacctmgr refuses to set a limit, so none can be believed to hold.
-            judgement =
-                worse(judgement, {Support::Unsupported, "associations are enforced, but they cannot have limits"});
-        }
-    }
-    return judgement;
-}
-
-Outcome read_tracked_resources(Text text, Draft& draft) {
-    Judgement judgement;
-    for (const std::string& item : split_list(text)) {
-        if (starts_with_ignoring_case(item, "gres/")) {
-            draft.site.tracked_gres.push_back(item.substr(5));
-        } else if (find_word("cpu|mem|energy|node|billing|fs/disk|vmem|pages", item).empty()) {
-            judgement = {Support::Unsupported, fmt::format("{} is not recorded", item)};
-        }
-    }
-    return judgement;
-}
-
 Outcome read_partition_limits(Text text, Draft& draft) {
     using enum EnforcePartitionLimits;
     if (const auto on = boolean(text)) {
@@ -111,6 +77,9 @@ Outcome read_scheduler_parameters(Text text, Draft& draft) {
         const Text name = Text{item}.substr(0, item.find('='));
         if (equals_ignoring_case(name, "kill_invalid_depend")) {
             draft.site.cancel_invalid_dependents = true;
+            if (judgement.support == Support::NotNeeded) judgement = {};
+        } else if (equals_ignoring_case(name, "max_switch_wait")) {
+            draft.site.max_switch_wait = Duration{BERTH_TRY(number(Text{item}.substr(item.find('=') + 1)))};
             if (judgement.support == Support::NotNeeded) judgement = {};
         } else if (!find_word("max_array_tasks|max_script_size|disable_job_shrink", name).empty()) {
             judgement = {Support::Guard, fmt::format("{} is not enforced", name)};
@@ -138,8 +107,6 @@ Outcome read_min_job_age(Text text, Draft& draft) {
     return {};
 }
 
-Result<bool> is_second_choice(Text text, Text choices) { return BERTH_TRY(choice(text, choices)) == 1; }
-
 constexpr auto honoured_keys = std::to_array<Key<Draft>>({
     {"ClusterName", read_name},
     {"SelectType", read_select_type},
@@ -148,8 +115,6 @@ constexpr auto honoured_keys = std::to_array<Key<Draft>>({
      [](Text v, Draft& d) { return set(d.site.gres_types, Result<std::vector<std::string>>{split_list(v)}); }},
     {"Licenses", [](Text v, Draft& d) { return set(d.site.licences, parse_licences(v)); }},
 
-    {"AccountingStorageEnforce", read_enforcement},
-    {"AccountingStorageTRES", read_tracked_resources},
     {"EnforcePartLimits", read_partition_limits},
     {"DisableRootJobs", [](Text v, Draft& d) { return set(d.first_partition.disable_root_jobs, boolean(v)); }},
     {"MaxArraySize", [](Text v, Draft& d) { return set(d.site.max_array_size, number(v, 0, IndexSet::limit)); }},
@@ -160,16 +125,6 @@ constexpr auto honoured_keys = std::to_array<Key<Draft>>({
      [](Text v, Draft& d) { return set(d.site.backfill, is_second_choice(v, "sched/builtin|sched/backfill")); }},
     {"SchedulerParameters", read_scheduler_parameters},
     {"DependencyParameters", read_dependency_parameters},
-    {"PriorityType",
-     [](Text v, Draft& d) {
-         return set(d.site.priority.multifactor, is_second_choice(v, "priority/basic|priority/multifactor"));
-     }},
-    {"PriorityWeightAge", [](Text v, Draft& d) { return set(d.site.priority.age_weight, number(v)); }},
-    {"PriorityWeightJobSize", [](Text v, Draft& d) { return set(d.site.priority.size_weight, number(v)); }},
-    {"PriorityWeightPartition", [](Text v, Draft& d) { return set(d.site.priority.partition_weight, number(v)); }},
-    {"PriorityMaxAge", [](Text v, Draft& d) { return set(d.site.priority.max_age, parse_time_limit(v)); }},
-    {"PriorityFavorSmall", [](Text v, Draft& d) { return set(d.site.priority.favour_small, boolean(v)); }},
-    {"PreemptMode", [](Text v, Draft& d) { return read_preempt_mode(v, d.first_partition.preempt_mode); }},
 
     {"JobFileAppend", [](Text v, Draft& d) { return set(d.site.append_output_by_default, boolean(v)); }},
     {"JobRequeue", [](Text v, Draft& d) { return set(d.site.requeue_by_default, boolean(v)); }},
@@ -183,6 +138,7 @@ constexpr auto honoured_keys = std::to_array<Key<Draft>>({
 Result<ClusterDraft> read_cluster(std::span<const Pair> pairs, Report& report) {
     std::vector<Key<Draft>> table{honoured_keys.begin(), honoured_keys.end()};
     table.insert(table.end(), job_default_keys<Draft>.begin(), job_default_keys<Draft>.end());
+    table.insert(table.end(), policy_keys().begin(), policy_keys().end());
     table.insert(table.end(), host_keys().begin(), host_keys().end());
     table.insert(table.end(), other_cluster_keys().begin(), other_cluster_keys().end());
     Draft draft;

@@ -1,5 +1,7 @@
 #include "config/job_keys.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 
 namespace berth::config {
@@ -21,14 +23,25 @@ Outcome read_job_defaults(Text text, JobDefaults& defaults) {
     return {};
 }
 
-Outcome read_preempt_mode(Text text, std::string& mode) {
-    for (const std::string& item : split_list(text)) {
+Outcome read_preempt_mode(Text text, PreemptMode clusters, PreemptMode& mode) {
+    mode = PreemptMode::Off;
+    Judgement judgement;
+    for (const std::string& item : split_list(to_upper(text))) {
         BERTH_TRY(choice(item, "OFF|CANCEL|REQUEUE|SUSPEND|GANG|WITHIN|PRIORITY|CLUSTER|CHECKPOINT|ON"));
+        if (item == "CANCEL" || item == "REQUEUE") {
+            if (mode != PreemptMode::Off) return fail(fmt::format("\"{}\" is more than one mode", text));
+            mode = item == "CANCEL" ? PreemptMode::Cancel : PreemptMode::Requeue;
+        } else if (item == "CLUSTER") {
+            mode = clusters;
+        } else if (item == "GANG") {
+            judgement = worse(judgement, {Support::Unsupported, "there is no gang scheduling"});
+        } else if (item == "WITHIN" || item == "PRIORITY") {
+            judgement = worse(judgement, {Support::Unsupported, fmt::format("{} has no effect", item)});
+        } else if (item != "OFF") {
+            judgement = {Support::Unsupported, fmt::format("{} preempts nothing; CANCEL and REQUEUE do", item)};
+        }
     }
-    mode = text.empty() ? "OFF" : to_upper(text);
-    if (mode == "OFF") return {};
-    return Judgement{Support::Unsupported,
-                     mode.contains("GANG") ? "there is no gang scheduling" : "no job is preempted"};
+    return judgement;
 }
 
 Result<Duration> minutes_or_unlimited(Text text) {

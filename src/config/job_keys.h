@@ -13,7 +13,8 @@ namespace berth::config {
 Outcome set_memory(std::optional<Mebibytes>& wanted, std::optional<Mebibytes>& other, Text text);
 
 Outcome read_job_defaults(Text text, JobDefaults& defaults);
-Outcome read_preempt_mode(Text text, std::string& mode);
+/// "CLUSTER" stands for `clusters`.
+Outcome read_preempt_mode(Text text, PreemptMode clusters, PreemptMode& mode);
 Result<Duration> minutes_or_unlimited(Text text);
 
 /// For any target that has a `job_defaults()`. As in Slurm, a size per node beats one per CPU beside it.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -15,6 +16,7 @@
 #include "config/nodes.h"
 #include "config/partitions.h"
 #include "config/settings.h"
+#include "config/topology.h"
 #include "config/values.h"
 #include "syntax/duration.h"
 
@@ -64,6 +66,41 @@ Sections sort_lines(std::vector<Line> lines, Report& report) {
     return sections;
 }
 
+/// A file that is missing has no lines. One that is there must be readable.
+Result<std::vector<Line>> read_optional(const std::string& path) {
+    if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+    return read_lines(path);
+}
+
+/// Where a key is that the configuration has.
+std::string place_of(const Report& report, Text key) {
+    return std::ranges::find(report.findings, key, &Finding::key)->place;
+}
+
+Result<> read_network(const std::string& path, Site& site, Report& report) {
+    const std::vector<Line> lines = BERTH_TRY(read_optional(path));
+    if (lines.empty()) {
+        report.remarks.push_back(fmt::format("{}: there is no topology.conf, so all nodes count as on one switch",
+                                             place_of(report, "TopologyPlugin")));
+    }
+    return read_topology(lines, site, report);
+}
+
+void remark_on_weights(const Site& site, Report& report) {
+    const std::vector<std::string> tracked = site.tracked_tres();
+    std::set<std::string> named;
+    const auto check = [&](const Quantities& weights, Text key) {
+        for (const Quantity& weight : weights) {
+            if (std::ranges::count(tracked, weight.name) > 0 || !named.insert(weight.name).second) continue;
+            report.remarks.push_back(
+                fmt::format("{}: {}: {} counts for nothing, because AccountingStorageTRES lacks it",
+                            place_of(report, key), key, weight.name));
+        }
+    };
+    check(site.priority.tres_weights, "PriorityWeightTRES");
+    for (const Partition& partition : site.partitions) check(partition.billing_weights, "TRESBillingWeights");
+}
+
 Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Line> cgroup_lines,
                                     std::string_view path) {
     Report report;
@@ -75,6 +112,8 @@ Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Lin
     for (const Line& line : sections.down_nodes) BERTH_TRY(read_down_nodes(line, names, site, report));
     site.partitions = BERTH_TRY(read_partitions(sections.partitions, cluster.first_partition, names, report));
     site.rules.containment = BERTH_TRY(read_containment(cgroup_lines, cluster.heeds_cgroup_conf, report));
+    if (cluster.has_topology && !path.empty()) BERTH_TRY(read_network(folder_of(path) + "topology.conf", site, report));
+    remark_on_weights(site, report);
     site.settings = list_settings(site, sections.cluster, path);
     return CheckedSite{std::move(site), std::move(report)};
 }
@@ -113,14 +152,9 @@ constexpr auto berth_keys = std::to_array<Key<CheckedSite>>({
     {"ReservationDepth", [](Text v, CheckedSite& c) { return set(c.site.reservation_depth, number(v, 1, 10'000)); }},
     {"RequiredPaths", require_paths},
     {"CertificateLifetime", read_certificate_lifetime},
+    {"DefaultAccount", [](Text v, CheckedSite& c) { return set(c.site.default_account, verbatim(to_lower(v))); }},
     {"Waive", waive},
 });
-
-/// A file that is missing has no lines. One that is there must be readable.
-Result<std::vector<Line>> read_optional(const std::string& path) {
-    if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {};
-    return read_lines(path);
-}
 
 Result<RunnableSite> make_runnable(CheckedSite checked) {
     BERTH_TRY(check_guards(checked.report));

@@ -1,4 +1,4 @@
-/// Reading a site's slurm.conf, with the gres.conf, cgroup.conf and berth.conf beside it.
+/// Reading a site's slurm.conf, with the gres.conf, cgroup.conf, topology.conf and berth.conf beside it.
 #pragma once
 
 #include <string>

@@ -13,14 +13,10 @@ constexpr Text scripts =
     "of the site's programs, only the prologs, epilogs and health check of nodes and tasks are run";
 constexpr Text one_timeout = "PrologEpilogTimeout limits both";
 constexpr Text broadcast = "sbcast copies the one file that it is given";
-constexpr Text fair_share = "priority comes from age, size, partition and nice alone";
+constexpr Text site_factor = "no plugin adds to a job's priority";
 constexpr Text power = "nodes are never powered down or rebooted";
 constexpr Text measuring = "a job's use of energy, disks and the network is not measured";
 constexpr Text plugins = "Slurm's plugins are not loaded";
-constexpr Text preemption = "no job is preempted";
-constexpr Text reservations = "there are no advance reservations";
-constexpr Text mail = "no mail is sent";
-constexpr Text topology = "placement does not know the network";
 constexpr Text frequency = "clock frequencies are left as they are";
 constexpr Text completion = "ended jobs are recorded for sacct alone";
 
@@ -97,7 +93,6 @@ constexpr auto keys = std::to_array<KeyInfo>({
     // Without these, someone could do what the site meant to forbid.
     guard("JobSubmitPlugins", "jobs are neither checked nor changed by plugins"),
     guard("CliFilterPlugins", "jobs are neither checked nor changed by plugins"),
-    guard("PrivateData", "every user can see every job, node and account", "none"),
     guard("MCSPlugin", "jobs of different groups may share a node", "mcs/none"),
     guard("JobContainerType", "jobs get no private namespaces", "job_container/none"),
     guard("NamespaceType", "jobs get no private namespaces", "namespace/none"),
@@ -130,28 +125,13 @@ constexpr auto keys = std::to_array<KeyInfo>({
     unsupported("UnkillableStepProgram", scripts),
     unsupported("SlurmctldPrimaryOnProg", scripts),
     unsupported("SlurmctldPrimaryOffProg", scripts),
-    unsupported("FairShareDampeningFactor", fair_share, "1"),
-    unsupported("PriorityCalcPeriod", fair_share),
-    unsupported("PriorityDecayHalfLife", fair_share),
-    unsupported("PriorityFlags", fair_share),
-    unsupported("PriorityParameters", fair_share),
-    unsupported("PriorityUsageResetPeriod", fair_share, "NONE"),
-    unsupported("PriorityWeightAssoc", fair_share, "0"),
-    unsupported("PriorityWeightFairshare", fair_share, "0"),
-    unsupported("PriorityWeightQOS", fair_share, "0"),
-    unsupported("PriorityWeightTRES", fair_share),
-    unsupported("PrioritySiteFactorPlugin", fair_share, "site_factor/none"),
-    unsupported("PrioritySiteFactorParameters", fair_share),
-    unsupported("PreemptType", preemption, "preempt/none"),
-    unsupported("PreemptExemptTime", preemption, "0|00:00:00"),
-    unsupported("PreemptParameters", preemption),
-    unsupported("ResvOverRun", reservations, "0"),
-    unsupported("ResvProlog", reservations),
-    unsupported("ResvEpilog", reservations),
-    unsupported("MailProg", mail, "/bin/true|/usr/bin/true"),
-    unsupported("MailDomain", mail),
-    unsupported("TopologyPlugin", topology, "topology/none|topology/default|topology/flat"),
-    unsupported("TopologyParam", topology),
+    unsupported("PriorityParameters", plugins),
+    unsupported("PrioritySiteFactorPlugin", site_factor, "site_factor/none"),
+    unsupported("PrioritySiteFactorParameters", site_factor),
+    unsupported("PreemptParameters", "preemption has no settings but PreemptType, PreemptMode and PreemptExemptTime"),
+    unsupported("ResvProlog", scripts),
+    unsupported("ResvEpilog", scripts),
+    unsupported("TopologyParam", "a job of several nodes always spans as few switches as it can", "TopoOptional"),
     unsupported("RebootProgram", power),
     unsupported("ResumeFailProgram", power),
     unsupported("ResumeProgram", power),

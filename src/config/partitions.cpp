@@ -17,6 +17,7 @@ constexpr std::uint32_t highest_priority = 65533;
 
 struct Draft : Partition {
     const NodeNames* names = nullptr;
+    PreemptMode cluster_mode = PreemptMode::Off;
 
     JobDefaults& job_defaults() { return defaults; }
 };
@@ -52,7 +53,17 @@ Outcome read_default_time(Text text, Draft& draft) {
 
 Outcome read_grace_time(Text text, Draft& draft) {
     draft.grace_time = Duration{BERTH_TRY(number(text))};
-    return draft.grace_time == 0s ? Judgement{} : Judgement{Support::Unsupported, "no job is preempted"};
+    return {};
+}
+
+Outcome read_qos(Text text, Draft& draft) {
+    draft.qos = equals_ignoring_case(text, "N/A") ? "" : to_lower(text);
+    return {};
+}
+
+Outcome read_billing(Text text, Draft& draft) {
+    draft.billing = text;
+    return set(draft.billing_weights, parse_weights(text));
 }
 
 /// The older key, which sets both kinds.
@@ -93,21 +104,21 @@ constexpr auto own_keys = std::to_array<Key<Draft>>({
     {"Priority", read_priority},
     {"PriorityTier", [](Text v, Draft& d) { return set(d.priority_tier, number(v, 0, highest_priority)); }},
     {"PriorityJobFactor", [](Text v, Draft& d) { return set(d.priority_factor, number(v, 0, highest_priority)); }},
-    {"PreemptMode", [](Text v, Draft& d) { return read_preempt_mode(v, d.preempt_mode); }},
+    {"PreemptMode", [](Text v, Draft& d) { return read_preempt_mode(v, d.cluster_mode, d.preempt_mode); }},
     {"GraceTime", read_grace_time},
+    {"QOS", read_qos},
+    {"TRESBillingWeights", read_billing},
+    {"ReqResv", [](Text v, Draft& d) { return set(d.requires_reservation, boolean(v)); }},
 
     guard("AllocNodes", "jobs may be submitted from any host", "ALL"),
     guard("ExclusiveUser", "jobs of different users may share a node", "NO|0"),
     guard("ExclusiveTopo", "jobs may share a switch", "NO|0"),
     guard("MaxCPUsPerNode", "the partition's jobs may use all of a node's CPUs", "UNLIMITED|INFINITE"),
     guard("MaxCPUsPerSocket", "the partition's jobs may use all of a socket's CPUs", "UNLIMITED|INFINITE"),
-    guard("QOS", "the limits of a partition's QOS are not enforced", "N/A"),
-    guard("ReqResv", "jobs run without a reservation", "NO|0"),
     unsupported("Alternate", "a closed partition's jobs are refused, not moved"),
     unsupported("CpuBind", "TaskPlugin and srun --cpu-bind decide", "none"),
     unsupported("SelectTypeParameters", "the cluster's own SelectTypeParameters apply", "NONE"),
-    unsupported("TRESBillingWeights", "a job is billed by its CPUs"),
-    unsupported("Topology", "placement does not know the network"),
+    unsupported("Topology", "all partitions share the tree of topology.conf"),
     unsupported("PowerDownOnIdle", power, "NO|0"),
     unsupported("ResumeTimeout", power),
     unsupported("SuspendTime", power, "-1|INFINITE"),
@@ -141,7 +152,7 @@ Result<std::vector<Partition>> read_partitions(std::span<const Line> lines, cons
     table.insert(table.end(), job_default_keys<Draft>.begin(), job_default_keys<Draft>.end());
 
     std::vector<Partition> partitions;
-    Draft defaults{first, &names};
+    Draft defaults{first, &names, first.preempt_mode};
     for (const Line& line : lines) {
         Draft draft = defaults;
         BERTH_TRY(read_pairs(line, table, "partition", draft, report));

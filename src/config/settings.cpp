@@ -25,11 +25,6 @@ public:
     /// A key as the file has it, or its default.
     void copy(Text key, Text fallback = none, Text unit = "") { add(key, given(key, fallback).append(unit)); }
 
-    void copy_duration(Text key, Text fallback) {
-        const auto duration = parse_duration(given(key, fallback));
-        add(key, duration ? format_duration_padded(*duration) : given(key, fallback));
-    }
-
     std::string given(Text key, Text fallback) const {
         Text value = fallback;
         for (const Pair& pair : pairs_) {
@@ -48,19 +43,16 @@ private:
 std::string listed(std::span<const std::string> items) { return items.empty() ? std::string{none} : join(items, ","); }
 Text yes_or_no(bool value) { return value ? "Yes" : "No"; }
 
-/// With what each word implies, in Slurm's order.
-std::string enforcement(const std::string& given) {
-    const auto has = [text = to_lower(given)](Text word) { return text.contains(word); };
-    const bool all = has("all");
-    std::vector<std::string> words;
-    if (all || has("associations") || has("limits") || has("qos") || has("safe") || has("wckeys"))
-        words.emplace_back("associations");
-    if (all || has("limits") || has("safe")) words.emplace_back("limits");
-    for (const Text word : {"qos", "safe"}) {
-        if (all || has(word)) words.emplace_back(word);
+/// The names of those that are set, or else `nothing`.
+std::string words_of(std::initializer_list<std::pair<bool, Text>> words, Text nothing) {
+    std::vector<std::string> set;
+    for (const auto& [is_set, word] : words) {
+        if (is_set) set.emplace_back(word);
     }
-    return words.empty() ? "none" : join(words, ",");
+    return set.empty() ? std::string{nothing} : join(set, ",");
 }
+
+std::string minutes(Duration time) { return time == unlimited ? "UNLIMITED" : fmt::format("{} min", time / 1min); }
 
 void add_memory(Listing& list, Text prefix, std::optional<Mebibytes> per_cpu, std::optional<Mebibytes> per_node) {
     const std::optional<Mebibytes> size = per_cpu ? per_cpu : per_node;
@@ -84,9 +76,12 @@ std::string select_parameters(const Site& site) {
 }
 
 void add_accounting(Listing& list, const Site& site) {
-    list.add("AccountingStorageEnforce", enforcement(list.given("AccountingStorageEnforce", "")));
+    const auto [associations, limits, qos, safe] = site.enforces;
+    list.add("AccountingStorageEnforce",
+             words_of({{associations, "associations"}, {limits, "limits"}, {qos, "qos"}, {safe, "safe"}}, "none"));
     std::string tracked = "cpu,mem,energy,node,billing,fs/disk,vmem,pages";
     for (const std::string& gres : site.tracked_gres) tracked += ",gres/" + gres;
+    for (const std::string& licence : site.tracked_licences) tracked += ",license/" + licence;
     list.add("AccountingStorageTRES", tracked);
     // Tools read this as "sacct works", which it always does.
     list.add("AccountingStorageType", "accounting_storage/slurmdbd");
@@ -99,6 +94,7 @@ void add_jobs(Listing& list, const Site& site) {
     list.add("DisableRootJobs", yes_or_no(boolean(list.given("DisableRootJobs", "no")).value_or(false)));
     list.add("EnforcePartLimits", std::array{"NO", "ANY", "ALL"}.at(std::to_underlying(site.enforce_partition_limits)));
     list.copy("Epilog");
+    if (site.priority.multifactor) list.add("FairShareDampeningFactor", site.priority.dampening);
     list.add("FirstJobId", site.first_job_id);
     list.add("GresTypes", listed(site.gres_types));
     list.add("HealthCheckInterval", site.rules.health_interval.count(), " sec");
@@ -114,6 +110,8 @@ void add_jobs(Listing& list, const Site& site) {
     list.copy("KillOnBadExit", "0");
     list.add("KillWait", site.kill_wait.count(), " sec");
     list.copy("Licenses");
+    list.copy("MailDomain");
+    list.add("MailProg", site.mail_program.empty() ? none : site.mail_program);
     list.add("MaxArraySize", site.max_array_size);
     list.add("MaxJobCount", site.max_job_count);
     add_memory(list, "Max", site.defaults.max_memory_per_cpu, site.defaults.max_memory_per_node);
@@ -122,35 +120,60 @@ void add_jobs(Listing& list, const Site& site) {
     list.copy("MessageTimeout", "10", " sec");
     list.add("MinJobAge", site.min_job_age == unlimited ? 0 : site.min_job_age.count(), " sec");
     list.add("MpiDefault", site.step_defaults.mpi.empty() ? "none" : site.step_defaults.mpi);
-    list.add("OverTimeLimit",
-             site.over_time_limit == unlimited ? "UNLIMITED" : fmt::format("{} min", site.over_time_limit / 1min));
+    list.add("OverTimeLimit", minutes(site.over_time_limit));
 }
 
-void add_priority(Listing& list, const PriorityPolicy& priority) {
-    list.add("PreemptMode", to_upper(list.given("PreemptMode", "OFF")));
+std::string priority_flags(const PriorityPolicy& priority) {
+    return words_of({{priority.accrues_always, "ACCRUE_ALWAYS"},
+                     {priority.size_is_relative_to_time, "SMALL_RELATIVE_TO_TIME"},
+                     {priority.classic_fair_share, "NO_FAIR_TREE"},
+                     {priority.bills_largest, "MAX_TRES"},
+                     {priority.raw_association_factor, "NO_NORMAL_ASSOC"},
+                     {priority.raw_partition_factor, "NO_NORMAL_PART"},
+                     {priority.raw_qos_factor, "NO_NORMAL_QOS"},
+                     {priority.raw_tres_factors, "NO_NORMAL_TRES"}},
+                    "");
+}
+
+std::string private_data(const Privacy& privacy) {
+    return words_of({{privacy.accounts, "accounts"},
+                     {privacy.jobs, "jobs"},
+                     {privacy.nodes, "nodes"},
+                     {privacy.partitions, "partitions"},
+                     {privacy.reservations, "reservations"},
+                     {privacy.usage, "usage"},
+                     {privacy.users, "users"}},
+                    "none");
+}
+
+void add_priority(Listing& list, const Site& site) {
+    const PriorityPolicy& priority = site.priority;
+    list.add("PreemptMode", to_string(site.preemption.mode));
     list.copy("PreemptType", "preempt/none");
+    list.add("PreemptExemptTime", format_duration_padded(site.preemption.exempt_time));
     if (!priority.multifactor) return list.add("PriorityType", "priority/basic");
-    list.copy_duration("PriorityDecayHalfLife", "7-0");
-    list.copy_duration("PriorityCalcPeriod", "5");
+    list.add("PriorityDecayHalfLife", format_duration_padded(site.decay.half_life));
+    list.add("PriorityCalcPeriod", format_duration_padded(priority.period));
     list.add("PriorityFavorSmall", yes_or_no(priority.favour_small));
-    list.copy("PriorityFlags", "");
+    list.add("PriorityFlags", priority_flags(priority));
     list.add("PriorityMaxAge", format_duration_padded(priority.max_age));
-    list.copy("PriorityUsageResetPeriod", "NONE");
+    list.add("PriorityUsageResetPeriod", to_upper(list.given("PriorityUsageResetPeriod", "NONE")));
     list.add("PriorityType", "priority/multifactor");
     list.add("PriorityWeightAge", priority.age_weight);
-    list.copy("PriorityWeightAssoc", "0");
-    list.copy("PriorityWeightFairShare", "0");
+    list.add("PriorityWeightAssoc", priority.association_weight);
+    list.add("PriorityWeightFairShare", priority.fair_share_weight);
     list.add("PriorityWeightJobSize", priority.size_weight);
     list.add("PriorityWeightPartition", priority.partition_weight);
-    list.copy("PriorityWeightQOS", "0");
+    list.add("PriorityWeightQOS", priority.qos_weight);
     list.copy("PriorityWeightTRES");
 }
 
 void add_system(Listing& list, const Site& site, Text path) {
-    list.add("PrivateData", "none");
+    list.add("PrivateData", private_data(site.privacy));
     list.copy("ProctrackType", "proctrack/linuxproc");
     list.copy("Prolog");
     list.add("PropagateResourceLimits", "ALL");
+    list.add("ResvOverRun", minutes(site.reservation_overrun));
     list.copy("ReturnToService", "0");
     list.copy("SchedulerParameters");
     list.add("SchedulerType", site.backfill ? "sched/backfill" : "sched/builtin");
@@ -176,7 +199,7 @@ std::vector<Setting> list_settings(const Site& site, std::span<const Pair> pairs
     Listing list{pairs};
     add_accounting(list, site);
     add_jobs(list, site);
-    add_priority(list, site.priority);
+    add_priority(list, site);
     add_system(list, site, path);
     return list.take();
 }

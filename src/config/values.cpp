@@ -49,6 +49,8 @@ Result<std::size_t> choice(Text text, Text choices) {
     return fail(fmt::format("\"{}\" is not one of {}", text, join(split_list(listed), ", ")));
 }
 
+Result<bool> is_second_choice(Text text, Text choices) { return BERTH_TRY(choice(text, choices)) == 1; }
+
 Result<std::vector<std::string>> allow_list(Text text) {
     return split_list(equals_ignoring_case(text, "ALL") ? "" : text);
 }

@@ -28,6 +28,7 @@ Result<std::optional<Mebibytes>> memory_if_any(Text text);
 
 /// The place of `text` among "A|B|C", in any letter case.
 Result<std::size_t> choice(Text text, Text choices);
+Result<bool> is_second_choice(Text text, Text choices);
 
 /// A comma-separated list, which is empty for "ALL".
 Result<std::vector<std::string>> allow_list(Text text);

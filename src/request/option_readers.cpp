@@ -377,10 +377,14 @@ Parsed<> gres_flags(const OptionUse& use, JobOptions&) {
     return {};
 }
 
-Parsed<> switches(const OptionUse& use, JobOptions&) {
+Parsed<> switches(const OptionUse& use, JobOptions& options) {
+    JobRequest& request = options.submission.request;
     const std::size_t at = use.text.find('@');
-    BERTH_TRY(parse_count(use, use.text.substr(0, at)));
-    if (at != std::string::npos) BERTH_TRY(specified(use, parse_duration(use.text.substr(at + 1))));
+    const std::string count = use.text.substr(0, at);
+    request.max_switches.reset();
+    if (count != "0") request.max_switches = BERTH_TRY(parse_count(use, count));
+    if (at != std::string::npos)
+        request.switch_wait = BERTH_TRY(specified(use, parse_duration(use.text.substr(at + 1))));
     return {};
 }
 

@@ -180,10 +180,6 @@ Parsed<> settle_options(JobOptions& options) {
 
     const Submission& submission = options.submission;
     if (!submission.dependency.empty()) options.variables["SLURM_JOB_DEPENDENCY"] = submission.dependency;
-    if (!submission.request.mail_types.empty() || !submission.request.mail_user.empty()) {
-        options.advice.emplace_back(
-            "the mail options are recorded, but no mail is sent; `berth wait JOB` returns when a job ends");
-    }
     return {};
 }
 
