@@ -9,7 +9,9 @@
 
 #include <fmt/core.h>
 
+#include "base/fd.h"
 #include "base/text.h"
+#include "config/account_file.h"
 #include "config/cgroups.h"
 #include "config/cluster_keys.h"
 #include "config/devices.h"
@@ -118,11 +120,17 @@ Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Lin
     return CheckedSite{std::move(site), std::move(report)};
 }
 
-Outcome waive(Text text, CheckedSite& checked) {
+/// What berth.conf sets.
+struct OwnDraft : CheckedSite {
+    std::string folder;
+    Directory accounts = Directory::foundation();
+};
+
+Outcome waive(Text text, OwnDraft& draft) {
     Judgement judgement;
     for (const std::string& name : split_list(text)) {
         bool is_used = false;
-        for (Finding& finding : checked.report.findings) {
+        for (Finding& finding : draft.report.findings) {
             if (finding.judgement.support != Support::Guard || !equals_ignoring_case(finding.key, name)) continue;
             finding.waived = is_used = true;
         }
@@ -131,8 +139,8 @@ Outcome waive(Text text, CheckedSite& checked) {
     return judgement;
 }
 
-Outcome require_paths(Text text, CheckedSite& checked) {
-    std::vector<std::string>& paths = checked.site.rules.required_paths;
+Outcome require_paths(Text text, OwnDraft& draft) {
+    std::vector<std::string>& paths = draft.site.rules.required_paths;
     for (const std::string& path : split_list(text)) {
         if (std::ranges::count(paths, path) == 0) paths.push_back(BERTH_TRY(absolute_path(path)));
         if (paths.size() > max_required_paths) return fail(fmt::format("there may be {} at most", max_required_paths));
@@ -140,21 +148,48 @@ Outcome require_paths(Text text, CheckedSite& checked) {
     return {};
 }
 
-Outcome read_certificate_lifetime(Text text, CheckedSite& checked) {
+Outcome read_certificate_lifetime(Text text, OwnDraft& draft) {
     const Duration lifetime = BERTH_TRY(parse_duration(text));
     if (lifetime < 10s || lifetime > std::chrono::days{3650})
         return fail(fmt::format("\"{}\" is not a time from 10 seconds (0:10) to 3650 days (3650-0)", text));
-    checked.certificate_lifetime = lifetime;
+    draft.certificate_lifetime = lifetime;
     return {};
 }
 
-constexpr auto berth_keys = std::to_array<Key<CheckedSite>>({
-    {"ReservationDepth", [](Text v, CheckedSite& c) { return set(c.site.reservation_depth, number(v, 1, 10'000)); }},
+Outcome read_accounts(Text text, OwnDraft& draft) {
+    const std::string path = (text.starts_with('/') ? "" : draft.folder).append(text);
+    const std::string dump = BERTH_TRY(read_file(path, max_dump_bytes));
+    const std::vector<std::string> tres = draft.site.tracked_tres();
+    for (std::string& warning : BERTH_TRY(load_dump({.text = dump, .name = path, .tres = tres}, draft.accounts)))
+        draft.report.remarks.push_back(std::move(warning));
+    BERTH_TRY(draft.accounts.check());
+    draft.site.first_accounts = draft.accounts.to_tree();
+    return {};
+}
+
+constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
+    {"ReservationDepth", [](Text v, OwnDraft& d) { return set(d.site.reservation_depth, number(v, 1, 10'000)); }},
     {"RequiredPaths", require_paths},
     {"CertificateLifetime", read_certificate_lifetime},
-    {"DefaultAccount", [](Text v, CheckedSite& c) { return set(c.site.default_account, verbatim(to_lower(v))); }},
+    {"Accounts", read_accounts},
+    {"DefaultAccount", [](Text v, OwnDraft& d) { return set(d.site.default_account, verbatim(to_lower(v))); }},
     {"Waive", waive},
 });
+
+Result<CheckedSite> read_berth_conf(const std::string& folder, CheckedSite checked) {
+    OwnDraft draft{std::move(checked), folder};
+    for (const Line& line : BERTH_TRY(read_optional(folder + "berth.conf"))) {
+        // A pair at a time, so that waivers and paths add up.
+        for (const Pair& pair : line) BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
+    }
+    const Site& site = draft.site;
+    if (!site.default_account.empty() && !site.first_accounts.empty() &&
+        !draft.accounts.accounts.contains(site.default_account)) {
+        draft.report.remarks.push_back(fmt::format("{}: DefaultAccount: the file of Accounts lacks {}",
+                                                   place_of(draft.report, "DefaultAccount"), site.default_account));
+    }
+    return draft;
+}
 
 Result<RunnableSite> make_runnable(CheckedSite checked) {
     BERTH_TRY(check_guards(checked.report));
@@ -178,13 +213,7 @@ Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
 
     lines = BERTH_TRY(read_optional(folder + "gres.conf"));
     BERTH_TRY(read_devices(lines, checked.site, checked.report));
-    lines = BERTH_TRY(read_optional(folder + "berth.conf"));
-    for (const Line& line : lines) {
-        // A pair at a time, so that waivers and paths add up.
-        for (const Pair& pair : line)
-            BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", checked, checked.report));
-    }
-    return checked;
+    return read_berth_conf(folder, std::move(checked));
 }
 
 Result<> check_guards(const Report& report) {

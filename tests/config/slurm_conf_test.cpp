@@ -184,7 +184,7 @@ TEST(Cluster, TakesItsPolicies) {
     EXPECT_THAT(site.tracked_gres, ElementsAre("gpu", "gpu:V100"));
     EXPECT_EQ(site.priority.max_age, 8h);
     EXPECT_EQ(site.over_time_limit, 5min);
-    EXPECT_TRUE(site.enforce_associations && site.priority.multifactor && site.cancel_invalid_dependents);
+    EXPECT_TRUE(site.enforces.associations && site.priority.multifactor && site.cancel_invalid_dependents);
     EXPECT_FALSE(site.backfill || site.requeue_by_default);
 }
 
