@@ -5,7 +5,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 # Each is a link to `berth`.
-set(BERTH_SLURM_COMMANDS sacct sacctmgr salloc sbatch sbcast scancel scontrol seff sinfo squeue srun sstat)
+set(BERTH_SLURM_COMMANDS sacct sacctmgr salloc sbatch sbcast scancel scontrol seff sinfo sprio squeue sreport srun sshare sstat)
 
 add_subdirectory(proto)
 add_subdirectory(src)

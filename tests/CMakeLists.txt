@@ -33,7 +33,7 @@ set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 
 # The transcripts of what the commands must print.
-foreach(folder cases/core cases/steps cases/more beyond contained)
+foreach(folder cases/core cases/steps cases/policy cases/more beyond contained)
   add_test(NAME conformance/${folder} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run-or-skip ${folder}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
   set_tests_properties(conformance/${folder} PROPERTIES ENVIRONMENT BERTH_BIN=${PROJECT_BINARY_DIR}/bin SKIP_RETURN_CODE 77)

@@ -18,8 +18,11 @@ int run_scancel(Arguments arguments);
 int run_scontrol(Arguments arguments);
 int run_seff(Arguments arguments);
 int run_sinfo(Arguments arguments);
+int run_sprio(Arguments arguments);
 int run_squeue(Arguments arguments);
+int run_sreport(Arguments arguments);
 int run_srun(Arguments arguments);
+int run_sshare(Arguments arguments);
 int run_sstat(Arguments arguments);
 
 int run_berth(Arguments arguments);

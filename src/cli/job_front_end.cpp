@@ -66,7 +66,8 @@ int JobFrontEnd::report(const Refusal& refusal, const JobOptions& options) const
     if (refusal.denial == Denial::NotSupported && !options.clusters.empty())
         return report(Error{fmt::format("No cluster '{}' known by database.", options.clusters[0]), refusal.hint});
     if (options.test_only) {
-        if (refusal.denial == Denial::InvalidPartition) console.error(refusal.preamble);
+        if (refusal.denial == Denial::InvalidPartition || refusal.denial == Denial::BreaksPolicy)
+            console.error(refusal.preamble);
         return console.fail_bare({fmt::format("allocation failure: {}", to_string(refusal.denial)), refusal.hint});
     }
     console.error(refusal.preamble);

@@ -27,8 +27,11 @@ constexpr auto commands = std::to_array<Command>({
     {"scontrol", run_scontrol},
     {"seff", run_seff},
     {"sinfo", run_sinfo},
+    {"sprio", run_sprio},
     {"squeue", run_squeue},
+    {"sreport", run_sreport},
     {"srun", run_srun},
+    {"sshare", run_sshare},
     {"sstat", run_sstat},
 });
 

@@ -41,7 +41,8 @@ std::optional<KnownUser> find_user(const std::string& name_or_number) {
     const auto uid = parse_number<uid_t>(fields[2]);
     const auto gid = parse_number<gid_t>(fields[3]);
     if (!uid || !gid) return std::nullopt;
-    return KnownUser{std::string{fields[0]}, *uid, *gid};
+    const std::string_view about = fields.size() > 4 ? fields[4] : "";
+    return KnownUser{std::string{fields[0]}, *uid, *gid, std::string{about.substr(0, about.find(','))}};
 }
 
 std::optional<gid_t> find_group(const std::string& name_or_number) {

@@ -16,6 +16,7 @@ struct KnownUser {
     std::string name;
     uid_t uid = 0;
     gid_t gid = 0;
+    std::string full_name;
 };
 
 std::optional<KnownUser> find_user(const std::string& name_or_number);

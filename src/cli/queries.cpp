@@ -59,6 +59,7 @@ Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selectio
     query.set_with_shares(extras.shares);
     query.set_with_hidden(extras.hidden);
     query.set_with_steps(extras.steps);
+    query.set_with_priorities(extras.priorities);
     return client.list_jobs(query);
 }
 
@@ -89,8 +90,12 @@ Verdict<> recall_steps(Client& client, std::span<Job> jobs) {
 
 Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part) {
     proto::Request request;
-    request.mutable_describe_cluster()->set_with_nodes(part == ClusterPart::Nodes);
-    request.mutable_describe_cluster()->set_with_settings(part == ClusterPart::Settings);
+    using enum ClusterPart;
+    proto::DescribeCluster& query = *request.mutable_describe_cluster();
+    query.set_with_nodes(part == Nodes || part == PricedNodes || part == Switches);
+    query.set_with_settings(part == Settings || part == PricedNodes);
+    query.set_with_reservations(part == Reservations);
+    query.set_with_switches(part == Switches);
     const proto::Reply reply = BERTH_TRY(client.call(request));
     const proto::ClusterView& view = reply.cluster();
 
@@ -99,7 +104,11 @@ Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part) {
     for (const auto& node : view.nodes()) decode(node, cluster.nodes.emplace_back());
     for (const auto& partition : view.partitions()) decode(partition, cluster.partitions.emplace_back());
     for (const auto& setting : view.settings()) decode(setting, cluster.settings.emplace_back());
-    for (const auto& use : view.licences()) cluster.licences.push_back({use.name(), use.total(), use.used()});
+    for (const auto& each : view.reservations()) decode(each, cluster.reservations.emplace_back());
+    for (const auto& each : view.switches()) decode(each, cluster.switches.emplace_back());
+    for (const auto& use : view.licences())
+        cluster.licences.push_back({use.name(), use.total(), use.used(), use.reserved()});
+    decode(view.priority(), cluster.priority);
     const auto& hidden = view.partitions_hidden_from_caller();
     cluster.hidden_partitions.assign(hidden.begin(), hidden.end());
     cluster.tracked_gres.assign(view.tracked_gres().begin(), view.tracked_gres().end());
@@ -114,17 +123,19 @@ Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part) {
 Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs) {
     NodeNames names;
     if (std::ranges::find(jobs, Reason::ReqNodeNotAvail, &Job::reason) == jobs.end()) return names;
-    const ClusterStatus cluster = BERTH_TRY(describe_cluster(client, ClusterPart::Nodes));
-    for (const NodeStatus& status : cluster.nodes) {
+    const Verdict<ClusterStatus> cluster = describe_cluster(client, ClusterPart::Nodes);
+    if (!cluster && cluster.error().denial == Denial::AccessDenied) return names;  // PrivateData.
+    if (!cluster) return std::unexpected{cluster.error()};
+    for (const NodeStatus& status : cluster->nodes) {
         if (status.node.condition.down || status.node.condition.drain || !status.report) names.insert(status.node.name);
     }
     return names;
 }
 
-Verdict<AccountTree> list_accounts(Client& client) {
+Verdict<AccountListing> list_accounts(Client& client) {
     proto::Request request;
     request.mutable_list_accounts();
-    return decoded<AccountTree>(BERTH_TRY(client.call(request)).accounts());
+    return decoded<AccountListing>(BERTH_TRY(client.call(request)).accounts());
 }
 
 Verdict<std::string> read_script(Client& client, const JobRef& job) {

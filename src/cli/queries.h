@@ -21,6 +21,7 @@ struct ListingExtras {
     bool shares = false;
     bool hidden = false;
     bool steps = false;  // Those that are running.
+    bool priorities = false;
 };
 
 Verdict<std::vector<Job>> list_jobs(Client& client, const JobSelection& selection, ListingExtras extras);
@@ -31,14 +32,15 @@ Verdict<std::vector<Job>> recall_jobs(Client& client, std::vector<JobRef> jobs);
 /// Gives each job of a listing its steps that have ended too.
 Verdict<> recall_steps(Client& client, std::span<Job> jobs);
 
-enum class ClusterPart : std::uint8_t { Licences, Nodes, Settings };
+/// PricedNodes are the nodes and the settings, which say how they are billed.
+enum class ClusterPart : std::uint8_t { Licences, Nodes, Settings, Reservations, Switches, PricedNodes };
 
 Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part);
 
 /// The nodes that take no job, for `reason_text`. It asks only if one of the jobs waits for such a node.
 Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs);
 
-Verdict<AccountTree> list_accounts(Client& client);
+Verdict<AccountListing> list_accounts(Client& client);
 Verdict<std::string> read_script(Client& client, const JobRef& job);
 Verdict<proto::Pong> ping(Client& client);
 

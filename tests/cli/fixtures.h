@@ -32,10 +32,10 @@ std::string error_of(const Result<T>& result) {
 
 /// One of alice's, of one CPU and 1 GiB, submitted an hour before noon with these options of sbatch.
 inline Job waiting_job(std::uint32_t id, std::string_view options) {
-    JobSpec spec{
-        .request = parse_job_options(options, noon).value().request,
-        .owner = {.uid = Uid{5001}, .gid = Gid{5001}, .user = "alice", .group = "alice"},
-        .demand = {.least = {.nodes = 1, .cpus = 1, .memory = Mebibytes{1024}}, .memory_per_cpu = Mebibytes{1024}}};
+    JobSpec spec{.request = parse_job_options(options, noon).value().request,
+                 .owner = {.uid = Uid{5001}, .gid = Gid{5001}, .user = "alice", .group = "alice"},
+                 .demand = {.least = {.nodes = 1, .cpus = 1, .memory = Mebibytes{1024}, .billing = 1},
+                            .memory_per_cpu = Mebibytes{1024}}};
     spec.demand.tasks = spec.request.resources.tasks.value_or(1);
     const Duration limit = spec.request.time_limit.value_or(unlimited);
     return {.id = JobId{id},

@@ -38,8 +38,9 @@ NodeUse node_use(const NodeStatus& status) {
 }
 
 std::string node_state_with_flags(const NodeStatus& status, NodeUse use) {
-    return fmt::format("{}{}{}{}", to_string(use), status.completing ? "+COMPLETING" : "",
-                       status.node.condition.drain ? "+DRAIN" : "", status.report ? "" : "+NOT_RESPONDING");
+    return fmt::format("{}{}{}{}{}{}", to_string(use), status.completing ? "+COMPLETING" : "",
+                       status.node.condition.drain ? "+DRAIN" : "", status.maintenance ? "+MAINTENANCE" : "",
+                       status.reserved ? "+RESERVED" : "", status.report ? "" : "+NOT_RESPONDING");
 }
 
 const std::string& host_name(const Node& node) { return node.hostname.empty() ? node.name : node.hostname; }
@@ -72,21 +73,24 @@ std::string gres_in_use(const ClusterStatus& cluster, const NodeStatus& status) 
 
 std::string format_load(std::uint32_t percent) { return fmt::format("{}.{:02}", percent / 100, percent % 100); }
 
-void add_tracked(Tres& sum, const Gres& gres, std::span<const std::string> tracked) {
-    for (const std::string& name : tracked) {
-        const bool typed = equals_ignoring_case(name, gres.name + ":" + gres.type);
-        if (gres.count == 0 || (!typed && name != gres.name)) continue;
-        const Gres none{.name = gres.name, .type = typed ? gres.type : "", .count = 0};
-        const auto same = [&](const Gres& other) { return other.name == none.name && other.type == none.type; };
-        const auto found = std::ranges::find_if(sum.gres, same);
-        (found != sum.gres.end() ? *found : sum.gres.emplace_back(none)).count += gres.count;
-    }
+Tres tres_of(const ClusterStatus& cluster, const Partition& partition) {
+    Tres whole;
+    for (const NodeIndex index : partition.nodes) count_node(whole, cluster[index].node, cluster.tracked_gres);
+    whole.billing = Tariff{partition.billing_weights, cluster.priority.bills_largest}.price(whole);
+    return whole;
 }
 
-void add_node(Tres& sum, const Node& node, std::span<const std::string> tracked) {
-    sum.cpus += node.cpus;
-    sum.memory += node.memory;
-    for (const NodeGres& entry : node.gres) add_tracked(sum, entry.gres, tracked);
+Tres tres_of(const ClusterStatus& cluster, const Node& node, std::span<const std::string> partitions) {
+    Tres whole;
+    count_node(whole, node, cluster.tracked_gres);
+    double dearest = partitions.empty() ? node.cpus : 0;
+    for (const Partition& partition : cluster.partitions) {
+        if (std::ranges::count(partitions, partition.name) == 0) continue;
+        dearest = std::max(dearest, Tariff{partition.billing_weights, cluster.priority.bills_largest}.price(whole));
+    }
+    whole.billing = dearest;
+    whole.nodes = 0;
+    return whole;
 }
 
 }  // namespace berth::cli

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/job.h"
+#include "model/reservation.h"
 #include "model/site.h"
 
 namespace berth::cli {
@@ -19,6 +20,7 @@ struct LicenceUse {
     std::string name;
     std::int64_t total = 0;
     std::int64_t used = 0;
+    std::int64_t reserved = 0;
 };
 
 struct ClusterStatus {
@@ -30,6 +32,9 @@ struct ClusterStatus {
     std::vector<std::string> tracked_gres;
     std::vector<std::string> gres_names;  // Each that some node has.
     std::vector<Setting> settings;
+    PriorityPolicy priority;
+    std::vector<ReservationStatus> reservations;
+    std::vector<Switch> switches;
 
     const NodeStatus& operator[](NodeIndex index) const { return nodes.at(std::to_underlying(index)); }
     bool hides(const Partition& partition) const;
@@ -58,10 +63,10 @@ std::string gres_in_use(const ClusterStatus& cluster, const NodeStatus& status);
 /// "0.33".
 std::string format_load(std::uint32_t percent);
 
-/// Adds the units of `gres` to each of the tracked resources that counts them.
-void add_tracked(Tres& sum, const Gres& gres, std::span<const std::string> tracked);
+/// All that a partition has, billed at its own weights.
+Tres tres_of(const ClusterStatus& cluster, const Partition& partition);
 
-/// What all of a node comes to.
-void add_node(Tres& sum, const Node& node, std::span<const std::string> tracked);
+/// All that a node has, billed as the dearest of its partitions bills it.
+Tres tres_of(const ClusterStatus& cluster, const Node& node, std::span<const std::string> partitions);
 
 }  // namespace berth::cli

@@ -27,9 +27,7 @@ std::string format_exit(ExitStatus exit) { return fmt::format("{}:{}", exit.code
 
 std::optional<Time> eligible_time(const Job& job) { return job.eligible ? job.eligible : job.request().begin; }
 
-std::optional<Time> accrue_time(const Job& job, Time now) {
-    return job.eligible && *job.eligible <= now ? job.eligible : std::nullopt;
-}
+std::optional<Time> accrue_time(const Job& job, Time now) { return job.accruing <= now ? job.accruing : std::nullopt; }
 
 std::optional<Time> start_time(const Job& job, Time now) {
     if (job.run) return job.run->started;
@@ -41,7 +39,7 @@ std::optional<Time> start_time(const Job& job, Time now) {
 
 std::optional<Time> end_time(const Job& job, Time now) {
     if (job.ending) return job.ending->time;
-    if (job.time_limit >= unlimited) return std::nullopt;
+    if (job.time_limit >= unlimited && !(job.run && job.run->cutoff)) return std::nullopt;
     if (job.run) return job.limit_reached(now);
     return start_time(job, now).transform([&](Time start) { return start + job.time_limit; });
 }
@@ -128,10 +126,13 @@ std::string TaskListLimit::id(const Job& job) const {
 }
 
 std::uint32_t association_id(const AccountTree& tree, const Job& job) {
-    const auto found = std::ranges::find_if(tree.associations, [&](const Association& association) {
-        return association.user == job.owner().user && association.account == job.request().account;
-    });
-    return found == tree.associations.end() ? 0 : found->id;
+    std::uint32_t plain = 0;
+    for (const Association& association : tree.associations) {
+        if (association.user != job.owner().user || association.account != job.request().account) continue;
+        if (association.partition == job.partitions()) return association.id;
+        if (association.partition.empty()) plain = association.id;
+    }
+    return plain;
 }
 
 std::uint32_t qos_id(const AccountTree& tree, std::string_view name) {

@@ -38,6 +38,11 @@ std::optional<Time> accrue_time(const Job& job, Time now);
 std::optional<Time> start_time(const Job& job, Time now);
 std::optional<Time> end_time(const Job& job, Time now);
 
+/// When it was chosen to make way for another job.
+inline std::optional<Time> preempt_time(const Job& job) {
+    return job.run && job.run->preemption ? std::optional{job.run->preemption->time} : std::nullopt;
+}
+
 using NodeNames = std::set<std::string>;
 
 /// Its reason, which for ReqNodeNotAvail goes on to name the nodes that it asks for among `closed`.

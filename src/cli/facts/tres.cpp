@@ -22,9 +22,10 @@ Items tres_items(const Tres& tres, const SizeStyle& sizes, Billing billing) {
     add("cpu", tres.cpus);
     if (tres.memory.count() != 0) items.emplace_back("mem", sizes.format(tres.memory));
     add("node", tres.nodes);
-    if (billing == Billing::Shown) add("billing", tres.cpus);
+    if (billing == Billing::Shown) add("billing", static_cast<std::int64_t>(tres.billing));
     for (const Gres& gres : tres.gres)
         add(to_lower(fmt::format("gres/{}{}{}", gres.name, gres.type.empty() ? "" : ":", gres.type)), gres.count);
+    for (const Licence& licence : tres.licences) add(to_lower("license/" + licence.name), licence.count);
     return items;
 }
 
@@ -51,6 +52,12 @@ std::string SizeStyle::format(std::int64_t count, SizeUnit measured_in) const {
     }
     const std::string_view suffix = power == 0 ? "" : std::string_view{"KMGTP"}.substr(power - 1, 1);
     return fmt::format("{:.{}f}{}", amount, amount == std::floor(amount) ? 0 : 2, suffix);
+}
+
+std::vector<std::string_view> slurm_tres(std::span<const std::string> tracked) {
+    std::vector<std::string_view> names{built_in_tres.begin(), built_in_tres.end()};
+    std::ranges::copy_if(tracked, std::back_inserter(names), [](std::string_view name) { return name.contains('/'); });
+    return names;
 }
 
 std::string format_tres(const Tres& tres, Billing billing) { return join_items(tres_items(tres, {}, billing)); }

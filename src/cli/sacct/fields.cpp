@@ -97,6 +97,7 @@ Value held_nodes(R r) { return r.job.run ? nodes(r) : 0; }
 Value asked_cpus(R r) { return r.step ? cpus(r) : r.job.spec->demand.least.cpus; }
 Value asked_nodes(R r) { return r.step ? nodes(r) : r.job.spec->demand.least.nodes; }
 Value asked_memory(R r) { return r.context.sizes.format(r.job.spec->demand.least.memory); }
+Value reservation(R r) { return r.job.reservation(); }
 Value asked_tres(R r) { return format_tres_by_name(r.job.spec->demand.least, r.context.sizes); }
 Value cpu_time_raw(R r) { return r.elapsed().count() * cpus(r).number(); }
 Value node_list(R r) {
@@ -225,7 +226,7 @@ constexpr auto table = std::to_array<Field>({
     {"ReqMem", 10, of_job<asked_memory>},
     {"ReqNodes", 8, asked_nodes},
     {"ReqTRES", 10, of_job<asked_tres>},
-    {"Reservation", 20, of_job<requested<&JobRequest::reservation>>},
+    {"Reservation", 20, of_job<reservation>},
     {"ReservationId", 8, blank},
     {"Reserved", 10, of_job<waited>},
     {"ResvCPU", 10, of_job<waited_cpu>},

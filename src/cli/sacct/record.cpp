@@ -6,6 +6,7 @@ namespace berth::cli::sacct {
 
 JobState Record::state() const {
     if (step) return state_of(job, *step);
+    if (job.ending && job.ending->outcome == JobState::Preempted) return JobState::Preempted;
     return job.state == JobState::Completing && job.ending ? job.ending->outcome : job.state;
 }
 

@@ -64,7 +64,7 @@ Result<Context> make_context(Client& client, const Options& options, const Table
     if (options.clusters || needs(table, Need::Cluster))
         context.cluster = BERTH_TRY(or_fail(error_lead, ping(client))).cluster();
     if (!options.associations.empty() || !options.qos.empty() || needs(table, Need::Accounts))
-        context.accounts = BERTH_TRY(or_fail(error_lead, list_accounts(client)));
+        context.accounts = BERTH_TRY(or_fail(error_lead, list_accounts(client))).tree;
     BERTH_TRY(check_qos(options, context.accounts));
     return context;
 }

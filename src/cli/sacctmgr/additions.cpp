@@ -1,4 +1,4 @@
-#include "cli/sacctmgr/additions.h"
+/// `sacctmgr add`.
 
 #include <algorithm>
 #include <array>
@@ -7,162 +7,269 @@
 
 #include "base/text.h"
 #include "cli/sacctmgr/fields.h"
+#include "cli/sacctmgr/plan.h"
+#include "config/account_file.h"
 
 namespace berth::cli::sacctmgr {
 namespace {
 
 using Text = std::string_view;
+using Names = std::vector<std::string>;
 
-/// Slurm keeps the letter case only of text that reaches it in quotes.
-std::string as_stored(Text text) {
-    const bool is_quoted = text.size() >= 2 && (text[0] == '"' || text[0] == '\'') && text.back() == text[0];
-    return is_quoted ? std::string{text.substr(1, text.size() - 2)} : to_lower(text);
-}
+constexpr Text nothing_new = " Nothing new added.\n";
+constexpr Text ask_admin = "        Contact your admin to add this account.";
 
-template <auto member>
-void take(Additions& additions, Text value) {
-    additions.*member = as_stored(value);
-}
-
-template <auto member>
-void add(Additions& additions, Text list) {
-    std::ranges::move(split_list(as_stored(list)), std::back_inserter(additions.*member));
-}
-
-/// A user's name must stay the one that the system knows.
-void add_names(Additions& additions, Text list) {
-    if (additions.entity == Entity::Account) return add<&Additions::names>(additions, list);
-    std::ranges::move(split_list(list), std::back_inserter(additions.names));
-}
+struct Additions {
+    Settings settings;
+    Names names;
+    Names clusters;
+    Names accounts;
+    Names partitions;
+};
 
 struct Key {
     Text keyword;
     std::size_t least;
-    void (*read)(Additions&, Text);
+    Names Additions::* list;
+    std::optional<Entity> only_for;
 };
 
-constexpr auto account_keys = std::to_array<Key>({
-    {"Names", 1, add_names},
-    {"Accounts", 1, add_names},
-    {"Acct", 4, add_names},
-    {"Clusters", 1, add<&Additions::clusters>},
-    {"Description", 3, take<&Additions::description>},
-    {"Organization", 1, take<&Additions::organization>},
-    {"Parent", 4, take<&Additions::parent>},
+constexpr auto keys = std::to_array<Key>({
+    {"Names", 1, &Additions::names},
+    {"Accounts", 1, &Additions::names, Entity::Account},
+    {"Acct", 4, &Additions::names, Entity::Account},
+    {"Users", 1, &Additions::names, Entity::User},
+    {"Accounts", 1, &Additions::accounts, Entity::User},
+    {"Acct", 4, &Additions::accounts, Entity::User},
+    {"Partitions", 4, &Additions::partitions, Entity::User},
+    {"Clusters", 1, &Additions::clusters},
 });
 
-constexpr auto user_keys = std::to_array<Key>({
-    {"Names", 1, add_names},
-    {"Users", 1, add_names},
-    {"Accounts", 1, add<&Additions::accounts>},
-    {"Acct", 4, add<&Additions::accounts>},
-    {"Clusters", 1, add<&Additions::clusters>},
-    {"DefaultAccount", 8, take<&Additions::default_account>},
-});
-
-std::unexpected<Error> refuse_key(Text key, const std::string& word) {
-    if (find_field(key) == nullptr) return fail(" Unknown option: " + word);
-    return fail(fmt::format("sacctmgr: error: {} is not supported", key),
-                "an association has no limits, shares, partition or rights of its own, and its one QOS is normal");
-}
-
-template <class Item>
-bool has(const std::vector<Item>& items, const std::string& name) {
-    return std::ranges::find(items, name, &Item::name) != items.end();
-}
-
-std::string account_hint(const std::string& name, const AccountTree& tree) {
-    std::vector<std::string> known;
-    known.reserve(tree.accounts.size());
-    for (const Account& account : tree.accounts) known.push_back(account.name);
-    const std::string meant = suggest(name, known);
-    return meant.empty() ? fmt::format("`sacctmgr add account {}` makes it", name) : meant;
-}
-
-std::string describe_accounts(const Additions& additions, Text cluster, const AccountTree& added) {
-    const auto given_or = [](const std::string& text, Text absent) {
-        return text.empty() ? std::string{absent} : printable(text);
-    };
-    std::string text = " Adding Account(s)\n";
-    for (const Account& account : added.accounts) text += fmt::format("  {}\n", account.name);
-    text += fmt::format(" Settings\n  Description     = {}\n  Organization    = {}\n Associations\n",
-                        given_or(additions.description, "Account Name"),
-                        given_or(additions.organization, "Parent/Account Name"));
-    for (const Account& account : added.accounts)
-        text += fmt::format("  A = {:<10.10} C = {:<10.10}\n", account.name, cluster);
-    if (!additions.parent.empty()) text += fmt::format(" Settings\n  Parent        = {}\n", additions.parent);
-    return text;
-}
-
-std::string describe_users(const Additions& additions, const AccountTree& before, AccountTree added) {
-    std::string text;
-    for (const User& user : added.users) {
-        if (!has(before.users, user.name))
-            text += fmt::format("{}  {}\n", text.empty() ? " Adding User(s)\n" : "", user.name);
-    }
-    if (!text.empty() && !additions.default_account.empty())
-        text += fmt::format(" Settings =\n  Default Account = {}\n", additions.default_account);
-    std::ranges::sort(added.associations, {}, [&](const Association& association) {
-        return std::pair{std::ranges::find(additions.names, association.user),
-                         std::ranges::find(additions.accounts, association.account)};
-    });
-    if (!added.associations.empty()) text += " Associations =\n";
-    for (const Association& association : added.associations) {
-        text += fmt::format("  U = {:<9.9} A = {:<10.10} C = {:<10.10}\n", association.user, association.account,
-                            before.cluster);
-    }
-    return additions.accounts.empty() ? text : text + " Non Default Settings\n";
-}
-
-}  // namespace
-
-Result<Additions> read_additions(Entity entity, Words words) {
-    const bool are_users = entity == Entity::User;
-    Additions additions{.entity = entity};
+Result<Additions> read_additions(Entity entity, Words words, const Ledger& ledger) {
+    Additions additions{Settings{entity, ledger}};
     for (const std::string& word : words) {
-        const auto [name, value] = Assignment{word};
-        const Key* const key = are_users ? find_keyword(user_keys, name) : find_keyword(account_keys, name);
-        if (value && key == nullptr) return refuse_key(name, word);
-        if (value) {
-            key->read(additions, *value);
-        } else if (!equals_ignoring_case(word, "set")) {
-            add_names(additions, word);
+        if (equals_ignoring_case(word, "set") || equals_ignoring_case(word, "where")) continue;
+        const config::Edit edit = config::Edit::of_word(word.contains('=') ? word : "Names=" + word);
+        const auto* const key = std::ranges::find_if(keys, [&](const Key& each) {
+            return each.only_for.value_or(entity) == entity && abbreviates(edit.key, each.keyword, each.least);
+        });
+        if (key == keys.end() || edit.sign != 0) {
+            BERTH_TRY(additions.settings.add(word));
+            continue;
+        }
+        // A user's name must stay the one that the system knows.
+        const bool keeps_case = entity == Entity::User && key->list != &Additions::accounts;
+        for (std::string& item : split_list(keeps_case ? edit.value : to_lower(edit.value))) {
+            if (std::ranges::count(additions.*key->list, item) == 0) (additions.*key->list).push_back(std::move(item));
         }
     }
-    if (additions.names.empty()) return fail(fmt::format(" Need name of {} to add.", are_users ? "user" : "account"));
-    if (are_users && additions.accounts.empty() && additions.default_account.empty())
-        return fail(" Need name of account to add user to.", "add account=NAME");
+    for (const std::string& cluster : additions.clusters) BERTH_TRY(check_cluster(cluster, ledger));
     return additions;
 }
 
-Result<> check_names(const Additions& additions, const AccountTree& tree) {
-    for (const std::string& cluster : additions.clusters) {
-        if (equals_ignoring_case(cluster, tree.cluster)) continue;
-        return fail(
-            fmt::format(" This cluster '{}' doesn't exist.\n        Contact your admin to add it to accounting.",
-                        cluster),
-            "this cluster is " + tree.cluster);
+/// A line of what Slurm says that it sets, and the column that has the value.
+struct Echo {
+    Text label;
+    Text field;
+};
+
+// clang-format off
+constexpr auto association_echoes = std::to_array<Echo>({
+    {"Fairshare     ", "Share"}, {"GrpJobs       ", "GrpJobs"}, {"GrpJobsAccrue            ", "GrpJobsAccrue"},
+    {"GrpSubmitJobs ", "GrpSubmit"}, {"GrpTRES       ", "GrpTRES"}, {"GrpTRESMins   ", "GrpTRESMins"},
+    {"GrpTRESRunMins", "GrpTRESRunMins"}, {"GrpWall       ", "GrpWall"}, {"MaxJobs       ", "MaxJobs"},
+    {"MaxJobsPrioAcc", "MaxJobsAccrue"}, {"MaxSubmitJobs ", "MaxSubmit"}, {"MaxTRES       ", "MaxTRES"},
+    {"MaxTRESPerNode", "MaxTRESPerNode"}, {"MaxTRESMins   ", "MaxTRESMins"}, {"MaxWall       ", "MaxWall"},
+    {"Parent        ", "ParentName"}, {"Priority      ", "Priority"}, {"QOS           ", "QOS"},
+    {"DefQOS        ", "DefaultQOS"},
+});
+
+constexpr auto qos_echoes = std::to_array<Text>({
+    "Flags", "GraceTime", "GrpJobs", "GrpJobsAccrue", "GrpSubmitJobs", "GrpTRES", "GrpTRESMins", "GrpTRESRunMins",
+    "GrpWall", "MaxJobsAccruePerAccount", "MaxJobsAccruePerUser", "MaxJobsPerAccount", "MaxJobsPerUser",
+    "MaxSubmitJobsPerAccount", "MaxSubmitJobsPerUser", "MaxTRESPerAccount", "MaxTRESPerJob", "MaxTRESPerNode",
+    "MaxTRESPerUser", "MinTRESPerJob", "MaxTRESMins", "MaxWall", "Preempt", "PreemptMode", "PreemptExemptTime",
+    "Priority", "UsageFactor", "LimitFactor",
+});
+// clang-format on
+
+/// Empty if a record on which nothing is set has the same.
+std::string value_if_set(Text field, const Row& row, const Row& blank_row) {
+    const auto column = find_field(field)->value;
+    return column(row) == column(blank_row) ? "" : Notation{.pads_lengths = true}.text(column(row));
+}
+
+std::string echo_association(const Settings& settings, const Association* parent) {
+    const Association blank_association;
+    const auto sample = settings.sample<Association>();
+    std::string text;
+    for (const auto& [label, field] : association_echoes) {
+        const std::string value =
+            value_if_set(field, {.association = &sample, .parent = parent}, {.association = &blank_association});
+        if (!value.empty()) text += fmt::format("  {}= {}\n", label, value);
     }
-    constexpr Text advice = "        Contact your admin to add this account.";
-    if (!additions.parent.empty() && !has(tree.accounts, additions.parent)) {
+    return text;
+}
+
+std::string echo_qos(const Qos& qos) {
+    const Qos blank_qos;
+    std::string text = fmt::format(" Settings\n  Description    = {}\n", printable(qos.description));
+    for (const Text field : qos_echoes) {
+        std::string value = value_if_set(field, {.qos = &qos}, {.qos = &blank_qos});
+        if (value.empty()) continue;
+        if (field == "GraceTime") value = std::to_string(qos.grace_time.count());
+        if (field == "PreemptMode") value = to_upper(value);
+        if (field.ends_with("Factor")) value.resize(value.size() - 2);
+        text += fmt::format("  {:<{}} = {}\n", field, field == "MaxJobsPerUser" ? 0 : 24, value);
+    }
+    return text;
+}
+
+Result<Plan> add_accounts(const Additions& additions, const Ledger& ledger) {
+    if (additions.names.empty()) return fail(" Need name of account to add.");
+    const auto given = additions.settings.sample<Account>();
+    const std::string parent = given.parent.empty() ? "root" : given.parent;
+    if (!ledger.accounts.contains(parent) && parent != "root") {
         return fail(fmt::format(" Parent account '{}' doesn't exist on cluster {}\n{}\n No associations created.",
-                                additions.parent, tree.cluster, advice),
-                    account_hint(additions.parent, tree));
+                                parent, ledger.cluster, ask_admin),
+                    account_hint(parent, ledger));
     }
-    std::vector<std::string> joined = additions.accounts;
-    if (!additions.default_account.empty()) joined.push_back(additions.default_account);
-    for (const std::string& account : joined) {
-        if (has(tree.accounts, account)) continue;
-        return fail(
-            fmt::format(" This account '{}' doesn't exist.\n{}\n No associations or wckeys created.", account, advice),
-            account_hint(account, tree));
+    Plan plan{ledger};
+    Names added;
+    std::string places;
+    for (const std::string& name : additions.names) {
+        if (ledger.accounts.contains(name)) continue;
+        Account& account = plan.after.accounts[name] = config::new_account(name, parent);
+        additions.settings.apply_to(account);
+        account.parent = parent;
+        additions.settings.apply_to(plan.after.associations[{name}] = {.account = name});
+        added.push_back(name);
+        places += fmt::format("  A = {:<10.10} C = {:<10.10}\n", name, ledger.cluster);
+    }
+    if (added.empty()) return void_plan(std::string{nothing_new});
+    const std::string echo = echo_association(additions.settings, ledger.find({given.parent}));
+    plan.report = fmt::format("{} Settings\n  Description     = {}\n  Organization    = {}\n Associations\n{}{}{}",
+                              name_lines(" Adding Account(s)", added),
+                              given.description.empty() ? "Account Name" : given.description,
+                              given.organization.empty() ? "Parent/Account Name" : given.organization, places,
+                              echo.empty() ? "" : " Settings\n", echo);
+    return plan;
+}
+
+Result<> check_memberships(const Names& accounts, const Names& partitions, const Ledger& ledger) {
+    if (accounts.empty()) return fail(" Need name of account to add user to.", "add account=NAME");
+    for (const std::string& account : accounts) {
+        if (ledger.accounts.contains(account)) continue;
+        return fail(fmt::format(" This account '{}' doesn't exist.\n{}\n No associations or wckeys created.", account,
+                                ask_admin),
+                    account_hint(account, ledger));
+    }
+    for (const std::string& partition : partitions) {
+        if (std::ranges::count(ledger.partitions, partition) > 0) continue;
+        return fail(fmt::format(" This partition '{}' doesn't exist.", partition),
+                    "the partitions are " + join(ledger.partitions, ", "));
     }
     return {};
 }
 
-std::string describe(const Additions& additions, const AccountTree& before, const AccountTree& added) {
-    return additions.entity == Entity::User ? describe_users(additions, before, added)
-                                            : describe_accounts(additions, before.cluster, added);
+std::string echo_user(const User& given) {
+    std::string text;
+    if (!given.default_account.empty()) text += fmt::format("  Default Account = {}\n", given.default_account);
+    if (given.admin_level != AdminLevel::None)
+        text += fmt::format("  Admin Level     = {}\n", config::to_string(given.admin_level));
+    return text.empty() ? text : " Settings =\n" + text;
+}
+
+/// Returns a line for each association that is new.
+std::string join_accounts(const std::string& user, const Names& accounts, const Additions& additions,
+                          const Ledger& ledger, Plan& plan) {
+    std::string lines;
+    for (const std::string& account : accounts) {
+        for (const std::string& partition : additions.partitions.empty() ? Names{""} : additions.partitions) {
+            const Association fresh{.account = account, .user = user, .partition = partition};
+            const auto [place, is_new] = plan.after.associations.emplace(key_of(fresh), fresh);
+            if (!is_new) continue;
+            additions.settings.apply_to(place->second);
+            lines += fmt::format("  U = {:<9.9} A = {:<10.10} C = {:<10.10}{}\n", user, account, ledger.cluster,
+                                 partition.empty() ? "" : fmt::format(" P = {:<10.10}", partition));
+        }
+    }
+    return lines;
+}
+
+Result<Plan> add_users(const Additions& additions, const Ledger& ledger) {
+    if (additions.names.empty()) return fail(" Need name of user to add.");
+    const auto given = additions.settings.sample<User>();
+    Names accounts = additions.accounts;
+    if (!given.default_account.empty()) accounts.push_back(given.default_account);
+    BERTH_TRY(check_memberships(accounts, additions.partitions, ledger));
+
+    Plan plan{ledger};
+    Names added;
+    std::string lines;
+    for (const std::string& name : additions.names) {
+        // As in Slurm, a new user's default is the first of their accounts by name.
+        const auto [user, is_new] = plan.after.users.emplace(name, User{name, std::ranges::min(accounts)});
+        if (is_new) added.push_back(name);
+        additions.settings.apply_to(user->second);
+        lines += join_accounts(name, accounts, additions, ledger, plan);
+    }
+    if (lines.empty()) return void_plan(std::string{nothing_new});
+    const std::string echo = echo_association(additions.settings, nullptr);
+    plan.report = fmt::format("{}{} Associations =\n{}{}{}", name_lines(" Adding User(s)", added),
+                              added.empty() ? "" : echo_user(given), lines,
+                              additions.accounts.empty() && echo.empty() ? "" : " Non Default Settings\n", echo);
+    return plan;
+}
+
+Result<Plan> add_qos(const Additions& additions, const Ledger& ledger) {
+    if (additions.names.empty()) return fail(" Need name of qos to add.");
+    Plan plan{ledger};
+    Names added;
+    for (const std::string& name : additions.names) {
+        if (ledger.qos.contains(name)) continue;
+        additions.settings.apply_to(plan.after.qos[name] = {.name = name, .description = name});
+        added.push_back(name);
+    }
+    if (added.empty()) return void_plan(std::string{nothing_new});
+    plan.report = name_lines(" Adding QOS(s)", added) + echo_qos(plan.after.qos[added.back()]);
+    return plan;
+}
+
+Result<Plan> add_coordinators(Words words, const Ledger& ledger) {
+    const Query query = BERTH_TRY(read_query(Entity::Coordinator, words));
+    if (!query.users) return fail(" You need to specify a user list here.", "add names=USER");
+    if (!query.accounts) return fail(" You need to specify an account list here.", "add account=NAME");
+    for (const std::string& user : *query.users) {
+        if (!ledger.users.contains(user))
+            return fail(fmt::format(" You specified a non-existent user '{}'.", user), "add them to an account first");
+    }
+    Plan plan{ledger};
+    for (const std::string& name : *query.accounts) {
+        const auto account = plan.after.accounts.find(to_lower(name));
+        if (account == plan.after.accounts.end())
+            return fail(fmt::format(" You specified a non-existent account '{}'.", name), account_hint(name, ledger));
+        Names& coordinators = account->second.coordinators;
+        coordinators.insert(coordinators.end(), query.users->begin(), query.users->end());
+        std::ranges::sort(coordinators);
+        coordinators.erase(std::ranges::unique(coordinators).begin(), coordinators.end());
+    }
+    plan.report = name_lines(" Adding Coordinator User(s)", *query.users) +
+                  name_lines(" To Account(s) and all sub-accounts", *query.accounts);
+    return plan;
+}
+
+}  // namespace
+
+Result<Plan> plan_addition(Entity entity, Words words, const Ledger& ledger) {
+    if (entity == Entity::Coordinator) return add_coordinators(words, ledger);
+    const Additions additions = BERTH_TRY(read_additions(entity, words, ledger));
+    if (entity == Entity::Account) return add_accounts(additions, ledger);
+    if (entity == Entity::User) return add_users(additions, ledger);
+    if (entity == Entity::Qos) return add_qos(additions, ledger);
+    if (additions.names == Names{ledger.cluster} || additions.clusters == Names{ledger.cluster})
+        return void_plan(fmt::format(" This cluster {} already exists.  Not adding.\n", ledger.cluster));
+    return fail("sacctmgr: error: add cluster is not supported", "Berth runs one cluster, which ClusterName names");
 }
 
 }  // namespace berth::cli::sacctmgr

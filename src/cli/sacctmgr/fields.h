@@ -5,19 +5,22 @@
 #include <string>
 #include <string_view>
 
+#include "cli/sacctmgr/query.h"
 #include "cli/table/value.h"
-#include "model/accounts.h"
 
 namespace berth::cli::sacctmgr {
 
 /// A line of a listing. The parts that it is not about are null.
 struct Row {
-    const AccountTree* tree = nullptr;
+    const Ledger* ledger = nullptr;
     const Account* account = nullptr;
     const User* user = nullptr;
     const Association* association = nullptr;
     const Association* parent = nullptr;  // Of `association`.
     const Qos* qos = nullptr;
+    std::string_view tres;
+    std::uint32_t tres_id = 0;
+    bool with_coordinators = false;
     std::string_view controller_host;  // Set for a cluster's own line.
     std::size_t depth = 0;             // In a tree.
 };

@@ -9,6 +9,7 @@
 #include "cli/terminal.h"
 #include "model/job.h"
 #include "model/partition.h"
+#include "model/reservation.h"
 #include "proto/client.pb.h"
 
 namespace berth::cli::scontrol {
@@ -40,6 +41,14 @@ struct PartitionChanges {
 
 /// Applies the words to `partition`. They mean what they do in slurm.conf.
 Result<PartitionChanges> read_partition_changes(Words words, const Partition& partition);
+
+struct ReservationChanges {
+    Reservation reservation;
+    std::optional<std::uint32_t> node_count;  // For the controller to choose.
+};
+
+/// Applies the words to the `present` reservation or, without one, makes a new one of them.
+Result<ReservationChanges> read_reservation_changes(Words words, const Reservation* present, Time now);
 
 /// The row of `keys` for a word that has a value, or else Slurm's complaint. Each row has a
 /// `keyword`, its `least` letters, and a `refusal` that says why not if it cannot be changed.

@@ -102,6 +102,14 @@ Result<> mail_types(C changes, Text value) {
     return {};
 }
 
+/// Zero lifts the wish.
+Result<> switches(C changes, Text value) {
+    const JobRequest asked = BERTH_TRY(as_option("switches", value));
+    request(changes).set_max_switches(asked.max_switches.value_or(0));
+    if (asked.switch_wait) request(changes).set_switch_wait(asked.switch_wait->count());
+    return {};
+}
+
 Result<> total_cpus(C changes, Text value) {
     changes.cpus = BERTH_TRY(count<1>(changes, value));
     return {};
@@ -196,6 +204,7 @@ constexpr auto keys = std::to_array<Key>({
     {"StdErr", 6, text<&Files::mutable_error>},
     {"StdIn", 5, text<&Files::mutable_input>},
     {"StdOut", 6, text<&Files::mutable_output>},
+    {"Switches", 5, switches},
     {"TasksPerNode", 2, parsed<&Resources::set_tasks_per_node, count<1>>},
     {"TimeLimit", 5, time_limit},
     {"TimeMin", 5, parsed<&Request::set_min_time, length>},
@@ -215,7 +224,6 @@ constexpr auto keys = std::to_array<Key>({
     refused("Reboot", 3, "nodes are never rebooted"),
     refused("ResetAccrueTime", 5, "holding a job and releasing it resets its age"),
     refused("SiteFactor", 5, "set Nice or Priority"),
-    refused("Switches", 5, "all nodes count as on one switch"),
     refused("ThreadSpec", 4, "no threads are kept for the system"),
 });
 // clang-format on

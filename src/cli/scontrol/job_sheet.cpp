@@ -62,6 +62,7 @@ void add_times(Sheet& sheet, const Job& job) {
     sheet.line({{"StartTime", value_or(start_time(job, now), "Unknown")},
                 {"EndTime", value_or(end_time(job, now), "Unknown")},
                 {"Deadline", value_or(job.request().deadline, "N/A")}});
+    if (const auto preempted = preempt_time(job)) sheet.line({{"PreemptTime", *preempted}});
     sheet.line({{"SuspendTime", is_suspended ? Value{*job.run->suspended_since} : "None"},
                 {"SecsPreSuspend", is_suspended ? job.elapsed(now).count() : 0},
                 {"LastSchedEval", last_evaluated(job, now)},
@@ -136,7 +137,7 @@ void add_needs(Sheet& sheet, const Job& job) {
                 {"MinTmpDiskNode", SizeStyle{}.format(asked.tmp_disk.value_or(Mebibytes{}))}});
     sheet.line({{"Features", or_null(asked.constraint)}, {"DelayBoot", 0s}});
     sheet.line_if_any("Prefer", asked.prefer);
-    sheet.line_if_any("Reservation", job.request().reservation);
+    sheet.line_if_any("Reservation", job.reservation());
     sheet.line({{"OverSubscribe", oversubscription(job)},
                 {"Contiguous", asked.contiguous},
                 {"Licenses", or_null(asked.licences)},
@@ -157,6 +158,10 @@ void add_files(Sheet& sheet, const Job& job) {
 /// The lines that only some jobs have. The misspelt key is Slurm's.
 void add_extras(Sheet& sheet, const Job& job) {
     const JobRequest& request = job.request();
+    if (request.max_switches.value_or(0) != 0) {
+        const std::string wait = sheet.style().notation.text(request.switch_wait.value_or(0s));
+        sheet.line({{"Switches", fmt::format("{}@{}", *request.max_switches, wait)}});
+    }
     sheet.line({{"Power", ""}});
     if (request.cancel_on_invalid_dependency)
         sheet.line({{"KillOInInvalidDependent", *request.cancel_on_invalid_dependency ? "Yes" : "No"}});

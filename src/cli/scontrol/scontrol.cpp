@@ -108,8 +108,8 @@ constexpr std::string_view log_hint = "the daemons' logs have one level";
 // clang-format off
 constexpr auto commands = std::to_array<Command>({
     {"show", 3, show, "job, step, node, partition, licenses, config, hostnames, hostlist", "KIND [NAME]", 1, 2},
-    {"update", 1, update, "change a JobId, NodeName or PartitionName", "KEY=VALUE...", 1, any},
-    {"create", 2, create, "add a PartitionName", "KEY=VALUE...", 1, any},
+    {"update", 1, update, "change a JobId, NodeName, PartitionName or ReservationName", "KEY=VALUE...", 1, any},
+    {"create", 2, create, "add a PartitionName or a reservation", "KEY=VALUE...", 1, any},
     {"delete", 3, remove, "remove a partition without jobs", "PartitionName=NAME", 1, 2},
     {"hold", 4, hold, "keep jobs from starting", "JOBS", 1, any},
     {"uhold", 3, hold_as_user, "the same, but their owner may release them", "JOBS", 1, any},
@@ -179,8 +179,8 @@ Result<> run_command(Session& session, Words words) {
 
 Result<int> run(Arguments arguments) {
     constexpr Synopsis synopsis{"scontrol", "[COMMAND]",
-                                "Shows and changes jobs, nodes and partitions. `scontrol help` lists the commands.\n"
-                                "Without one, it reads them from standard input.",
+                                "Shows and changes jobs, nodes, partitions and reservations.\n"
+                                "`scontrol help` lists the commands. Without one, it reads them from standard input.",
                                 true};
     const Options options = BERTH_TRY(parse_flags<Options>(synopsis, flags, arguments));
     if (options.is_answered) return 0;

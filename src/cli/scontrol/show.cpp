@@ -119,7 +119,7 @@ std::vector<Membership> memberships(const Session& session, const ClusterStatus&
 
 Result<> show_nodes(Session& session, Name list) {
     const auto cluster =
-        BERTH_TRY(or_fail("slurm_load_node error: ", describe_cluster(session.client, ClusterPart::Nodes)));
+        BERTH_TRY(or_fail("slurm_load_node error: ", describe_cluster(session.client, ClusterPart::PricedNodes)));
     const std::vector<Membership> members = memberships(session, cluster);
     std::vector<std::string> in_sight;
     std::unordered_map<std::string_view, std::size_t> places;
@@ -145,7 +145,7 @@ Result<> show_nodes(Session& session, Name list) {
 
 Result<> show_partitions(Session& session, Name name) {
     const auto cluster =
-        BERTH_TRY(or_fail("slurm_load_partitions error: ", describe_cluster(session.client, ClusterPart::Nodes)));
+        BERTH_TRY(or_fail("slurm_load_partitions error: ", describe_cluster(session.client, ClusterPart::PricedNodes)));
     std::vector<std::string> others;
     bool has_shown = false;
     for (const Partition& partition : cluster.partitions) {
@@ -185,7 +185,38 @@ Result<> show_config(Session& session, Name /*key*/) {
 }
 
 Result<> show_reservations(Session& session, Name name) {
-    return name ? not_found(session, fmt::format("Reservation {}", *name)) : none_in_system(session, "reservations");
+    const auto cluster = BERTH_TRY(
+        or_fail("slurm_load_reservations error: ", describe_cluster(session.client, ClusterPart::Reservations)));
+    std::vector<std::string> others;
+    for (const ReservationStatus& status : cluster.reservations) {
+        if (!name || *name == status.reservation.name)
+            print(reservation_sheet(status, session.style));
+        else
+            others.push_back(status.reservation.name);
+    }
+    if (others.size() < cluster.reservations.size()) return {};
+    if (!name) return none_in_system(session, "reservations");
+    return not_found(session, fmt::format("Reservation {}", *name), suggest(*name, others));
+}
+
+/// A node stands for the switches above it. Slurm does not fail for one that it lacks.
+Result<> show_topology(Session& session, Name name) {
+    const auto cluster =
+        BERTH_TRY(or_fail("slurm_load_topo error: ", describe_cluster(session.client, ClusterPart::Switches)));
+    const auto is_named = [&](NodeIndex node) { return cluster[node].node.name == name; };
+    bool has_shown = false;
+    for (const Switch& each : cluster.switches) {
+        if (name && *name != each.name && std::ranges::none_of(each.nodes, is_named)) continue;
+        print(switch_sheet(cluster, each));
+        has_shown = true;
+    }
+    if (cluster.switches.empty()) {
+        console.error("No topology information available");
+        console.advise("TopologyPlugin=topology/tree reads it from topology.conf");
+    } else if (!has_shown) {
+        console.error(fmt::format("Topology information contains no switch or node named {}", name.value_or("")));
+    }
+    return {};
 }
 
 Result<> show_host_names(Session& /*session*/, Name list) {
@@ -227,7 +258,7 @@ constexpr std::string_view no_burst_buffers = "there are no burst buffers";
 
 constexpr auto entities = std::to_array<Entity>({
     {"aliases", 1, nullptr, "`sinfo -N -o '%N %n'` gives each node's host"},
-    {"assoc_mgr", 2, nullptr, "`sacctmgr show assoc` lists the associations"},
+    {"assoc_mgr", 2, nullptr, "`sacctmgr show assoc` lists the associations, and `sshare -l` their use"},
     {"bbstat", 2, nullptr, no_burst_buffers},
     {"burstbuffer", 2, nullptr, no_burst_buffers},
     {"config", 1, show_config},
@@ -249,7 +280,7 @@ constexpr auto entities = std::to_array<Entity>({
     {"reservationname", 1, show_reservations},
     {"slurmd", 2, nullptr, "`berth status` says which daemons answer"},
     {"steps", 2, show_steps},
-    {"topology", 1, nullptr, "placement does not know the network"},
+    {"topology", 1, show_topology},
 });
 
 }  // namespace
@@ -261,7 +292,7 @@ Result<> show(Session& session, Words words) {
     const Entity* const entity = find_keyword(entities, kind);
     if (entity == nullptr) {
         return fail(fmt::format("invalid entity:{} for keyword:show ", kind),
-                    "show job, step, node, partition, licenses, config, hostnames or hostlist");
+                    "show job, step, node, partition, reservation, licenses, topology, config, hostnames or hostlist");
     }
     if (entity->show == nullptr)
         return fail(fmt::format("scontrol: error: show {} is not supported", entity->keyword),

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/facts/reservation.h"
 #include "cli/facts/tres.h"
 #include "syntax/hostlist.h"
 
@@ -38,17 +39,16 @@ void add_hardware(Sheet& sheet, const ClusterStatus& cluster, const NodeStatus& 
     if (node.system_memory.count() != 0) sheet.line({{"MemSpecLimit", node.system_memory.count()}});
 }
 
-void add_use(Sheet& sheet, const ClusterStatus& cluster, const NodeStatus& status) {
+void add_use(Sheet& sheet, const ClusterStatus& cluster, const NodeStatus& status,
+             std::span<const std::string> partitions) {
     const std::optional<HostReport>& report = status.report;
     sheet.line({{"BootTime", report ? Value{report->booted} : "None"},
                 {"SlurmdStartTime", report ? Value{report->agent_started} : "None"}});
     sheet.line({{"LastBusyTime",
                  report && !status.last_busy ? Value{report->agent_started} : value_or(status.last_busy, "Unknown")}});
-    Tres whole;
-    add_node(whole, status.node, cluster.tracked_gres);
-    sheet.line({{"CfgTRES", format_tres(whole)}});
+    sheet.line({{"CfgTRES", format_tres(tres_of(cluster, status.node, partitions))}});
     Tres used{.cpus = status.allocated_cpus, .memory = status.allocated_memory};
-    for (const GresUse& use : status.allocated_gres) add_tracked(used, use.gres, cluster.tracked_gres);
+    for (const GresUse& use : status.allocated_gres) count_gres(used, use.gres, cluster.tracked_gres);
     sheet.line({{"AllocTRES", format_tres(used, Billing::Hidden)}});
     sheet.line({{"CapWatts", "n/a"}});
     sheet.line({{"CurrentWatts", 0}, {"AveWatts", 0}});
@@ -88,7 +88,8 @@ void add_rules(Sheet& sheet, const Partition& partition) {
     sheet.line({access("AllowGroups", partition.allow_groups),
                 access("AllowAccounts", partition.allow_accounts, "DenyAccounts", partition.deny_accounts),
                 access("AllowQos", partition.allow_qos, "DenyQos", partition.deny_qos)});
-    sheet.line({{"AllocNodes", "ALL"}, {"Default", yes_or_no(partition.is_default)}, {"QoS", "N/A"}});
+    sheet.line(
+        {{"AllocNodes", "ALL"}, {"Default", yes_or_no(partition.is_default)}, {"QoS", value_or(partition.qos, "N/A")}});
     sheet.line({{"DefaultTime", value_or(partition.default_time, "NONE")},
                 {"DisableRootJobs", yes_or_no(partition.disable_root_jobs)},
                 {"ExclusiveUser", "NO"},
@@ -99,6 +100,13 @@ void add_rules(Sheet& sheet, const Partition& partition) {
                 {"MinNodes", partition.min_nodes},
                 {"LLN", yes_or_no(partition.least_loaded_nodes)},
                 {"MaxCPUsPerNode", "UNLIMITED"}});
+}
+
+std::string node_list(const ClusterStatus& cluster, std::span<const NodeIndex> nodes) {
+    std::vector<std::string> names;
+    names.reserve(nodes.size());
+    for (const NodeIndex index : nodes) names.push_back(cluster[index].node.name);
+    return fold_hostlist(names);
 }
 
 }  // namespace
@@ -115,7 +123,7 @@ std::string node_sheet(const ClusterStatus& cluster, const NodeStatus& status, s
                 {"Owner", "N/A"},
                 {"MCS_label", "N/A"}});
     if (!partitions.empty()) sheet.line({{"Partitions", join(partitions, ",")}}).space();
-    add_use(sheet, cluster, status);
+    add_use(sheet, cluster, status, partitions);
     sheet.line_if_any("Reason", signed_reason(node.condition, style.notation));
     sheet.line_if_any("Comment", node.condition.comment);
     return sheet.text();
@@ -123,24 +131,19 @@ std::string node_sheet(const ClusterStatus& cluster, const NodeStatus& status, s
 
 std::string partition_sheet(const ClusterStatus& cluster, const Partition& partition, const SheetStyle& style) {
     constexpr std::array states{"UP", "DOWN", "DRAIN", "INACTIVE"};
-    std::vector<std::string> nodes;
-    Tres whole{.nodes = static_cast<std::uint32_t>(partition.nodes.size())};
-    for (const NodeIndex index : partition.nodes) {
-        nodes.push_back(cluster[index].node.name);
-        add_node(whole, cluster[index].node, cluster.tracked_gres);
-    }
+    const Tres whole = tres_of(cluster, partition);
     const JobDefaults& defaults = partition.defaults;
 
     Sheet sheet{style};
     sheet.line({{"PartitionName", partition.name}});
     add_rules(sheet, partition);
-    sheet.line({{"Nodes", value_or(fold_hostlist(nodes), "(null)")}});
+    sheet.line({{"Nodes", value_or(node_list(cluster, partition.nodes), "(null)")}});
     sheet.line({{"PriorityJobFactor", partition.priority_factor},
                 {"PriorityTier", partition.priority_tier},
                 {"RootOnly", yes_or_no(partition.root_only)},
-                {"ReqResv", "NO"},
+                {"ReqResv", yes_or_no(partition.requires_reservation)},
                 {"OverSubscribe", partition.exclusive ? "EXCLUSIVE" : "NO"}});
-    sheet.line({{"OverTimeLimit", over_time_limit(partition)}, {"PreemptMode", partition.preempt_mode}});
+    sheet.line({{"OverTimeLimit", over_time_limit(partition)}, {"PreemptMode", to_string(partition.preempt_mode)}});
     sheet.line({{"State", states.at(std::to_underlying(partition.state))},
                 {"TotalCPUs", whole.cpus},
                 {"TotalNodes", whole.nodes},
@@ -150,13 +153,47 @@ std::string partition_sheet(const ClusterStatus& cluster, const Partition& parti
         {memory_limit("DefMemPerCPU", defaults.memory_per_cpu, "DefMemPerNode", defaults.memory_per_node),
          memory_limit("MaxMemPerCPU", defaults.max_memory_per_cpu, "MaxMemPerNode", defaults.max_memory_per_node)});
     sheet.line({{"TRES", value_or(format_tres(whole), "(null)")}});
+    sheet.line_if_any("TRESBillingWeights", partition.billing);
     return sheet.text();
 }
 
 std::string licence_sheet(const LicenceUse& licence, const SheetStyle& style) {
-    return fmt::format("LicenseName={}{}Total={} Used={} Free={} Reserved=0 Remote=no\n", printable(licence.name),
+    return fmt::format("LicenseName={}{}Total={} Used={} Free={} Reserved={} Remote=no\n", printable(licence.name),
                        style.one_line ? " " : "\n    ", licence.total, licence.used,
-                       std::max<std::int64_t>(0, licence.total - licence.used));
+                       std::max<std::int64_t>(0, licence.total - licence.used), licence.reserved);
+}
+
+std::string reservation_sheet(const ReservationStatus& status, const SheetStyle& style) {
+    const Reservation& reservation = status.reservation;
+    const auto list = [](const std::vector<std::string>& names) { return value_or(join(names, ","), "(null)"); };
+    Sheet sheet{style};
+    sheet.line({{"ReservationName", reservation.name},
+                {"StartTime", reservation.start},
+                {"EndTime", reservation.start + reservation.duration},
+                {"Duration", reservation.duration}});
+    sheet.line({{"Nodes", value_or(reservation.nodes, "(null)")},
+                {"NodeCnt", status.node_count},
+                {"CoreCnt", status.cores},
+                {"Features", value_or(reservation.features, "(null)")},
+                {"PartitionName", value_or(reservation.partition, "(null)")},
+                {"Flags", format_flags(reservation)}});
+    sheet.line({{"TRES", value_or(format_tres({.cpus = status.cpus}), "(null)")}});
+    sheet.line({{"Users", list(reservation.users)},
+                {"Groups", list(reservation.groups)},
+                {"Accounts", list(reservation.accounts)},
+                {"Licenses", value_or(reservation.licences, "(null)")},
+                {"State", state_of(reservation, style.notation.now)},
+                {"BurstBuffer", "(null)"},
+                {"Watts", "n/a"}});
+    sheet.line({{"MaxStartDelay", "(null)"}});
+    return sheet.text();
+}
+
+std::string switch_sheet(const ClusterStatus& cluster, const Switch& each) {
+    return printable(fmt::format("SwitchName={} Level={} LinkSpeed={} Nodes={}{}{}", each.name, each.level,
+                                 each.link_speed, node_list(cluster, each.nodes),
+                                 each.switches.empty() ? "" : " Switches=", each.switches)) +
+           '\n';
 }
 
 }  // namespace berth::cli::scontrol

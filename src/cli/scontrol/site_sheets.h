@@ -1,4 +1,4 @@
-/// What `scontrol show` prints of nodes, partitions and licences.
+/// What `scontrol show` prints of nodes, partitions, licences, reservations and switches.
 #pragma once
 
 #include <span>
@@ -17,5 +17,9 @@ std::string node_sheet(const ClusterStatus& cluster, const NodeStatus& status, s
 std::string partition_sheet(const ClusterStatus& cluster, const Partition& partition, const SheetStyle& style);
 
 std::string licence_sheet(const LicenceUse& licence, const SheetStyle& style);
+
+std::string reservation_sheet(const ReservationStatus& status, const SheetStyle& style);
+
+std::string switch_sheet(const ClusterStatus& cluster, const Switch& each);
 
 }  // namespace berth::cli::scontrol

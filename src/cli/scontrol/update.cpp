@@ -42,10 +42,18 @@ struct Specification {
         for (std::size_t i = 0; i < typed.size(); ++i) {
             const auto [key, value] = Assignment{typed[i]};
             const SubjectKey* const found = find_keyword(subject_keys, key);
+            // In "create reservation Users=bob", the word names nothing.
+            if (found != nullptr && found->subject == Subject::Reservation && !value &&
+                (i + 1 == typed.size() || typed[i + 1].contains('='))) {
+                subject = std::min(subject.value_or(found->subject), found->subject);
+                continue;
+            }
             const bool is_apart = found != nullptr && !value && i + 1 < typed.size();
             const std::string& word =
                 words.emplace_back(is_apart ? fmt::format("{}={}", found->keyword, typed[++i]) : typed[i]);
-            if (found == nullptr || (subject && *subject <= found->subject)) continue;
+            if (found == nullptr || (subject && *subject < found->subject) ||
+                (subject == found->subject && !name.empty()))
+                continue;
             subject = found->subject;
             name = Assignment{word}.value.value_or("");
         }
@@ -53,8 +61,6 @@ struct Specification {
 };
 
 std::unexpected<Error> refuse_subject(Subject subject) {
-    if (subject == Subject::Reservation)
-        return fail("scontrol: error: ReservationName is not supported", "there are no advance reservations");
     if (subject == Subject::Step) return fail("scontrol: error: StepId is not supported", "update the job instead");
     return fail("scontrol: error: NodeName is not supported by create and delete",
                 "edit slurm.conf, and run `scontrol reconfigure`");
@@ -115,11 +121,14 @@ Result<> update_partition(Session& session, const Specification& asked) {
 
 Result<> update(Session& session, Words words) {
     const Specification asked{words};
-    if (!asked.subject) return fail("No valid entity in update command", "name a JobId, a NodeName or a PartitionName");
+    if (!asked.subject)
+        return fail("No valid entity in update command",
+                    "name a JobId, a NodeName, a PartitionName or a ReservationName");
     switch (*asked.subject) {
         case Subject::Job: return update_jobs(session, asked.words);
         case Subject::Node: return update_nodes(session, asked.words);
         case Subject::Partition: return update_partition(session, asked);
+        case Subject::Reservation: return update_reservation(session, asked.name, asked.words);
         default: return refuse_subject(*asked.subject);
     }
 }
@@ -127,7 +136,9 @@ Result<> update(Session& session, Words words) {
 Result<> create(Session& session, Words words) {
     const Specification asked{words};
     if (!asked.subject || asked.subject == Subject::Job)
-        return fail(fmt::format("scontrol: error: Invalid creation entity: {}", words[0]), "name a PartitionName");
+        return fail(fmt::format("scontrol: error: Invalid creation entity: {}", words[0]),
+                    "name a PartitionName or a reservation");
+    if (asked.subject == Subject::Reservation) return create_reservation(session, asked.words);
     if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
     const PartitionChanges changes =
         BERTH_TRY(read_partition_changes(asked.words, {.name = asked.name, .min_nodes = 1}));
@@ -137,9 +148,11 @@ Result<> create(Session& session, Words words) {
 Result<> remove(Session& session, Words words) {
     const Specification asked{words};
     if (!asked.subject || asked.subject == Subject::Job)
-        return fail(fmt::format("Invalid deletion entity: {}", words[0]), "name a PartitionName; scancel ends jobs");
-    if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
+        return fail(fmt::format("Invalid deletion entity: {}", words[0]),
+                    "name a PartitionName or a ReservationName; scancel ends jobs");
     if (asked.words.size() > 1) return fail("too many arguments for delete keyword");
+    if (asked.subject == Subject::Reservation) return delete_reservation(session, asked.name, words[0]);
+    if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
     const auto sent = send_partition(session, proto::UpdatePartition::DELETE, {{.name = asked.name}});
     const std::string lead = fmt::format("delete_partition {}: ", words[0]);
     if (!sent && sent.error().denial == Denial::Disabled) return fail(lead + "Partition is in use", sent.error().hint);

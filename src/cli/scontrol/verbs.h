@@ -26,6 +26,11 @@ using Verb = Result<>(Session& session, Words words);
 Verb show, update, create, remove;
 Verb hold, hold_as_user, release, requeue, requeue_and_hold, suspend, resume;
 
+Verb create_reservation;
+Result<> update_reservation(Session& session, std::string_view name, Words words);
+/// Slurm's complaint repeats the word that was `typed`.
+Result<> delete_reservation(Session& session, std::string_view name, std::string_view typed);
+
 /// Prints whether the controller answers, and fails if it does not.
 Verb report_ping;
 

@@ -194,7 +194,7 @@ constexpr auto table = std::to_array<Field>({
     {{'P', "Partition", "PARTITION"}, starred_name, Always, partition_name},
     {{'R', "PartitionName", "PARTITION"}, partition_name},
     {{0, "Port", "PORT"}, zero},
-    {{'M', "PreemptMode", "PREEMPT_MODE"}, [](L l) -> Value { return l.partition->preempt_mode; }},
+    {{'M', "PreemptMode", "PREEMPT_MODE"}, [](L l) -> Value { return to_string(l.partition->preempt_mode); }},
     {{'I', "PriorityJobFactor", "PRIO_JOB_FACTOR"}, [](L l) -> Value { return l.partition->priority_factor; }},
     {{'p', "PriorityTier|Priority", "PRIO_TIER"}, [](L l) -> Value { return l.partition->priority_tier; }},
     {{'E', "Reason", "REASON"}, first<reason, no_reason>},

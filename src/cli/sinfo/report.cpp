@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/facts/reservation.h"
 #include "cli/sinfo/fields.h"
 #include "cli/table/order.h"
 #include "syntax/hostlist.h"
@@ -86,6 +87,26 @@ void widen_to_fit(Layout<Field>& layout, std::span<const Line> lines) {
     }
 }
 
+std::string list_reservations(const Options& options, const ClusterStatus& cluster, Notation notation) {
+    if (cluster.reservations.empty()) return "No reservations in the system\n";
+    constexpr std::string_view first_header = "RESV_NAME";
+    std::size_t width = first_header.size();
+    for (const ReservationStatus& status : cluster.reservations)
+        width = std::max(width, status.reservation.name.size());
+    notation.pads_lengths = true;
+    std::string out;
+    const auto add_line = [&](const auto&... cells) {
+        out += fmt::format("{1:<{0}}  {2:>8}  {3:>19}  {4:>19}  {5:>11}  {6}\n", width, notation.text(cells)...);
+    };
+    if (!options.no_header) add_line(first_header, "STATE", "START_TIME", "END_TIME", "DURATION", "NODELIST");
+    for (const ReservationStatus& status : cluster.reservations) {
+        const Reservation& each = status.reservation;
+        add_line(each.name, state_of(each, notation.now), each.start, each.start + each.duration, each.duration,
+                 value_or(each.nodes, "(null)"));
+    }
+    return out;
+}
+
 }  // namespace
 
 std::vector<std::string> format_complaints(const Options& options) {
@@ -104,7 +125,7 @@ Result<std::string> render(const Options& options, const ClusterStatus& cluster,
         if (options.long_form || options.interval) out += banner_date(notation.now) + "\n";
         if (options.clusters) out += fmt::format("CLUSTER: {}\n", cluster.name);
     }
-    if (options.reservations) return out + "No reservations in the system\n";
+    if (options.reservations) return out + list_reservations(options, cluster, notation);
 
     Layout<Field> layout{options.chosen_format(), fields()};
     const std::vector<Line> lines = group_nodes(options, layout, cluster);

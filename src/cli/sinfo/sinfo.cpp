@@ -20,7 +20,9 @@ Result<> run(Arguments arguments) {
     Notation notation = current_notation(console, false);
     return repeat(options.interval, [&]() -> Result<> {
         const auto cluster =
-            BERTH_TRY(or_fail("slurm_load_partitions: ", describe_cluster(client, ClusterPart::Nodes)));
+            BERTH_TRY(options.reservations
+                          ? or_fail("slurm_load_reservations: ", describe_cluster(client, ClusterPart::Reservations))
+                          : or_fail("slurm_load_partitions: ", describe_cluster(client, ClusterPart::Nodes)));
         notation.now = wall_clock();
         print(BERTH_TRY(render(options, cluster, notation)));
         return {};

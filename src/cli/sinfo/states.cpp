@@ -25,7 +25,14 @@ StateNames names_of(S status) {
     if (use == NodeUse::Down) return {"down", "down"};
     if (status.completing) return {"comp", "completing"};
     if (use == NodeUse::Allocated) return {"alloc", "allocated"};
-    return use == NodeUse::Mixed ? StateNames{"mix", "mixed"} : StateNames{"idle", "idle"};
+    if (use == NodeUse::Mixed) return {"mix", "mixed"};
+    if (status.maintenance) return {"maint", "maint"};
+    return status.reserved && status.report ? StateNames{"resv", "reserved"} : StateNames{"idle", "idle"};
+}
+
+std::string_view mark_of(S status) {
+    if (status.maintenance && names_of(status).brief != "maint") return "$";
+    return status.report ? "" : "*";
 }
 
 /// To sinfo, a node that is being drained is never mixed.
@@ -54,12 +61,15 @@ constexpr auto named_tests = std::to_array<NamedTest>({
     {"drng", [](S s) { return s.node.condition.drain && is_busy(s); }},
     {"completing", [](S s) { return s.completing; }},
     {"no_respond", [](S s) { return !s.report; }},
+    {"maint", [](S s) { return s.maintenance; }},
+    {"reserved", [](S s) { return s.reserved; }},
+    {"resv", [](S s) { return s.reserved; }},
 });
 
 /// Slurm's other states, which no node of Berth's is in.
 constexpr std::string_view unused_states =
-    "cloud,fail,future,futr,maint,npc,perfctrs,planned,plnd,power_down,powered_down,powering_down,powering_up,"
-    "reboot_issued,reboot_requested,reserved,resv,unknown";
+    "cloud,fail,future,futr,npc,perfctrs,planned,plnd,power_down,powered_down,powering_down,powering_up,"
+    "reboot_issued,reboot_requested,unknown";
 
 Result<StateFilter::Test> find_test(std::string_view word) {
     std::string valid;
@@ -76,16 +86,16 @@ Result<StateFilter::Test> find_test(std::string_view word) {
 
 }  // namespace
 
-std::string short_state(S status) { return fmt::format("{}{}", names_of(status).brief, status.report ? "" : "*"); }
+std::string short_state(S status) { return fmt::format("{}{}", names_of(status).brief, mark_of(status)); }
 
-std::string long_state(S status) { return fmt::format("{}{}", names_of(status).full, status.report ? "" : "*"); }
+std::string long_state(S status) { return fmt::format("{}{}", names_of(status).full, mark_of(status)); }
 
 std::string complete_state(S status) { return to_lower(node_state_with_flags(status, base_state(status))); }
 
 std::uint32_t state_rank(S status) {
     const auto flag = [](bool is_set, int bit) { return is_set ? 1U << bit : 0U; };
     return std::to_underlying(base_state(status)) | flag(status.node.condition.drain, 4) | flag(status.completing, 5) |
-           flag(!status.report, 6);
+           flag(!status.report, 6) | flag(status.reserved, 3) | flag(status.maintenance, 7);
 }
 
 bool is_busy(S status) { return status.allocated_cpus > 0 || status.completing; }

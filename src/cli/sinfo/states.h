@@ -11,7 +11,8 @@
 
 namespace berth::cli::sinfo {
 
-/// "drng" and "draining". Each ends in '*' while the node does not answer.
+/// "drng" and "draining". Each ends in '*' while the node does not answer, or in '$' if it is
+/// under maintenance and yet in another state.
 std::string short_state(const NodeStatus& status);
 std::string long_state(const NodeStatus& status);
 

@@ -35,7 +35,9 @@ Result<std::vector<Job>> fetch_jobs(Client& client, const Options& options, cons
 
 /// The user and the controller may know a node by different names.
 Result<> resolve_nodes(Client& client, std::vector<std::string>& names) {
-    const ClusterStatus cluster = BERTH_TRY(or_fail(load_error, describe_cluster(client, ClusterPart::Nodes)));
+    Verdict<ClusterStatus> described = describe_cluster(client, ClusterPart::Nodes);
+    if (!described && described.error().denial == Denial::AccessDenied) return {};  // PrivateData.
+    const ClusterStatus cluster = BERTH_TRY(or_fail(load_error, std::move(described)));
     std::unordered_map<std::string_view, std::string_view> known;
     for (const NodeStatus& status : cluster.nodes) known.emplace(status.node.name, status.node.name);
     for (const NodeStatus& status : cluster.nodes) known.emplace(host_name(status.node), status.node.name);
@@ -72,7 +74,7 @@ Result<> run(Arguments arguments) {
 
     return repeat(options.interval, [&]() -> Result<> {
         const std::vector<Job> jobs = BERTH_TRY(fetch_jobs(client, options, report));
-        if (report.needs(Need::Accounts)) context.accounts = BERTH_TRY(or_fail(load_error, list_accounts(client)));
+        if (report.needs(Need::Accounts)) context.accounts = BERTH_TRY(or_fail(load_error, list_accounts(client))).tree;
         context.closed_nodes = BERTH_TRY(or_fail(load_error, closed_nodes(client, jobs)));
         report_unknown_users(options.users, jobs);
         context.notation.now = wall_clock();
