@@ -1,4 +1,5 @@
 #include "config/site_text.h"
+#include "model/directory.h"
 
 namespace berth {
 namespace {
@@ -26,6 +27,32 @@ TEST(Examples, MonashHasItsMixOfHardware) {
     EXPECT_EQ(dgx.memory, Mebibytes{512} * 1024);
     EXPECT_THAT(dgx.features, ElementsAre("broadwell", "V100-32G"));
     EXPECT_THAT(dgx.gres, ElementsAre(NodeGres{{"gpu", "V100", 8}, true, *expand_hostlist("/dev/nvidia[0-7]")}));
+}
+
+TEST(Examples, MonashLetsAnyoneUseItsFourQos) {
+    const Site site = example("monash-m3");
+    const Directory directory{site.first_accounts};
+    EXPECT_THAT(directory.effective(*directory.find({site.default_account})).qos,
+                ElementsAre("irq", "normal", "rtq", "shortq"));
+
+    const auto terms = [&](const std::string& name) {
+        const Qos& qos = directory.qos.at(name);
+        const auto limit = [&](LimitKind kind, std::string_view tres) {
+            return find_limit(qos.limits, kind, tres).value_or(-1);
+        };
+        return std::vector<std::int64_t>{limit(LimitKind::MaxWall, tres_jobs), limit(LimitKind::MaxTresPerUser, "cpu"),
+                                         limit(LimitKind::MaxTresPerUser, "gres/gpu"), qos.priority,
+                                         std::ssize(qos.preempts)};
+    };
+    EXPECT_THAT(terms("normal"), ElementsAre(days{7} / 1min, 200, 4, 50, 0));
+    EXPECT_THAT(terms("rtq"), ElementsAre(48h / 1min, 36, 4, 200, 1));
+    EXPECT_THAT(terms("shortq"), ElementsAre(30, 280, 10, 250, 1));
+    EXPECT_THAT(terms("irq"), ElementsAre(days{7} / 1min, -1, -1, 200, 0));
+}
+
+TEST(Examples, SmuHasEveryNodeUnderItsSpine) {
+    const Site site = example("smu-m3");
+    EXPECT_EQ(site.switches.back().nodes.size(), site.nodes.size());
 }
 
 TEST(Examples, SmuSplitsItsNodesByTimeLimit) {
