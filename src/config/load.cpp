@@ -5,16 +5,20 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <set>
 
 #include <fmt/core.h>
 
+#include "base/fd.h"
 #include "base/text.h"
+#include "config/account_file.h"
 #include "config/cgroups.h"
 #include "config/cluster_keys.h"
 #include "config/devices.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
 #include "config/settings.h"
+#include "config/topology.h"
 #include "config/values.h"
 #include "syntax/duration.h"
 
@@ -64,6 +68,41 @@ Sections sort_lines(std::vector<Line> lines, Report& report) {
     return sections;
 }
 
+/// A file that is missing has no lines. One that is there must be readable.
+Result<std::vector<Line>> read_optional(const std::string& path) {
+    if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+    return read_lines(path);
+}
+
+/// Where a key is that the configuration has.
+std::string place_of(const Report& report, Text key) {
+    return std::ranges::find(report.findings, key, &Finding::key)->place;
+}
+
+Result<> read_network(const std::string& path, Site& site, Report& report) {
+    const std::vector<Line> lines = BERTH_TRY(read_optional(path));
+    if (lines.empty()) {
+        report.remarks.push_back(fmt::format("{}: there is no topology.conf, so all nodes count as on one switch",
+                                             place_of(report, "TopologyPlugin")));
+    }
+    return read_topology(lines, site, report);
+}
+
+void remark_on_weights(const Site& site, Report& report) {
+    const std::vector<std::string> tracked = site.tracked_tres();
+    std::set<std::string> named;
+    const auto check = [&](const Quantities& weights, Text key) {
+        for (const Quantity& weight : weights) {
+            if (std::ranges::count(tracked, weight.name) > 0 || !named.insert(weight.name).second) continue;
+            report.remarks.push_back(
+                fmt::format("{}: {}: {} counts for nothing, because AccountingStorageTRES lacks it",
+                            place_of(report, key), key, weight.name));
+        }
+    };
+    check(site.priority.tres_weights, "PriorityWeightTRES");
+    for (const Partition& partition : site.partitions) check(partition.billing_weights, "TRESBillingWeights");
+}
+
 Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Line> cgroup_lines,
                                     std::string_view path) {
     Report report;
@@ -75,15 +114,23 @@ Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Lin
     for (const Line& line : sections.down_nodes) BERTH_TRY(read_down_nodes(line, names, site, report));
     site.partitions = BERTH_TRY(read_partitions(sections.partitions, cluster.first_partition, names, report));
     site.rules.containment = BERTH_TRY(read_containment(cgroup_lines, cluster.heeds_cgroup_conf, report));
+    if (cluster.has_topology && !path.empty()) BERTH_TRY(read_network(folder_of(path) + "topology.conf", site, report));
+    remark_on_weights(site, report);
     site.settings = list_settings(site, sections.cluster, path);
     return CheckedSite{std::move(site), std::move(report)};
 }
 
-Outcome waive(Text text, CheckedSite& checked) {
+/// What berth.conf sets.
+struct OwnDraft : CheckedSite {
+    std::string folder;
+    Directory accounts = Directory::foundation();
+};
+
+Outcome waive(Text text, OwnDraft& draft) {
     Judgement judgement;
     for (const std::string& name : split_list(text)) {
         bool is_used = false;
-        for (Finding& finding : checked.report.findings) {
+        for (Finding& finding : draft.report.findings) {
             if (finding.judgement.support != Support::Guard || !equals_ignoring_case(finding.key, name)) continue;
             finding.waived = is_used = true;
         }
@@ -92,8 +139,8 @@ Outcome waive(Text text, CheckedSite& checked) {
     return judgement;
 }
 
-Outcome require_paths(Text text, CheckedSite& checked) {
-    std::vector<std::string>& paths = checked.site.rules.required_paths;
+Outcome require_paths(Text text, OwnDraft& draft) {
+    std::vector<std::string>& paths = draft.site.rules.required_paths;
     for (const std::string& path : split_list(text)) {
         if (std::ranges::count(paths, path) == 0) paths.push_back(BERTH_TRY(absolute_path(path)));
         if (paths.size() > max_required_paths) return fail(fmt::format("there may be {} at most", max_required_paths));
@@ -101,25 +148,47 @@ Outcome require_paths(Text text, CheckedSite& checked) {
     return {};
 }
 
-Outcome read_certificate_lifetime(Text text, CheckedSite& checked) {
+Outcome read_certificate_lifetime(Text text, OwnDraft& draft) {
     const Duration lifetime = BERTH_TRY(parse_duration(text));
     if (lifetime < 10s || lifetime > std::chrono::days{3650})
         return fail(fmt::format("\"{}\" is not a time from 10 seconds (0:10) to 3650 days (3650-0)", text));
-    checked.certificate_lifetime = lifetime;
+    draft.certificate_lifetime = lifetime;
     return {};
 }
 
-constexpr auto berth_keys = std::to_array<Key<CheckedSite>>({
-    {"ReservationDepth", [](Text v, CheckedSite& c) { return set(c.site.reservation_depth, number(v, 1, 10'000)); }},
+Outcome read_accounts(Text text, OwnDraft& draft) {
+    const std::string path = (text.starts_with('/') ? "" : draft.folder).append(text);
+    const std::string dump = BERTH_TRY(read_file(path, max_dump_bytes));
+    const std::vector<std::string> tres = draft.site.tracked_tres();
+    for (std::string& warning : BERTH_TRY(load_dump({.text = dump, .name = path, .tres = tres}, draft.accounts)))
+        draft.report.remarks.push_back(std::move(warning));
+    BERTH_TRY(draft.accounts.check());
+    draft.site.first_accounts = draft.accounts.to_tree();
+    return {};
+}
+
+constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
+    {"ReservationDepth", [](Text v, OwnDraft& d) { return set(d.site.reservation_depth, number(v, 1, 10'000)); }},
     {"RequiredPaths", require_paths},
     {"CertificateLifetime", read_certificate_lifetime},
+    {"Accounts", read_accounts},
+    {"DefaultAccount", [](Text v, OwnDraft& d) { return set(d.site.default_account, verbatim(to_lower(v))); }},
     {"Waive", waive},
 });
 
-/// A file that is missing has no lines. One that is there must be readable.
-Result<std::vector<Line>> read_optional(const std::string& path) {
-    if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {};
-    return read_lines(path);
+Result<CheckedSite> read_berth_conf(const std::string& folder, CheckedSite checked) {
+    OwnDraft draft{std::move(checked), folder};
+    for (const Line& line : BERTH_TRY(read_optional(folder + "berth.conf"))) {
+        // A pair at a time, so that waivers and paths add up.
+        for (const Pair& pair : line) BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
+    }
+    const Site& site = draft.site;
+    if (!site.default_account.empty() && !site.first_accounts.empty() &&
+        !draft.accounts.accounts.contains(site.default_account)) {
+        draft.report.remarks.push_back(fmt::format("{}: DefaultAccount: the file of Accounts lacks {}",
+                                                   place_of(draft.report, "DefaultAccount"), site.default_account));
+    }
+    return draft;
 }
 
 Result<RunnableSite> make_runnable(CheckedSite checked) {
@@ -144,13 +213,7 @@ Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
 
     lines = BERTH_TRY(read_optional(folder + "gres.conf"));
     BERTH_TRY(read_devices(lines, checked.site, checked.report));
-    lines = BERTH_TRY(read_optional(folder + "berth.conf"));
-    for (const Line& line : lines) {
-        // A pair at a time, so that waivers and paths add up.
-        for (const Pair& pair : line)
-            BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", checked, checked.report));
-    }
-    return checked;
+    return read_berth_conf(folder, std::move(checked));
 }
 
 Result<> check_guards(const Report& report) {
