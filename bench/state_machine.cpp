@@ -1,7 +1,7 @@
 /// What one event costs the state machine on a full cluster of 10,000 nodes, by the length of the queue.
 ///
 /// The jobs are submitted separately, by 100 users, with 24 shapes and 5 time limits. One in twenty
-/// takes several whole nodes, so there are always reservations for the rest to be backfilled around.
+/// takes several whole nodes, so there are always promises for the rest to be backfilled around.
 /// Each iteration ends one running job and submits until the queue is as long as before.
 
 #include <chrono>
@@ -145,5 +145,3 @@ BENCHMARK(job_end)->Apply(by_queue_length);
 
 }  // namespace
 }  // namespace berth
-
-BENCHMARK_MAIN();

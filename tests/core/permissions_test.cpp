@@ -25,7 +25,7 @@ std::vector<Request> every_request() {
 
 TEST(Permissions, EveryRequestHasARowAndUsersAreKeptToTheirs) {
     const std::set for_admins{Request::kUpdateNodes, Request::kUpdatePartition, Request::kReconfigure,
-                              Request::kAddAccounts, Request::kAddUsers,        Request::kManageHosts};
+                              Request::kUpdateReservation, Request::kManageHosts};
     std::vector<Request> requests = every_request();
     // The agents see to this one.
     EXPECT_EQ(std::erase_if(requests, std::mem_fn(&Request::has_attach)), 1);

@@ -80,12 +80,7 @@ TEST(Restart, AnAttemptThatTheStoreDoesNotKnowIsStopped) {
 TEST(Restart, ADrainAndAnAccountOutlastIt) {
     TestCluster cluster{"AccountingStorageEnforce=associations\nNodeName=n[1-2] CPUs=1"};
     EXPECT_THAT(cluster.try_submit(""), IsRefused(Denial::InvalidAccount));
-    proto::Request request;
-    request.mutable_add_accounts()->add_accounts()->set_name("physics");
-    ASSERT_TRUE(cluster.ask(request, root));
-    request.mutable_add_users()->add_users("alice");
-    request.mutable_add_users()->add_accounts("physics");
-    ASSERT_TRUE(cluster.ask(request, root));
+    cluster.load("Account - physics\nParent - physics\nUser - alice");
     cluster.set_node("n1", proto::UpdateNodes::DRAIN);
     cluster.restart();
 

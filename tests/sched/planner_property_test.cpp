@@ -59,7 +59,21 @@ public:
         cluster_.after_settling = [this] { check_turn(); };
     }
 
+    /// From here on three users submit under limits, and reservations come and go.
+    void share() {
+        cluster_.load(R"(
+            Account - physics:Fairshare=2:GrpJobs=5:GrpTRES=license/matlab=2
+            Account - biology
+            Parent - physics
+            User - alice:MaxJobs=2
+            User - bob
+            Parent - biology
+            User - carol:MaxJobs=3)");
+        is_shared_ = true;
+    }
+
     void step() {
+        if (is_shared_ && random_.one_in(15)) return reserve();
         const int choice = random_.between(1, 20);
         if (choice <= 10) {
             submit();
@@ -86,7 +100,18 @@ private:
         options += fmt::format(" -t {}", random_.one_of({"2", "5", "10", "10", "30", "60"}));
         if (random_.one_in(3)) options += " -p " + random_.one_of({"low", "high", "low,high"});
         if (random_.one_in(4)) options += " --nice=" + random_.one_of({"300", "5000"});
-        std::ignore = cluster_.try_submit(options);
+        if (is_shared_ && random_.one_in(5)) options += " --reservation=" + random_.one_of({"one", "two"});
+        std::ignore =
+            cluster_.try_submit(options, is_shared_ ? std::array{alice, bob, carol}[random_.between(0, 2)] : alice);
+    }
+
+    void reserve() {
+        std::ignore = cluster_.reserve({.name = random_.one_of({"one", "two"}),
+                                        .start = cluster_.now() + Duration{random_.between(0, 2) * 600},
+                                        .duration = Duration{random_.between(300, 3000)},
+                                        .nodes = random_.one_of({"n1", "n[2-3]", "n[3-6]"}),
+                                        .accounts = {"physics"},
+                                        .flags = {ReservationFlag::IgnoreJobs}});
     }
 
     std::optional<JobId> any_job() {
@@ -103,9 +128,11 @@ private:
     void let_time_pass(Duration time) {
         cluster_.together([&] {
             cluster_.pass(time);
-            for (const auto& [job, control] : cluster_.agent().attempts) {
-                if (control.has_stop() || Time{Duration{control.deadline()}} <= cluster_.now()) cluster_.end(job);
-            }
+            cluster_.end_overdue();
+            // So that the slow planner, which is asked before the cluster settles, has this moment's shares.
+            proto::Request sshare;
+            sshare.mutable_list_shares();
+            cluster_.send(sshare);
         });
     }
 
@@ -122,7 +149,7 @@ private:
         for (const Job& job : cluster_.queue()) {
             if (job.forecast) forecasts[job.id] = job.forecast->start;
         }
-        EXPECT_EQ(forecasts, SlowPlanner(cluster_.state(), cluster_.now()).reservations());
+        EXPECT_EQ(forecasts, SlowPlanner(cluster_.state(), cluster_.now()).promises());
     }
 
     void foresee_turn() {
@@ -132,9 +159,10 @@ private:
             const auto start = slow.start_next();
             if (!start) return;
             expected_.push_back(*start);
-            const std::map<JobId, Time> after = slow.reservations();
-            const std::map<JobId, Time> passed = before.reservations(start->first);
-            for (const auto& [job, promised] : passed)
+            const std::map<JobId, Time> after = slow.promises();
+            const std::map<JobId, Time> passed = before.promises(start->first);
+            // Under limits, a start may take what a job ahead needs of one.
+            for (const auto& [job, promised] : is_shared_ ? std::map<JobId, Time>{} : passed)
                 EXPECT_LE(after.at(job), promised) << "job " << fmt::to_string(job);
             backfills += passed.empty() ? 0 : 1;
         }
@@ -154,13 +182,15 @@ private:
     TestCluster cluster_;
     testing::ScopedTrace trace_;
     std::vector<std::pair<JobId, Booking>> expected_;
+    bool is_shared_ = false;
 };
 
-/// Returns how many jobs passed a reserved one.
+/// Returns how many jobs passed one with a promise.
 int run_trials(const std::string& policy, std::uint32_t depth = 32) {
     int backfills = 0;
     for (unsigned seed = 1; seed <= seeds() && !testing::Test::HasFailure(); ++seed) {
         Trial trial{seed, policy, depth};
+        if (policy.contains("AccountingStorageEnforce")) trial.share();
         for (int step = 0; step < 120 && !testing::Test::HasFailure(); ++step) trial.step();
         backfills += trial.backfills;
     }
@@ -174,6 +204,18 @@ TEST(PlannerProperty, FirstComeWithBackfillMatchesBruteForce) {
 TEST(PlannerProperty, AgeingMatchesBruteForce) {
     // One point a second, so that the two planners' sums are exact.
     EXPECT_GT(run_trials("PriorityType=priority/multifactor\nPriorityWeightAge=1200\nPriorityMaxAge=20"), seeds());
+}
+
+TEST(PlannerProperty, FairShareLimitsAndReservationsMatchBruteForce) {
+    // With root there are four users, so each factor is exact too.
+    EXPECT_GT(run_trials(R"(
+        PriorityType=priority/multifactor
+        PriorityWeightAge=1200
+        PriorityMaxAge=20
+        PriorityWeightFairshare=4000
+        AccountingStorageEnforce=limits
+        AccountingStorageTRES=license/matlab)"),
+              seeds());
 }
 
 TEST(PlannerProperty, AShallowPlanMatchesBruteForce) { EXPECT_GT(run_trials("", 2), seeds()); }

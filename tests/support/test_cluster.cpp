@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "config/account_file.h"
 #include "config/load.h"
+#include "config/topology.h"
 #include "request/parse_line.h"
 
 namespace berth {
@@ -19,15 +21,20 @@ T must(Result<T> result) {
 
 template <class T>
 T must(Verdict<T> verdict) {
-    return must(verdict ? Result<T>{std::move(*verdict)} : std::unexpected{to_error(verdict.error())});
+    if (!verdict) must(Result<>{std::unexpected{to_error(verdict.error())}});
+    if constexpr (!std::is_void_v<T>) return std::move(*verdict);
 }
 
 Site site_from(std::string_view slurm_conf) {
+    const std::string_view topology = slurm_conf.substr(std::min(slurm_conf.size(), slurm_conf.find("SwitchName")));
+    slurm_conf.remove_suffix(topology.size());
     const bool has_partition = slurm_conf.contains("PartitionName");
     Site site = must(parse_site(fmt::format("{}\n{}", slurm_conf,
                                             has_partition ? "" : "PartitionName=main Nodes=ALL Default=YES")))
                     .site;
     if (!slurm_conf.contains("SlurmdTimeout")) site.node_timeout = 0s;
+    config::Report report;
+    must(config::read_topology(must(config::parse_lines(topology, "topology.conf")), site, report));
     return site;
 }
 
@@ -95,6 +102,51 @@ void TestCluster::set_node(std::string_view name, proto::UpdateNodes::State stat
     must(ask(request, root));
 }
 
+Verdict<> TestCluster::update(JobId job, const std::function<void(proto::JobRequest&)>& change,
+                              const Identity& caller) {
+    return act(
+        fmt::to_string(job), [&](proto::ActOnJobs& action) { change(*action.mutable_update()->mutable_changes()); },
+        caller);
+}
+
+Verdict<> TestCluster::change_accounts(const std::function<void(Directory&)>& change, const Identity& caller) {
+    Directory after = state().directory;
+    change(after);
+    proto::Request request;
+    encode(difference(state().directory, after), *request.mutable_change_accounts()->mutable_change());
+    BERTH_TRY(ask(request, caller));
+    return {};
+}
+
+Verdict<> TestCluster::try_load(std::string_view dump, const Identity& caller) {
+    const std::string text = fmt::format("Cluster - 'berth'\nParent - 'root'\n{}\n", dump);
+    const std::vector<std::string> tres = site_.tracked_tres();
+    return change_accounts([&](Directory& directory) { must(config::load_dump({text, "dump", "", tres}, directory)); },
+                           caller);
+}
+
+void TestCluster::load(std::string_view dump) { must(try_load(dump)); }
+
+ShareRow TestCluster::share(std::string_view account, std::string_view user) {
+    proto::Request request;
+    request.mutable_list_shares()->set_all_users(true);
+    for (ShareRow& row : decoded<ShareReport>(must(ask(request, root)).shares()).rows) {
+        if (row.account == account && row.user == user) return std::move(row);
+    }
+    throw std::runtime_error{fmt::format("there is no share of {} in {}", user, account)};
+}
+
+Verdict<> TestCluster::reserve(const Reservation& reservation, std::uint32_t node_count) {
+    proto::Request request;
+    proto::UpdateReservation& update = *request.mutable_update_reservation();
+    const bool exists = state().layout->inventory.fences().find(reservation.name) != nullptr;
+    update.set_verb(exists ? proto::UpdatePartition::CHANGE : proto::UpdatePartition::CREATE);
+    encode(reservation, *update.mutable_reservation());
+    update.set_node_count(node_count);
+    BERTH_TRY(ask(request, root));
+    return {};
+}
+
 Job TestCluster::job(JobId id) {
     for (Job& each : state().jobs.find(id) != nullptr ? queue() : history()) {
         if (each.id == id) return std::move(each);
@@ -102,12 +154,13 @@ Job TestCluster::job(JobId id) {
     throw std::runtime_error{fmt::format("there is no job {}", id)};
 }
 
-std::vector<Job> TestCluster::queue() {
+std::vector<Job> TestCluster::queue(const Identity& caller) {
     proto::Request request;
     request.mutable_list_jobs()->set_with_forecasts(true);
     request.mutable_list_jobs()->set_with_shares(true);
     request.mutable_list_jobs()->set_with_steps(true);
-    return list(request);
+    request.mutable_list_jobs()->set_with_priorities(true);
+    return list(request, caller);
 }
 
 std::vector<Job> TestCluster::history(bool with_earlier_attempts) {
@@ -117,9 +170,9 @@ std::vector<Job> TestCluster::history(bool with_earlier_attempts) {
     return list(request);
 }
 
-std::vector<Job> TestCluster::list(const proto::Request& request) {
+std::vector<Job> TestCluster::list(const proto::Request& request, const Identity& caller) {
     std::vector<Job> jobs;
-    const std::uint64_t channel = send(request, root);
+    const std::uint64_t channel = send(request, caller);
     for (auto chunks = replies(channel); !chunks.empty(); chunks = replies(channel)) {
         for (const proto::Reply& chunk : chunks) {
             decode_jobs(chunk.jobs(), jobs);
@@ -131,11 +184,11 @@ std::vector<Job> TestCluster::list(const proto::Request& request) {
     return jobs;
 }
 
-std::string TestCluster::why(JobId id) {
+std::string TestCluster::why(JobId id, const Identity& caller) {
     proto::Request request;
     encode(JobRef{id}, *request.mutable_explain()->mutable_job());
     std::string text;
-    const proto::Reply reply = must(ask(request));
+    const proto::Reply reply = must(ask(request, caller));
     for (const proto::Explanation::Line& line : reply.explanation().lines()) {
         text += line.text();
         if (line.has_time()) text += fmt::format(" in {} s", (Time{Duration{line.time()}} - now_).count());
@@ -150,6 +203,12 @@ void TestCluster::end(JobId job, std::uint32_t exit_code, const std::string& hos
     const JobState outcome = exit_code == 0 ? JobState::Completed : JobState::Failed;
     encode(Ending{.time = now_, .outcome = outcome, .exit = {exit_code}}, *message.mutable_ended()->mutable_ending());
     tell(std::move(message), host);
+}
+
+void TestCluster::end_overdue() {
+    for (const auto& [job, control] : std::map{agent().attempts}) {
+        if (control.has_stop() || (control.has_deadline() && Time{Duration{control.deadline()}} <= now_)) end(job);
+    }
 }
 
 void TestCluster::pass(Duration time) {
@@ -223,6 +282,7 @@ void TestCluster::settle() {
         for (auto& [host, each] : agents_) {
             if (std::ranges::count(effects.hang_ups, each.connection) > 0) each.connection.reset();
         }
+        mails.insert(mails.end(), effects.mails.begin(), effects.mails.end());
         answer_from_store(effects);
         if (after_settling) after_settling();
     } while (!events_.empty() || cluster_->next_due() == now_);
@@ -257,6 +317,11 @@ void TestCluster::answer_from_store(const Effects& effects) {
             JobsEncoder encoder{*replies_[channel.number].emplace_back().mutable_jobs(), {.steps = true}};
             for (const Job& job : must(archive_.next_page(query, bookmark))) encoder.add(job);
         }
+    }
+    for (auto [channel, sum] : effects.sums) {
+        std::optional<UsageReport> report;
+        for (Bookmark bookmark; !report;) report = must(archive_.sum_page(sum, bookmark));
+        encode(*report, *replies_[channel.number].emplace_back().mutable_usage());
     }
     for (const auto& [channel, submission] : effects.scripts) {
         proto::Payload payload;

@@ -17,6 +17,7 @@ namespace berth {
 inline const Identity root{Uid::Root, Gid{0}, "root", "root"};
 inline const Identity alice{Uid{5001}, Gid{5001}, "alice", "alice", {Gid{5001}}, {"alice"}};
 inline const Identity bob{Uid{5002}, Gid{5002}, "bob", "bob", {Gid{5002}, Gid{5100}}, {"bob", "dgx"}};
+inline const Identity carol{Uid{5003}, Gid{5003}, "carol", "carol", {Gid{5003}}, {"carol"}};
 
 /// What an agent has, which a test may read or tamper with.
 struct TestAgent {
@@ -33,7 +34,7 @@ struct TestAgent {
 /// The host named "" has the commands and, unless the fleet is joined, every node.
 class TestCluster {
 public:
-    /// Without a partition of its own, the site gets one of all its nodes.
+    /// Without a partition of its own, the site gets one of all its nodes. Lines of topology.conf may come last.
     explicit TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth = 32,
                          Fleet fleet = Fleet::Emulated);
     static TestCluster of_hosts(std::string_view slurm_conf) { return TestCluster{slurm_conf, 32, Fleet::Joined}; }
@@ -55,14 +56,29 @@ public:
     Verdict<> cancel(JobId job, const Identity& caller = alice);
     void set_node(std::string_view name, proto::UpdateNodes::State state);
 
+    /// As `scontrol update job` would, for a change to the request.
+    Verdict<> update(JobId job, const std::function<void(proto::JobRequest&)>& change, const Identity& caller = alice);
+
+    /// As sacctmgr would: `change` is given a copy of the accounts, and the difference is sent.
+    Verdict<> change_accounts(const std::function<void(Directory&)>& change, const Identity& caller = root);
+    /// The same with the lines of a dump.
+    Verdict<> try_load(std::string_view dump, const Identity& caller = root);
+    void load(std::string_view dump);
+    ShareRow share(std::string_view account, std::string_view user = "");
+
+    /// Makes the reservation, or changes the one of its name.
+    Verdict<> reserve(const Reservation& reservation, std::uint32_t node_count = 0);
+
     /// As squeue would show it or, once it has ended, sacct.
     Job job(JobId id);
-    std::vector<Job> queue();
+    std::vector<Job> queue(const Identity& caller = root);
     std::vector<Job> history(bool with_earlier_attempts = false);
-    std::string why(JobId id);
+    std::string why(JobId id, const Identity& caller = alice);
 
     /// The job's processes on a host are gone.
     void end(JobId job, std::uint32_t exit_code = 0, const std::string& host = "");
+    /// So are those of every job that has been told to stop, or has reached its deadline.
+    void end_overdue();
     /// Agents that are not silent report each second, if the site has a SlurmdTimeout.
     void pass(Duration time);
     /// Whatever `events` sends reaches the planner at one moment.
@@ -76,6 +92,7 @@ public:
     TestAgent& agent(const std::string& host = "") { return agents_.at(host); }
     void tell(proto::FromAgent message, const std::string& host = "");
 
+    std::vector<Mail> mails;
     std::function<void()> before_settling;
     std::function<void()> after_settling;
 
@@ -83,7 +100,7 @@ private:
     void settle();
     void receive(const Outgoing& outgoing);
     void answer_from_store(const Effects& effects);
-    std::vector<Job> list(const proto::Request& request);
+    std::vector<Job> list(const proto::Request& request, const Identity& caller = root);
 
     ScratchFolder folder_{"/dev/shm"};  // Where a commit costs no sync.
     Site site_;
