@@ -47,8 +47,7 @@ Result<Entry> parse_entry(Text line) {
     const std::size_t dash = line.find('-');
     const auto kind = choice(trim(line.substr(0, dash)), "Cluster|Parent|Account|User|QOS|Machine|Project");
     if (!kind || dash == Text::npos)
-        return fail(
-            "the line does not start with \"Cluster - \", \"Parent - \", \"Account - \", \"User - \" or \"QOS - \"");
+        return fail("the line does not start with Cluster, Parent, Account, User or QOS, and a dash");
     constexpr std::size_t machine = 5;  // With Project, an older word.
     Entry entry{*kind < machine ? static_cast<Kind>(*kind) : *kind == machine ? Kind::Cluster : Kind::Account};
     for (Text rest = line.substr(dash + 1);;) {

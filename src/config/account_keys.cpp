@@ -158,6 +158,7 @@ constexpr auto flag_names = std::to_array<FlagName>({
 
 Result<> read_flags(Qos& qos, E edit, EditContext& context) {
     std::vector<std::string> known;
+    known.reserve(flag_names.size());
     for (const FlagName& each : flag_names) known.emplace_back(each.name);
     const ListChange change{edit};
     std::set<QosFlag> flags;
@@ -330,15 +331,18 @@ std::vector<Edit> settings_of(const Record& record) {
     return settings;
 }
 
-#define BERTH_HAS_SETTINGS(Record)                          \
-    template Text find_setting<Record>(Text);               \
-    template Result<> apply_edit(Record&, E, EditContext&); \
-    template std::vector<Edit> settings_of(const Record&);
-
-BERTH_HAS_SETTINGS(Account)
-BERTH_HAS_SETTINGS(User)
-BERTH_HAS_SETTINGS(Association)
-BERTH_HAS_SETTINGS(Qos)
+template Text find_setting<Account>(Text);
+template Text find_setting<User>(Text);
+template Text find_setting<Association>(Text);
+template Text find_setting<Qos>(Text);
+template Result<> apply_edit(Account&, E, EditContext&);
+template Result<> apply_edit(User&, E, EditContext&);
+template Result<> apply_edit(Association&, E, EditContext&);
+template Result<> apply_edit(Qos&, E, EditContext&);
+template std::vector<Edit> settings_of(const Account&);
+template std::vector<Edit> settings_of(const User&);
+template std::vector<Edit> settings_of(const Association&);
+template std::vector<Edit> settings_of(const Qos&);
 
 std::string format_flags(const Qos& qos) {
     std::vector<std::string> names;

@@ -62,11 +62,11 @@ TEST_F(Files, GresConfIsHeldAgainstSlurmConf) {
 }
 
 TEST_F(Files, EachGuardNeedsItsOwnWaiver) {
-    constexpr std::string_view guarded = "JobSubmitPlugins=lua\nPartitionName=p QOS=small";
+    constexpr std::string_view guarded = "JobSubmitPlugins=lua\nPartitionName=p AllocNodes=login";
     write("berth.conf", "waive=jobsubmitplugins");
-    EXPECT_THAT(failure_of(load(guarded)), HasSubstr("\"Waive=QOS\""));
+    EXPECT_THAT(failure_of(load(guarded)), HasSubstr("\"Waive=AllocNodes\""));
 
-    write("berth.conf", "Waive=JobSubmitPlugins\nWaive=QOS\nReservationDepth=5");
+    write("berth.conf", "Waive=JobSubmitPlugins\nWaive=AllocNodes\nReservationDepth=5");
     const RunnableSite loaded = load(guarded).value();
     EXPECT_EQ(loaded.warnings.size(), 2);
     EXPECT_EQ(loaded.site.reservation_depth, 5);

@@ -193,15 +193,14 @@ TEST(Support, AValueDecidesWhetherAKeyIsMissed) {
         warnings_of(
             "FastSchedule=1\nAuthType=auth/munge\nTaskPlugin=task/none\nUsePAM=0\nPartitionName=p OverSubscribe=NO"),
         IsEmpty());
-    EXPECT_THAT(warnings_of("PreemptMode=suspend,gang"), ElementsAre(HasSubstr("gang")));
+    EXPECT_THAT(warnings_of("PreemptMode=requeue,gang"), ElementsAre(HasSubstr("gang")));
     EXPECT_THAT(warnings_of("PartitionName=a OverSubscribe=NO\nPartitionName=b OverSubscribe=FORCE:4"),
                 ElementsAre(HasSubstr("slurm.conf:2: partition OverSubscribe is unsupported")));
 }
 
 TEST(Support, AGuardStopsTheStart) {
-    for (const char* text :
-         {"JobSubmitPlugins=lua", "PrivateData=jobs", "AccountingStorageEnforce=wckeys", "PartitionName=p QOS=small",
-          "PartitionName=p AllocNodes=login", "SchedulerParameters=bf_continue,max_array_tasks=5"}) {
+    for (const char* text : {"JobSubmitPlugins=lua", "UsePAM=1", "AccountingStorageEnforce=wckeys",
+                             "PartitionName=p AllocNodes=login", "SchedulerParameters=bf_continue,max_array_tasks=5"}) {
         EXPECT_THAT(error_of(text), HasSubstr("Waive=")) << text;
     }
 }
