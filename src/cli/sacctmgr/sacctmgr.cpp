@@ -25,7 +25,6 @@ constexpr Text request_lead = " Error with request: ";
 
 struct Options : Invocation, RuledStyle {
     bool immediate = false;
-    bool quiet = false;
     bool read_only = false;
     bool with_associations = false;
 };
@@ -40,7 +39,7 @@ constexpr auto flags = std::to_array<Flag<O>>({
     {{"noheader", 'n', "", "leave out the header"}, set<&O::no_header>},
     {{"parsable", 'p', "", "end each value with a bar"}, set<&O::form, Terminated>},
     {{"parsable2", 'P', "", "put a bar between values"}, set<&O::form, Separated>},
-    {{"quiet", 'Q', "", "do not repeat the lines that dump writes"}, set<&O::quiet>},
+    {{"quiet", 'Q', "", "no effect: as in Slurm, it still says what it does"}, no_effect},
     {{"readonly", 'r', "", "refuse to change anything"}, set<&O::read_only>},
     {{"verbose", 'v', "", "no effect: there is no log of plugins to show"}, no_effect},
 });
@@ -223,7 +222,7 @@ Result<> dump(Session& session, Words words) {
     if (const Result<> written = write_file(request.file, text, 0666); !written)
         return fail(" Can't open file " + written.error().message);
     for (const Text line : split(text, '\n')) {
-        if (!session.options.quiet && !line.starts_with('#')) console.note(line);
+        if (!line.starts_with('#')) console.note(line);
     }
     return {};
 }
