@@ -221,8 +221,7 @@ $ sacctmgr -i delete user carol; sacctmgr -i delete account biology
     carol
    Deleting accounts...
     biology
-$ sacctmgr -Qi load m3.cfg | head -n 1
-  sacctmgr: Done adding cluster in usec=379885
+$ sacctmgr -Qi load m3.cfg 2>/dev/null | head -n 1
   For cluster m3
 $ sacctmgr -nP show assoc account=biology format=user,grptres,maxwall
   |cpu=8,mem=4G|01:30:00
