@@ -1,5 +1,6 @@
 #include "cli/sacctmgr/fields.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -57,9 +58,13 @@ Value priority(R r) {
 Value coordinators(R r) {
     if (!r.with_coordinators) return {};
     if (r.account) return join(r.account->coordinators, ",");
+    const auto names_user = [&](const auto& entry) {
+        return std::ranges::count(entry.second.coordinators, r.user->name) > 0;
+    };
+    if (!r.user || std::ranges::none_of(r.ledger->accounts, names_user)) return {};
     std::vector<std::string> accounts;
     for (const auto& [each, record] : r.ledger->accounts) {
-        if (r.user && r.ledger->coordinates(r.user->name, each)) accounts.push_back(each);
+        if (r.ledger->coordinates(r.user->name, each)) accounts.push_back(each);
     }
     return join(accounts, ",");
 }

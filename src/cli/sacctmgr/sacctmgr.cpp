@@ -131,7 +131,7 @@ void tell(const Plan& plan, const Ledger& ledger, const AccountChange& change, b
 
 /// Plans a change and has it made. If someone else changes the same records meanwhile, it starts over.
 Result<> commit(Session& session, Text lead, const std::function<Result<Plan>(const Ledger&)>& make_plan) {
-    constexpr int max_tries = 20;
+    constexpr int max_tries = 50;
     if (session.options.read_only) return fail("Can't run this command in readonly mode.");
     const bool asks = !session.options.immediate;
     for (int tries = 1;; ++tries) {
@@ -150,7 +150,11 @@ Result<> commit(Session& session, Text lead, const std::function<Result<Plan>(co
             else
                 print(" Changes Discarded\n");
         }
-        if (sent || sent.error().denial != Denial::Overtaken || tries == max_tries) return or_fail(lead, sent);
+        if (sent || sent.error().denial != Denial::Overtaken) return or_fail(lead, sent);
+        if (tries == max_tries) {
+            return fail_with(lead, {Denial::Overtaken,
+                                    "try again; if PrivateData hides a record of that name from you, ask an operator"});
+        }
     }
 }
 

@@ -52,7 +52,8 @@ Result<std::vector<Job>> fetch_jobs(Client& client, const Options& options) {
                           {.hidden = true, .priorities = true});
     if (!jobs && jobs.error().denial == Denial::InvalidJobId) return {};
     for (const std::string& user : options.users) {
-        if (jobs && jobs->empty() && !user_exists(user)) console.error(fmt::format("Invalid user: {}\n", user));
+        if (jobs && jobs->empty() && !user_exists(user))
+            console.fail_bare({fmt::format("sprio: error: Invalid user: {}\n", user)});
     }
     return or_fail(load_error, std::move(jobs));
 }

@@ -57,10 +57,10 @@ double possible(R r) {
 template <double (*seconds)(R), double (*total)(R) = reported>
 Value time(R r) {
     const TimeFormat& format = *r.style.time;
-    const std::string percentage = fmt::format("{:.2f}%", total(r) > 0 ? 100 * seconds(r) / total(r) : 0);
-    if (format.seconds == 0) return std::string{percentage};
-    const std::string amount = fmt::format("{:.0f}", seconds(r) / format.seconds);
-    return format.with_percentage ? fmt::format("{}({})", amount, percentage) : amount;
+    const double percentage = total(r) > 0 ? 100 * seconds(r) / total(r) : 0;
+    if (format.seconds == 0) return fmt::format("{:.2f}%", percentage);
+    const double amount = seconds(r) / format.seconds;
+    return format.with_percentage ? fmt::format("{:.0f}({:.2f}%)", amount, percentage) : fmt::format("{:.0f}", amount);
 }
 
 Value account(R r) { return std::string(r.query.as_tree ? r.line.depth : 0, ' ') + r.line.account; }
@@ -146,10 +146,11 @@ std::string banner(const Query& query, const Style& style) {
                                             "Cluster/User/Account Utilization",
                                             fmt::format("Top {} Users", query.top_count)};
     const auto [from, until] = query.period;
-    return fmt::format("{0:-<80}\n{1} {2} - {3}{4}\nUsage reported in {5} {6}\n{0:-<80}\n", "",
+    const Text resource = style.time->seconds == 0 ? "" : style.tres.empty() ? "CPU " : "TRES ";
+    return fmt::format("{0:-<80}\n{1} {2} - {3}{4}\nUsage reported in {5}{6}\n{0:-<80}\n", "",
                        titles.at(std::to_underlying(query.kind)), format_date(from), format_date(until - 1s),
                        query.kind == Kind::Utilization ? "" : fmt::format(" ({} secs)", (until - from).count()),
-                       style.tres.empty() ? "CPU" : "TRES", style.time->title);
+                       resource, style.time->title);
 }
 
 }  // namespace
