@@ -25,7 +25,6 @@ constexpr Text request_lead = " Error with request: ";
 
 struct Options : Invocation, RuledStyle {
     bool immediate = false;
-    bool quiet = false;
     bool read_only = false;
     bool with_associations = false;
 };
@@ -40,7 +39,7 @@ constexpr auto flags = std::to_array<Flag<O>>({
     {{"noheader", 'n', "", "leave out the header"}, set<&O::no_header>},
     {{"parsable", 'p', "", "end each value with a bar"}, set<&O::form, Terminated>},
     {{"parsable2", 'P', "", "put a bar between values"}, set<&O::form, Separated>},
-    {{"quiet", 'Q', "", "do not repeat the lines that dump writes"}, set<&O::quiet>},
+    {{"quiet", 'Q', "", "no effect: as in Slurm, it still says what it does"}, no_effect},
     {{"readonly", 'r', "", "refuse to change anything"}, set<&O::read_only>},
     {{"verbose", 'v', "", "no effect: there is no log of plugins to show"}, no_effect},
 });
@@ -132,7 +131,7 @@ void tell(const Plan& plan, const Ledger& ledger, const AccountChange& change, b
 
 /// Plans a change and has it made. If someone else changes the same records meanwhile, it starts over.
 Result<> commit(Session& session, Text lead, const std::function<Result<Plan>(const Ledger&)>& make_plan) {
-    constexpr int max_tries = 20;
+    constexpr int max_tries = 50;
     if (session.options.read_only) return fail("Can't run this command in readonly mode.");
     const bool asks = !session.options.immediate;
     for (int tries = 1;; ++tries) {
@@ -151,7 +150,11 @@ Result<> commit(Session& session, Text lead, const std::function<Result<Plan>(co
             else
                 print(" Changes Discarded\n");
         }
-        if (sent || sent.error().denial != Denial::Overtaken || tries == max_tries) return or_fail(lead, sent);
+        if (sent || sent.error().denial != Denial::Overtaken) return or_fail(lead, sent);
+        if (tries == max_tries) {
+            return fail_with(lead, {Denial::Overtaken,
+                                    "try again; if PrivateData hides a record of that name from you, ask an operator"});
+        }
     }
 }
 
@@ -223,7 +226,7 @@ Result<> dump(Session& session, Words words) {
     if (const Result<> written = write_file(request.file, text, 0666); !written)
         return fail(" Can't open file " + written.error().message);
     for (const Text line : split(text, '\n')) {
-        if (!session.options.quiet && !line.starts_with('#')) console.note(line);
+        if (!line.starts_with('#')) console.note(line);
     }
     return {};
 }
