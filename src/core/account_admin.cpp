@@ -36,6 +36,13 @@ bool is_current(const Directory& now, const AccountChange& change) {
            is_current(now.associations, before.associations, after.associations, key_of);
 }
 
+/// A coordinator who adds a user whom they cannot see takes that user for new.
+void drop_hidden_users(const Directory& now, AccountChange& change) {
+    std::erase_if(change.after.users, [&](const User& user) {
+        return now.users.contains(user.name) && std::ranges::count(change.before.users, user.name, &User::name) == 0;
+    });
+}
+
 /// A record that stays keeps its id, whatever the request says.
 void give_ids(AccountTree& tree, const Directory& before, Serials& serials) {
     for (Association& association : tree.associations) {
@@ -165,6 +172,7 @@ Verdict<> change_accounts(State& state, const Caller& caller, const proto::Chang
     const bool clears = !request.cleared_associations().empty() || !request.cleared_qos().empty();
     if (clears && !caller.is_operator()) return refuse(Denial::AccessDenied, "only an operator may clear past use");
     auto asked = decoded<AccountChange>(request.change());
+    if (state.site().privacy.users && !sees_all(caller)) drop_hidden_users(state.directory, asked);
     if (!is_current(state.directory, asked)) return refuse(Denial::Overtaken);
 
     Serials serials = state.serials;
@@ -173,6 +181,8 @@ Verdict<> change_accounts(State& state, const Caller& caller, const proto::Chang
     after.apply(asked);
     if (const Result<> checked = after.check(); !checked) return refuse(Denial::InvalidChange, checked.error().message);
     AccountChange change = difference(state.directory, after);
+    if (change.empty() && !clears && !caller.is_operator() && sight_of(state, caller, true).accounts.empty())
+        return refuse(Denial::AccessDenied, "that takes an operator on an admin host, or a coordinator");
     BERTH_TRY(check_rights(caller, change, state.directory, after));
     BERTH_TRY(check_unused(state, change, after));
     if (request.dry_run()) return {};

@@ -226,6 +226,7 @@ Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity&
     const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
     fill_in_terms(*state.layout, owner.user, partitions.front(), request);
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));
+    if (request.switch_wait) request.switch_wait = std::clamp(*request.switch_wait, 0s, site.max_switch_wait);
     request.requeue = request.kind == JobKind::Batch && request.requeue.value_or(site.requeue_by_default);
 
     JobSpec spec{std::move(request), owner};

@@ -73,7 +73,7 @@ void refresh_shares_now(State& state) {
 }
 
 ShareReport report_shares(State& state, const Caller& caller, const proto::ListShares& request) {
-    refresh_shares_now(state);
+    compute(state);
     const std::span<const ShareTree::Node> nodes = state.shares->tree.nodes();
     auto running = running_use(state);
     std::vector<ShareRow> rows;

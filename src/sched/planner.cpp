@@ -213,13 +213,19 @@ void Planner::notice_time(Time now) {
     last_review_ = now;
     may_have_evictions_ = true;
     eased_ = {nullptr};
+    // Past use grows by itself, and may have spent the budget of a job that has a promise.
+    const auto is_limited = [&](const Promise& each) { return breach_now(each.entry.ask(), now).has_value(); };
+    keep_promises(std::ranges::find_if(plan_, is_limited) - plan_.begin());
 }
 
 void Planner::notice_freed_nodes() {
     for (auto& [shape, prospect] : prospects_) {
-        if (!prospect.is_crowded_out || (shape->licences.empty() && !has_room_on_freed_node(*shape))) continue;
+        // One that has room and is still known not to fit is kept out by a reservation.
+        const bool is_shut_out = prospect.too_long != Duration::max();
+        if (!is_shut_out || (shape->licences.empty() && !has_room_on_freed_node(*shape))) continue;
+        const bool was_crowded_out = prospect.is_crowded_out;
         reconsider(*shape, prospect);
-        prospect.needs_freed_node = shape->licences.empty();
+        prospect.needs_freed_node = was_crowded_out && prospect.on_agenda && shape->licences.empty();
     }
 }
 
@@ -246,10 +252,9 @@ void Planner::update_agenda(const Shape& shape, Prospect& prospect) {
     }
 }
 
+// Also those that are not on it: a job that stops ageing leaves its group, even if that is parked.
 void Planner::refresh_agenda() {
-    for (auto& [shape, prospect] : prospects_) {
-        if (prospect.on_agenda) update_agenda(*shape, prospect);
-    }
+    for (auto& [shape, prospect] : prospects_) update_agenda(*shape, prospect);
 }
 
 void Planner::park(const Queue::Entry& entry, const Breach& breach) {

@@ -1,9 +1,11 @@
 /// Whether some of a set of nodes can hold a job between them, known as nodes come and go.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <vector>
 
 #include "sched/node_fit.h"
 
@@ -39,16 +41,25 @@ public:
         if (room.tasks > 0 && --nodes_by_room_[room] == 0) nodes_by_room_.erase(room);
     }
 
-    /// Whether the roomiest nodes, as many as may be taken, have enough.
-    bool covers(Want want) const {
-        for (const auto& [room, nodes] : nodes_by_room_) {
+    /// Whether the roomiest nodes, as many as may be taken, have enough. Where GPUs are pooled, those
+    /// with the most GPUs are tried and then those with room for the most tasks, but no mix of the two.
+    bool covers(const Want& want) const {
+        if (covers(want, nodes_by_room_)) return true;
+        if (want.portion.gpus <= 0 || want.portion.tasks <= 0) return false;
+        std::vector<std::pair<Portion, std::int64_t>> by_tasks{nodes_by_room_.begin(), nodes_by_room_.end()};
+        std::ranges::stable_sort(by_tasks, std::greater{}, [](const auto& each) { return each.first.tasks; });
+        return covers(want, by_tasks);
+    }
+
+private:
+    static bool covers(Want want, const auto& in_order) {
+        for (const auto& [room, nodes] : in_order) {
             if (want.max_nodes <= 0) break;
             want.found(room, std::min(nodes, want.max_nodes));
         }
         return want.is_met();
     }
 
-private:
     std::map<Portion, std::int64_t, std::greater<>> nodes_by_room_;
 };
 
