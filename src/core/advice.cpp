@@ -34,11 +34,11 @@ public:
         if (!options_.empty()) state_.planner().enqueue(job_.id, job_.accruing.value_or(state_.now), options_);
     }
 
-    /// Whether its owner could ask for this, and it would be the next job to start.
-    bool starts(JobRequest request, Way way) const {
+    /// The time limit that it would get, if its owner could ask for this and it would be the next job to start.
+    std::optional<Duration> starts(JobRequest request, Way way) const {
         const std::int32_t nice = std::exchange(request.nice, 0);
         Verdict<JobSpec> spec = admit_request(state_, std::move(request), job_.owner(), {job_.owner(), Role::User});
-        if (!spec || !check_room_to_submit(*state_.layout, *spec, task_count(job_))) return false;
+        if (!spec || !check_room_to_submit(*state_.layout, *spec, task_count(job_))) return std::nullopt;
         spec->request.nice = nice;
         Job trial = job_;
         if (way == Way::Either) trial = {.id = state_.jobs.next_id(), .submitted = state_.now, .accruing = state_.now};
@@ -46,13 +46,13 @@ public:
         trial.time_limit =
             route_of(*state_.layout, *trial.spec, *first_partition(state_.site(), trial.request())).time_limit;
         const auto options = options_of(*state_.layout, trial, state_.now);
-        if (!options) return false;
+        if (!options) return std::nullopt;
 
         Planner& planner = state_.planner();
         planner.enqueue(trial.id, trial.accruing.value_or(state_.now), *options);
         const std::optional<Planner::Start> start = planner.next_start(state_.now);
         planner.withdraw(trial.id);
-        return start && start->job == trial.id;
+        return start && start->job == trial.id ? std::optional{start->limit} : std::nullopt;
     }
 
 private:
@@ -84,7 +84,7 @@ std::optional<Duration> longest_limit(State& state, const Job& job, const Trials
     const auto starts_with = [&](std::int64_t minutes) {
         JobRequest request = job.request();
         request.time_limit = minutes * 1min;
-        return trials.starts(std::move(request), way);
+        return trials.starts(std::move(request), way).has_value();
     };
     std::int64_t good = std::max<std::int64_t>(1, job.request().min_time.value_or(0s) / 1min);
     std::int64_t too_long = job.time_limit / 1min;
@@ -143,9 +143,13 @@ std::vector<std::string> ways_to_start(State& state, const Job& job) {
         break;
     }
     for (const auto& [option, change, request] : alternatives_to(state, job)) {
-        if (trials.starts(request, Way::Update))
-            advice.push_back(
-                sentence(job, trials.starts(request, Way::Either) ? Way::Either : Way::Update, option, change));
+        const std::optional<Duration> limit = trials.starts(request, Way::Update);
+        if (!limit) continue;
+        // A job that names no time gets that of its QOS and its partition.
+        const std::string cost =
+            *limit < job.time_limit ? fmt::format(", and so a limit of {},", format_duration(*limit)) : "";
+        advice.push_back(
+            sentence(job, trials.starts(request, Way::Either) ? Way::Either : Way::Update, option + cost, change));
     }
     return advice;
 }

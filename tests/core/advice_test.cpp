@@ -38,7 +38,7 @@ struct Advice {
 };
 
 std::vector<Advice> advice_in(const std::string& story) {
-    const std::regex pattern{R"(With --(\w+)=(\S+)(?: or less)? it starts now(, if)?)"};
+    const std::regex pattern{R"(With --(\w+)=([^\s,]+)(?: or less|, and so [^,]*,)? it starts now(, if)?)"};
     std::vector<Advice> all;
     for (auto match = std::sregex_iterator{story.begin(), story.end(), pattern}; match != std::sregex_iterator{};
          ++match)
@@ -64,6 +64,14 @@ TEST(Advice, ItNamesTheLongestTimeThatALimitAllows) {
     EXPECT_THAT(cluster.why(job),
                 AllOf(HasSubstr("QOS normal has MaxWallDurationPerJob=2:00:00, and the job comes to 3:00:00"),
                       HasSubstr("With --time=2:00:00 or less it starts now")));
+}
+
+TEST(Advice, ItSaysWhenTheJobWouldHaveLessTime) {
+    TestCluster cluster{site};
+    cluster.load(accounts);
+    cluster.submit("-n12");
+    EXPECT_THAT(cluster.why(cluster.submit("", bob), bob),
+                HasSubstr("With --partition=short, and so a limit of 30:00, it starts"));
 }
 
 TEST(Advice, ThePartsOfThePriorityAndThoseAheadAreTold) {

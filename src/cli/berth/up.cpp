@@ -24,7 +24,8 @@ constexpr Synopsis synopsis{"berth up", "",
 constexpr auto flags = std::to_array<Flag<Options>>({
     {{"config", 'c', "SLURM_CONF", "emulate this site's nodes, instead of using this machine as it is"},
      store<&Options::configuration>},
-    {{"site-programs", 0, "", "with --config, also run its prologs, epilogs and health check, and check its paths"},
+    {{"site-programs", 0, "",
+      "with --config, also run its prologs, epilogs, health check and mail, and check its paths"},
      set<&Options::runs_site_programs>},
 });
 

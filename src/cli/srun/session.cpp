@@ -261,7 +261,8 @@ void Session::take_standing() {
     if (!ending || !tally_.is_any_running() || is_stopping_ || is_aborted_) return;
     const JobState outcome = ending->outcome;
     const bool is_cut_short = outcome == JobState::Cancelled || outcome == JobState::Timeout ||
-                              outcome == JobState::NodeFail || outcome == JobState::Requeued;
+                              outcome == JobState::NodeFail || outcome == JobState::Requeued ||
+                              outcome == JobState::Preempted;
     // The end of a script or of salloc's command stops the steps that it leaves behind.
     if (!is_cut_short && (!standing.job->ending || !options_.launch.job)) return;
     is_aborted_ = true;
