@@ -3,6 +3,7 @@
 /// The jobs are submitted separately, by 100 users, with 24 shapes and 5 time limits. One in twenty
 /// takes several whole nodes, so there are always promises for the rest to be backfilled around.
 /// Each iteration ends one running job and submits until the queue is as long as before.
+/// With `limited`, so many more jobs of the same users wait behind a limit, ahead of all the others.
 
 #include <chrono>
 #include <memory>
@@ -25,12 +26,26 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 PriorityType=priority/multifactor
 PriorityWeightAge=1000
+PriorityWeightQOS=1000
+AccountingStorageEnforce=limits
 MaxJobCount=2000000
 SlurmdTimeout=0
 NodeName=n[00001-10000] CPUs=64 RealMemory=256000
 PartitionName=main Nodes=ALL Default=YES)";
 
 constexpr AgentId agent{1};
+
+/// Under the QOS "capped", a user runs one job at a time.
+Site site() {
+    Site site = parse_site(slurm_conf).value().site;
+    AccountTree& tree = site.first_accounts = Directory::foundation().to_tree();
+    tree.qos.push_back({.name = "capped", .priority = 1, .limits = {{LimitKind::MaxJobs, std::string{tres_jobs}, 1}}});
+    for (int user = 1000; user < 1100; ++user) {
+        tree.users.push_back({fmt::format("user{}", user), "root"});
+        tree.associations.push_back({.account = "root", .user = tree.users.back().name});
+    }
+    return site;
+}
 
 std::vector<std::string> serialized_requests(std::initializer_list<const char*> sizes) {
     std::vector<std::string> requests;
@@ -49,11 +64,16 @@ std::vector<std::string> serialized_requests(std::initializer_list<const char*> 
 
 class Load {
 public:
-    explicit Load(std::uint64_t waiting) : waiting_{waiting} {
-        turn(AgentArrived{agent});
+    Load(std::uint64_t waiting, std::uint64_t limited) : waiting_{waiting + limited} {
+        turn(AgentArrived{agent, {.speaks_for_root = true}});
         AgentSpoke hello{agent};
         hello.message.mutable_hello();
         turn(std::move(hello));
+        const std::vector<std::string> capped = serialized_requests({"-c1 -q capped", "-c64 -q capped"});
+        for (std::uint64_t job = 0; job < limited; ++job) {
+            cluster_.apply(now_, submission(capped));
+            if (job % 1000 == 0) settle();
+        }
         while (is_short_of_jobs()) {
             for (int job = 0; job < 1000; ++job) cluster_.apply(now_, submission());
             settle();
@@ -80,13 +100,28 @@ public:
         return turn(std::move(event));
     }
 
+    /// Raises the limit of a user who is under none that matters.
+    double change_a_limit() {
+        const Association& before = *cluster_.state().directory.find({"root", "root"});
+        Association after = before;
+        set_limit(after.limits, LimitKind::MaxJobs, tres_jobs,
+                  find_limit(before.limits, LimitKind::MaxJobs, tres_jobs).value_or(0) + 1);
+        proto::Request request;
+        encode(AccountChange{{.associations = {before}}, {.associations = {after}}},
+               *request.mutable_change_accounts()->mutable_change());
+        AgentSpoke event{agent};
+        event.message.mutable_relayed()->set_request(request.SerializeAsString());
+        return turn(std::move(event));
+    }
+
 private:
-    AgentSpoke submission() {
+    AgentSpoke submission() { return submission(random_() % 20 == 0 ? wide_ : narrow_); }
+
+    AgentSpoke submission(const std::vector<std::string>& requests) {
         AgentSpoke event{agent};
         proto::Relayed& relayed = *event.message.mutable_relayed();
         const std::uint32_t user = 1000 + random_() % 100;
         encode(Identity{Uid{user}, Gid{user}, fmt::format("user{}", user)}, *relayed.mutable_caller());
-        const std::vector<std::string>& requests = random_() % 20 == 0 ? wide_ : narrow_;
         relayed.set_request(requests[random_() % requests.size()]);
         return event;
     }
@@ -115,12 +150,12 @@ private:
     std::vector<std::string> narrow_ = serialized_requests({"-c1", "-c4", "-c8", "-c16", "-c32", "-c64"});
     std::vector<std::string> wide_ = serialized_requests({"-N4 --exclusive", "-N16 --exclusive"});
     Time now_{std::chrono::sys_days{std::chrono::January / 1 / 2030}};
-    Cluster cluster_{now_, {}, parse_site(slurm_conf).value().site, {}};
+    Cluster cluster_{now_, {}, site(), {}};
     std::priority_queue<std::pair<Time, JobId>, std::vector<std::pair<Time, JobId>>, std::greater<>> ends_;
 };
 
 void submission(benchmark::State& state) {
-    Load load(state.range());
+    Load load(state.range(0), state.range(1));
     while (state.KeepRunning()) {
         while (!load.is_short_of_jobs()) load.end_one();
         state.SetIterationTime(load.submit_one());
@@ -128,20 +163,26 @@ void submission(benchmark::State& state) {
 }
 
 void job_end(benchmark::State& state) {
-    Load load(state.range());
+    Load load(state.range(0), state.range(1));
     while (state.KeepRunning()) {
         while (load.is_short_of_jobs()) load.submit_one();
         state.SetIterationTime(load.end_one());
     }
 }
 
-void by_queue_length(benchmark::internal::Benchmark* each) {
-    each->ArgName("waiting")->Arg(10'000)->Arg(1'000'000)->Iterations(3000)->UseManualTime()->Unit(
-        benchmark::kMicrosecond);
+void change_of_limit(benchmark::State& state) {
+    Load load(state.range(0), state.range(1));
+    while (state.KeepRunning()) state.SetIterationTime(load.change_a_limit());
 }
 
-BENCHMARK(submission)->Apply(by_queue_length);
-BENCHMARK(job_end)->Apply(by_queue_length);
+void by_queue_length(benchmark::internal::Benchmark* each) {
+    each->ArgNames({"waiting", "limited"})->Args({10'000, 0})->Args({1'000'000, 0})->Args({10'000, 1'000'000});
+    each->UseManualTime()->Unit(benchmark::kMicrosecond);
+}
+
+BENCHMARK(submission)->Apply(by_queue_length)->Iterations(3000);
+BENCHMARK(job_end)->Apply(by_queue_length)->Iterations(3000);
+BENCHMARK(change_of_limit)->Apply(by_queue_length)->Iterations(3);
 
 }  // namespace
 }  // namespace berth

@@ -48,6 +48,18 @@ Result<Effects> put_through(Store& store, Time now, Effects effects) {
     return effects;
 }
 
+/// These cannot stop the start, since only a cluster that runs can be given them.
+void warn_of_missing_accounts(const State& state) {
+    const Site& site = state.site();
+    for (const Partition& partition : site.partitions) {
+        if (!partition.qos.empty() && !state.directory.qos.contains(partition.qos))
+            log::warn(fmt::format("partition {} has none of its QOS's limits until `sacctmgr add qos {}`",
+                                  partition.name, partition.qos));
+    }
+    if (!site.default_account.empty() && !state.directory.accounts.contains(site.default_account))
+        log::warn(fmt::format("no one joins DefaultAccount until `sacctmgr add account {}`", site.default_account));
+}
+
 /// One batch of effects is with the store at a time. The events that come meanwhile share the next commit.
 class Controller {
 public:
@@ -89,6 +101,7 @@ private:
         log::info(fmt::format("Berth " BERTH_VERSION " controls {}, with {}", site.name,
                               counted(std::ssize(snapshot.jobs), "unfinished job record")));
         cluster_.emplace(wall_clock(), installation_, std::move(site), std::move(snapshot));
+        warn_of_missing_accounts(cluster_->state());
         settle_soon();
         return {};
     }
@@ -195,6 +208,7 @@ private:
         if (!read) return apply(Reconfigured{channel, std::unexpected{read.error()}});
         if (registrar_) registrar_->configure(*read);
         apply(Reconfigured{channel, std::move(read->site)});
+        warn_of_missing_accounts(cluster_->state());
     }
 
     void manage_hosts(Channel channel, std::string_view request) {

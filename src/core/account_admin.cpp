@@ -115,19 +115,33 @@ void clear_usage(State& state, const proto::ChangeAccounts& request) {
     }
 }
 
-/// Whether the terms of every unfinished job stay as they are. Adding users is common, and should cost little.
-bool spares_jobs(const State& state, const AccountChange& change) {
-    if (!change.before.empty() || !change.after.qos.empty()) return false;
-    if (!change.after.accounts.empty() && !state.site().enforces.associations) return false;
+/// Whether the terms of every unfinished job stay as they are. Adding users and changing shares are
+/// common, and should cost little however many jobs there are.
+bool spares_jobs(const State& state, const AccountChange& change, const Directory& after) {
+    if (!change.before.qos.empty() || !change.after.qos.empty()) return false;
+    const auto keeps_place = [&](const Account& old) {
+        return after.accounts.contains(old.name) && after.accounts.at(old.name).parent == old.parent;
+    };
+    const auto keeps_terms = [&](Association old) {
+        const Association* const now = after.find(key_of(old));
+        if (now != nullptr) old.shares = now->shares;
+        return now != nullptr && *now == old;
+    };
+    if (!std::ranges::all_of(change.before.accounts, keeps_place)) return false;
+    if (!std::ranges::all_of(change.before.associations, keeps_terms)) return false;
+
     std::set<std::string_view> busy;
     for (const auto& [uid, owner] : state.jobs.owners()) busy.insert(owner.name);
     return std::ranges::none_of(change.after.associations, [&](const Association& each) {
-        return each.priority || !each.limits.empty() || busy.contains(each.user);
+        if (state.directory.find(key_of(each)) != nullptr) return false;
+        // Without associations, a job may name an account before it exists.
+        const bool may_be_named = each.user.empty() ? !state.site().enforces.associations : busy.contains(each.user);
+        return each.priority || !each.limits.empty() || may_be_named;
     });
 }
 
-void commit(State& state, AccountChange change, const Serials& serials, bool lays_out_again) {
-    lays_out_again = lays_out_again || !spares_jobs(state, change);
+void commit(State& state, AccountChange change, const Directory& after, const Serials& serials, bool clears_usage) {
+    const bool lays_out_again = clears_usage || !spares_jobs(state, change, after);
     state.directory.apply(change);
     state.effects.changes.serials = state.serials = serials;
     state.effects.changes.accounts.push_back(std::move(change));
@@ -189,7 +203,7 @@ Verdict<> change_accounts(State& state, const Caller& caller, const proto::Chang
 
     close_meters(state, change, after);
     clear_usage(state, request);
-    commit(state, std::move(change), serials, clears);
+    commit(state, std::move(change), after, serials, clears);
     return {};
 }
 
@@ -201,7 +215,7 @@ void enrol(State& state, const std::string& user) {
         .after = {.users = {{user, account}}, .associations = {{++serials.association, account, user}}}};
     Directory after = state.directory;
     after.apply(change);
-    if (after.check()) commit(state, std::move(change), serials, false);
+    if (after.check()) commit(state, std::move(change), after, serials, false);
 }
 
 }  // namespace berth

@@ -92,6 +92,7 @@ void lay_out(State& state, Site configured, Site as_found, std::span<const NodeU
 void lay_out_again(State& state) { lay_out(state, state.layout->configured, state.site(), state.layout->uses); }
 
 void install(State& state, Site site) {
+    site.first_accounts = {};
     Site as_found = site;
     for (Node& node : as_found.nodes) {
         const auto condition = state.conditions.find(node.name);

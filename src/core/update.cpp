@@ -133,6 +133,8 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
 
     BERTH_TRY(count_anew(*state.layout, job, spec));
 
+    // The room that it has made may not be what it now asks for.
+    state.claims.erase(job.id);
     const bool is_renamed = spec.request.name != job.request().name;
     if (is_renamed) leave_namesakes(state, job);
     job.spec = state.jobs.share(std::move(spec));

@@ -108,7 +108,7 @@ struct AccountChange {
 struct AccountListing {
     AccountTree tree;
     std::string cluster;
-    std::vector<std::string> tres;        // Those that a limit may name, as in Quantities.
+    std::vector<std::string> tres;  // Those that a limit may name, as in Quantities.
     std::vector<std::string> partitions;
     bool enforces_limits = false;
 };

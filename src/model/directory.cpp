@@ -1,6 +1,7 @@
 #include "model/directory.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 #include <set>
 
@@ -27,6 +28,17 @@ void add_differences(const Map& one, const Map& other, List& list) {
         const auto* const counterpart = find_in(other, key);
         if (counterpart == nullptr || *counterpart != record) list.push_back(record);
     }
+}
+
+template <class Map, class List, class Key>
+void replace(Map& map, const List& before, const List& after, Key key) {
+    std::set<typename Map::key_type> gone;
+    for (const auto& record : before) gone.insert(std::invoke(key, record));
+    for (const auto& record : after) {
+        map[std::invoke(key, record)] = record;
+        gone.erase(std::invoke(key, record));
+    }
+    for (const auto& each : gone) map.erase(each);
 }
 
 AccountTree not_in(const Directory& one, const Directory& other) {
@@ -71,14 +83,10 @@ AccountTree Directory::to_tree() const {
 }
 
 void Directory::apply(const AccountChange& change) {
-    for (const Account& each : change.before.accounts) accounts.erase(each.name);
-    for (const User& each : change.before.users) users.erase(each.name);
-    for (const Association& each : change.before.associations) associations.erase(key_of(each));
-    for (const Qos& each : change.before.qos) qos.erase(each.name);
-    for (const Account& each : change.after.accounts) accounts[each.name] = each;
-    for (const User& each : change.after.users) users[each.name] = each;
-    for (const Association& each : change.after.associations) associations[key_of(each)] = each;
-    for (const Qos& each : change.after.qos) qos[each.name] = each;
+    replace(accounts, change.before.accounts, change.after.accounts, &Account::name);
+    replace(users, change.before.users, change.after.users, &User::name);
+    replace(associations, change.before.associations, change.after.associations, key_of);
+    replace(qos, change.before.qos, change.after.qos, &Qos::name);
 }
 
 const Association* Directory::find(const AssociationKey& key) const { return find_in(associations, key); }

@@ -42,6 +42,7 @@ struct Directory {
     static Directory foundation();
 
     AccountTree to_tree() const;
+    /// A record that stays keeps its address.
     void apply(const AccountChange& change);
 
     /// Null if there is none, as for all that follow.

@@ -21,8 +21,9 @@ Result<> check_name(std::string_view name, std::string_view kind, bool is_lower_
                           !name.starts_with('+') && !name.starts_with('-');
     if (!name.empty() && name.size() <= max_name_bytes && is_plain && (!is_lower_case || to_lower(name) == name))
         return {};
-    return fail(fmt::format("the name of {} is 1 to {} bytes, without spaces, quotes, any of , | = : or a sign in front",
-                            kind, max_name_bytes));
+    return fail(
+        fmt::format("the name of {} is 1 to {} bytes, without spaces, quotes, any of , | = : or a sign in front", kind,
+                    max_name_bytes));
 }
 
 /// It must fit on one line of a dump.
@@ -99,7 +100,8 @@ Result<> check_default_qos(const Directory& directory, const Association& associ
 bool leads_to(const Directory& directory, const Qos& from, const std::string& target, std::set<std::string>& seen) {
     return std::ranges::any_of(from.preempts, [&](const std::string& name) {
         const Qos* const next = directory.find_qos(name);
-        return name == target || (next != nullptr && seen.insert(name).second && leads_to(directory, *next, target, seen));
+        return name == target ||
+               (next != nullptr && seen.insert(name).second && leads_to(directory, *next, target, seen));
     });
 }
 

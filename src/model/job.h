@@ -167,10 +167,10 @@ struct Job {
 
     Boxed<ArrayPart> array;
     Boxed<Dependency> dependency;
-    Boxed<Forecast> forecast;  // Only in listings that ask for it.
+    Boxed<Forecast> forecast;      // Only in listings that ask for it.
     Boxed<Priorities> priorities;  // Likewise.
-    Boxed<Run> run;            // From its start on.
-    Boxed<Ending> ending;      // From Completing on.
+    Boxed<Run> run;                // From its start on.
+    Boxed<Ending> ending;          // From Completing on.
 
     const JobRequest& request() const { return spec->request; }
     const Identity& owner() const { return spec->owner; }

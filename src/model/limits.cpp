@@ -87,8 +87,9 @@ unsigned resource_number(std::string_view tres) {
 }
 
 auto place_of(auto& limits, LimitKind kind, std::string_view tres) {
-    return std::ranges::lower_bound(limits, std::pair{kind, tres}, {},
-                                    [](const Limit& each) { return std::pair{each.kind, std::string_view{each.tres}}; });
+    return std::ranges::lower_bound(limits, std::pair{kind, tres}, {}, [](const Limit& each) {
+        return std::pair{each.kind, std::string_view{each.tres}};
+    });
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ const LimitInfo& info_of(LimitKind kind);
 
 struct Limit {
     LimitKind kind{};
-    std::string tres;  // As in Quantities.
+    std::string tres;        // As in Quantities.
     std::int64_t value = 0;  // Times are in minutes.
 
     auto operator<=>(const Limit&) const = default;

@@ -96,7 +96,7 @@ struct Tres {
     std::uint32_t nodes = 0;
     std::uint32_t cpus = 0;
     Mebibytes memory;
-    std::vector<Gres> gres;  // Only those that the site accounts for. "gpu" without a type counts all types.
+    std::vector<Gres> gres;         // Only those that the site accounts for. "gpu" without a type counts all types.
     std::vector<Licence> licences;  // Likewise.
     double billing = 0;
 

@@ -63,7 +63,7 @@ struct Partition {
     PreemptMode preempt_mode = PreemptMode::Off;
     Duration grace_time{};
 
-    std::string qos;  // Whose limits hold for all of its jobs.
+    std::string qos;      // Whose limits hold for all of its jobs.
     std::string billing;  // TRESBillingWeights, as it was written.
     Quantities billing_weights;
     bool requires_reservation = false;

@@ -40,7 +40,7 @@ struct PriorityPolicy {
     bool raw_qos_factor = false;
     bool raw_tres_factors = false;
 
-    bool bills_largest = false;  // MAX_TRES.
+    bool bills_largest = false;       // MAX_TRES.
     bool classic_fair_share = false;  // NO_FAIR_TREE.
     std::uint32_t dampening = 1;      // Of the classic factor.
     Duration period = 5min;           // Fair share is never staler than this.

@@ -46,8 +46,8 @@ void count_gres(Tres& sum, const Gres& gres, std::span<const std::string> tracke
         if (gres.count == 0 || name.substr(0, colon) != gres.name) continue;
         if (is_typed && !equals_ignoring_case(name.substr(colon + 1), gres.type)) continue;
         const std::string type = is_typed ? gres.type : "";
-        const auto same =
-            std::ranges::find_if(sum.gres, [&](const Gres& each) { return each.name == gres.name && each.type == type; });
+        const auto same = std::ranges::find_if(
+            sum.gres, [&](const Gres& each) { return each.name == gres.name && each.type == type; });
         (same == sum.gres.end() ? sum.gres.emplace_back(gres.name, type, 0) : *same).count += gres.count;
     }
 }

@@ -41,7 +41,7 @@ void count_node(Tres& sum, const Node& node, std::span<const std::string> tracke
 
 /// How a partition prices what a job holds.
 struct Tariff {
-    Quantities weights;         // Without any, a CPU costs one and all else nothing.
+    Quantities weights;          // Without any, a CPU costs one and all else nothing.
     bool takes_largest = false;  // MAX_TRES: the dearest of a node's resources, plus the licences.
 
     double price(const Tres& tres) const;

@@ -64,8 +64,8 @@ enum class Denial : std::uint8_t {
     ReservationInUse = 49,
     DuplicateReservation = 50,
     InvalidTime = 51,
-    InvalidChange = 52,   // Of accounts. The hint says why.
-    Overtaken = 53,       // Someone else changed the same accounts first.
+    InvalidChange = 52,  // Of accounts. The hint says why.
+    Overtaken = 53,      // Someone else changed the same accounts first.
     HasJobs = 54,
     NeedsReservation = 55,
 };

@@ -23,14 +23,14 @@ struct ShareRow {
     double normal_usage = 0;
     double effective_usage = 0;
     double fair_share = 0;
-    double level = 0;  // LevelFS, which may be infinite. Only under Fair Tree.
+    double level = 0;    // LevelFS, which may be infinite. Only under Fair Tree.
     Limits limits;       // Its GrpTRESMins.
     Quantities used;     // As it has decayed.
     Quantities running;  // What its running jobs may still use.
 };
 
 struct ShareReport {
-    std::vector<ShareRow> rows;  // Depth first: an account, its users, then its accounts, both by name.
+    std::vector<ShareRow> rows;     // Depth first: an account, its users, then its accounts, both by name.
     std::vector<std::string> tres;  // As in AccountListing.
     bool is_classic = false;
 };

@@ -81,8 +81,8 @@ struct Site {
     EnforcePartitionLimits enforce_partition_limits = EnforcePartitionLimits::No;
     Enforcement enforces;
     Privacy privacy;
-    AccountTree first_accounts;   // What a new store starts with, if not the least.
-    std::string default_account;  // A user who is in no account joins this one with their first job.
+    AccountTree first_accounts;              // What a new store starts with, if not the least.
+    std::string default_account;             // A user who is in no account joins this one with their first job.
     std::string mail_program = "/bin/mail";  // Empty for no mail.
     std::string mail_domain;
     bool requeue_by_default = true;

@@ -16,8 +16,8 @@ namespace berth {
 
 class Payers {
 public:
-    /// All must outlive it. The directory may gain associations without priorities or limits, and must
-    /// not change otherwise.
+    /// All must outlive it. The directory may gain associations without priorities or limits, and
+    /// change their shares. Any other change to an association or a QOS needs new payers.
     Payers(const Site& site, const Directory& directory, const UsageBook& usage);
     Payers(const Payers&) = delete;
 

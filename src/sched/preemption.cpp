@@ -89,7 +89,10 @@ std::optional<Planner::Eviction> Planner::try_to_evict(const Queue::Entry& entry
     for (const JobId job : leaving_) trial.cancel(holding(job));
     for (const auto& [other, booking] : plan_) {
         const bool yields = other.rank.tier != claimant_tier && entry.payer->may_preempt(*other.payer);
-        if (yields || !(other.rank < entry.rank)) trial.cancel(booking);
+        if (yields || !(other.rank < entry.rank))
+            trial.cancel(booking);
+        else if (!inventory_.site().backfill && other.shape->partition == shape.partition)
+            return std::nullopt;
     }
     auto victims = cheapest_eviction(trial, shape, now, entry.limit, prey.jobs);
     const auto booking = victims ? trial.fit_now(shape, now, entry.limit) : std::nullopt;

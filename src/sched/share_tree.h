@@ -35,7 +35,7 @@ public:
         bool borrows_shares() const { return association->shares == shares_of_parent; }
     };
 
-    /// The directory must outlive it, and keep the associations that it has.
+    /// The directory must outlive it, and not change.
     explicit ShareTree(const Directory& directory);
 
     void compute(const UsageBook& usage, const PriorityPolicy& policy, Time now);

@@ -106,6 +106,21 @@ TEST(Accounts, AWaitingJobFeelsAChangeAtOnce) {
     EXPECT_THAT(cluster.job(job), RunsOn("n1"));
 }
 
+TEST(Accounts, NewSharesReorderTheQueueAtOnce) {
+    Faculty cluster{"PriorityType=priority/multifactor\nPriorityWeightFairshare=1000"};
+    for (const Identity& user : {bob, carol}) {
+        const JobId job = cluster.submit("", user);
+        cluster.pass(1h);
+        cluster.end(job);
+    }
+    const JobId running = cluster.submit("", root);
+    cluster.submit("", bob);
+    const JobId carols = cluster.submit("", carol);
+    cluster.load("Account - biology:Fairshare=2");
+    cluster.end(running);
+    EXPECT_THAT(cluster.job(carols), RunsOn("n1"));
+}
+
 TEST(Accounts, AnAssociationForOnePartitionCountsThereAlone) {
     Faculty cluster{"PartitionName=main Nodes=ALL Default=YES\nPartitionName=other Nodes=ALL"};
     cluster.load("Parent - optics\nUser - carol:Partition=other");
