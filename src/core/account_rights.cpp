@@ -8,7 +8,7 @@ namespace berth {
 namespace {
 
 template <class Map>
-const typename Map::mapped_type* find_in(const Map& map, const std::string& name) {
+const Map::mapped_type* find_in(const Map& map, const std::string& name) {
     const auto found = map.find(name);
     return found == map.end() ? nullptr : &found->second;
 }
@@ -44,9 +44,9 @@ public:
         return require(association.user.empty() ? side.accounts.at(account).parent : account, side);
     }
 
-    /// A coordinator hands on no more than the account above has.
-    Verdict<> check_grant(const Association& association) const {
-        const Association* const old = before_.find(key_of(association));
+    /// A coordinator hands on no more than the account above has. What it had stays, unless it has moved.
+    Verdict<> check_grant(const Association& association, bool has_moved) const {
+        const Association* const old = has_moved ? nullptr : before_.find(key_of(association));
         const Association had = old == nullptr ? Association{} : before_.effective(*old);
         const Association has = after_.effective(association);
         const Association most = after_.effective(*after_.parent_of(association));
@@ -104,7 +104,13 @@ Verdict<> check_rights(const Caller& caller, const AccountChange& change, const 
     for (const Association& each : change.before.associations) BERTH_TRY(coordinator.check(each, before));
     for (const Association& each : change.after.associations) {
         BERTH_TRY(coordinator.check(each, after));
-        BERTH_TRY(coordinator.check_grant(each));
+        BERTH_TRY(coordinator.check_grant(each, false));
+    }
+    for (const Account& old : change.before.accounts) {
+        if (!after.accounts.contains(old.name) || after.accounts.at(old.name).parent == old.parent) continue;
+        for (const auto& [key, each] : after.associations) {
+            if (after.is_within(key.account, old.name)) BERTH_TRY(coordinator.check_grant(each, true));
+        }
     }
     return {};
 }

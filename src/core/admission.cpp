@@ -108,7 +108,7 @@ Verdict<Demand> demand_in(Layout& layout, const JobSpec& spec, std::span<const P
     for (const PartitionIndex partition : partitions) {
         const Route route = route_of(layout, spec, partition);
         const std::optional<Bar> bar = bar_to(layout, spec, route);
-        if (bar && !(is_limit(*bar) && policy == EnforcePartitionLimits::No)) {
+        if (bar && (!is_limit(*bar) || policy != EnforcePartitionLimits::No)) {
             if (*bar != Bar::NoFit && policy == EnforcePartitionLimits::All)
                 return std::unexpected{diagnose(layout, spec, partition, *bar)};
             if (!first_refusal) first_refusal = [&, partition, bar] { return diagnose(layout, spec, partition, *bar); };

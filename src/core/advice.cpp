@@ -62,9 +62,10 @@ private:
 };
 
 std::string sentence(const Job& job, Way way, std::string_view option, std::string_view change) {
-    const std::string command =
-        fmt::format("`scontrol update JobId={} {}`",
-                    job.array && job.array->task ? display_id(job) : fmt::format("{}", job.id), change);
+    // An array's own id would take in the tasks that run.
+    const std::string id =
+        job.is_range() ? fmt::format("{}_[{}]", job.submission(), job.array->range.to_string()) : display_id(job);
+    const std::string command = fmt::format("`scontrol update JobId={} {}`", id, change);
     if (way == Way::Either) return fmt::format("With {} it starts now: {}.", option, command);
     return fmt::format("With {} it starts now, if it keeps its place in line: {}.", option, command);
 }
@@ -119,7 +120,8 @@ std::vector<Alternative> alternatives_to(State& state, const Job& job) {
         offer(&JobRequest::qos, "qos", "QOS", state.layout->payer(*job.spec, *partition).allowed_qos);
     std::vector<std::string> partitions;
     for (const Partition& partition : state.site().partitions) {
-        if (!partition.hidden && may_use(partition, job.owner())) partitions.push_back(partition.name);
+        if (!partition.hidden && !state.site().privacy.partitions && may_use(partition, job.owner()))
+            partitions.push_back(partition.name);
     }
     offer(&JobRequest::partitions, "partition", "Partition", partitions);
     return all;

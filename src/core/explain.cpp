@@ -145,7 +145,7 @@ void explain_condition(const State& state, const Job& job, const Condition& cond
             condition.due);
 
     const Job* const other = state.jobs.find(condition.job);
-    if (other == nullptr || other->array) return story.say(wish);
+    if (other == nullptr || other->array || !story.sees(*other)) return story.say(wish);
     if (!other->run) return story.say(fmt::format("{}, which is itself waiting; see `berth why {}`", wish, target));
     if (other->time_limit == unlimited) return story.say(wish + ", which is running with no time limit");
     story.say(wish + ", which is running and reaches its limit", other->limit_reached(state.now));

@@ -82,7 +82,7 @@ public:
             story.say(fmt::format("It holds out for --switches={}, and will take any nodes", shape_.max_switches),
                       insists_until(state_.site(), job_));
         }
-        tell_of_nodes(story);
+        if (!state_.site().privacy.nodes && !state_.site().privacy.partitions) tell_of_nodes(story);
         for (const LicenceNeed need : shape_.licences) tell_of_licence(need, story);
         if (planner_.is_stranded(shape_)) return story.say("It cannot start until an admin brings nodes back.");
         tell_of_line(story);
@@ -196,7 +196,7 @@ private:
         std::map<std::string, std::size_t> by_user;
         planner_.queue().walk([&](const Queue::Entry& entry) {
             if (!(entry.rank < rank_) || ahead == most_counted_ahead) return Queue::Next::Stop;
-            if (entry.shape->partition != shape_.partition) return Queue::Next::Partition;
+            if (entry.shape->lane != shape_.lane) return Queue::Next::Lane;
             if (planner_.block_of(entry.rank.job, entry.rank.option, state_.now)) return Queue::Next::Group;
             ++ahead;
             ++by_user[state_.jobs.find(entry.rank.job)->owner().user];

@@ -57,12 +57,26 @@ Quantities least_held(Tres least, const Shape& shape, const Site& site) {
     return counted_of(least);
 }
 
+/// Deals the tasks so that no node passes the bounds, if the job may have that many nodes.
+void spread_within(const Bounds& bounds, Shape& shape) {
+    std::int64_t cpus = bounds.max_cpus_per_node;
+    if (shape.memory_per_cpu > Mebibytes{0}) cpus = std::min(cpus, bounds.max_memory_per_node / *shape.memory_per_cpu);
+    const std::int64_t tasks = cpus / shape.cpus_per_task;
+    if (shape.overcommit || tasks < shape.min_tasks_per_node || tasks >= shape.max_tasks_per_node) return;
+    const std::int64_t nodes = divide_up(shape.tasks, tasks);
+    if (nodes > shape.max_nodes) return;
+    shape.max_tasks_per_node = tasks;
+    shape.min_nodes = std::max<std::int64_t>(shape.min_nodes, nodes);
+}
+
 Verdict<Shape> bounded_shape(const ResourceRequest& request, PartitionIndex partition, bool as_preferred,
                              const Bounds& bounds, const Inventory& inventory) {
     Shape shape = BERTH_TRY(make_shape(request, partition, as_preferred, inventory));
     shape.fence = bounds.fence;
+    if (bounds.fence != nullptr) shape.lane = inventory.lane_of(*bounds.fence);
     shape.max_switches = bounds.max_switches;
     shape.max_nodes = std::clamp(bounds.max_nodes, shape.min_nodes, shape.max_nodes);
+    spread_within(bounds, shape);
     shape.is_preference = as_preferred || bounds.is_preference;
     if (bounds.fence != nullptr && bounds.fence->confines()) {
         shape.eligible &= bounds.fence->nodes;
@@ -96,9 +110,12 @@ Shaped work_out(const ResourceRequest& request, PartitionIndex partition, const 
 std::shared_ptr<const Shaped> Layout::shape(const ResourceRequest& request, PartitionIndex partition, Bounds bounds) {
     proto::ResourceRequest message;
     encode(request, message);
-    std::string key =
-        fmt::format("{} {} {} {} {:d} ", std::to_underlying(partition), static_cast<const void*>(bounds.fence),
-                    bounds.max_switches, bounds.max_nodes, bounds.is_preference);
+    std::string key = std::to_string(std::to_underlying(partition)) + ' ';
+    if (bounds != Bounds{}) {
+        key += fmt::format("{} {} {} {} {} {:d} ", static_cast<const void*>(bounds.fence), bounds.max_switches,
+                           bounds.max_nodes, bounds.max_cpus_per_node, bounds.max_memory_per_node.count(),
+                           bounds.is_preference);
+    }
     message.AppendToString(&key);
     return shapes.get(std::move(key), [&] { return work_out(request, partition, bounds, inventory); });
 }

@@ -10,6 +10,7 @@
 #include "sched/ledger.h"
 #include "sched/payers.h"
 #include "sched/planner.h"
+#include "syntax/memory.h"
 
 namespace berth {
 
@@ -31,7 +32,11 @@ struct Bounds {
     const Fence* fence = nullptr;
     std::uint32_t max_switches = 0;
     std::uint32_t max_nodes = max_count;
+    std::uint32_t max_cpus_per_node = max_count;
+    Mebibytes max_memory_per_node = max_memory;
     bool is_preference = false;
+
+    bool operator==(const Bounds&) const = default;
 };
 
 /// A waiting job under a limit on how many may age at once.

@@ -36,7 +36,7 @@ Reasons::Reasons(State& state) : state_{state} {
     state.planner().queue().walk([&](const Queue::Entry& entry) {
         if (obstacle_to(entry.rank.job, entry.rank.option)) return Queue::Next::Group;
         first_in_line_.push_back(entry.rank.job);
-        return Queue::Next::Partition;
+        return Queue::Next::Lane;
     });
 }
 

@@ -15,9 +15,11 @@ public:
     Narrative(proto::Explanation& explanation, const Sight& sight, std::uint32_t depth = 0)
         : explanation_{explanation}, sight_{sight}, depth_{depth} {}
 
+    bool sees(const Job& job) const { return sight_.sees(job); }
+
     /// "job 12 of bob", if the reader may know that.
     std::string name(const Job& job) const {
-        return sight_.sees(job) ? "job " + display_id(job) + " of " + job.owner().user : "another user's job";
+        return sees(job) ? "job " + display_id(job) + " of " + job.owner().user : "another user's job";
     }
 
     /// `time` finishes the sentence. The reader's command words it, since only that knows their time zone.

@@ -22,6 +22,11 @@ void stop_preempted(State& state, Job& job) {
           .explanation = fmt::format("job {} needed its place", job.run->preemption->by)});
 }
 
+/// A shepherd ends a job at its reservation's end, but knows of no deadline while it is suspended.
+bool is_controllers_to_end(const Job& job) {
+    return job.run->cutoff && !job.ending && (job.run->preemption || job.state == JobState::Suspended);
+}
+
 /// In its grace time, as in Slurm, its steps are told and its script is not.
 void preempt(State& state, Job& job, JobId by) {
     const Payer& payer = *state.planner().tenancy(job.id).payer;
@@ -77,7 +82,7 @@ bool make_way(State& state) {
 
 void set_running_alarm(State& state, const Job& job) {
     std::optional<Time> alarm = next_reminder(state, job);
-    if (job.run->preemption && !job.ending) alarm = std::min(alarm.value_or(Time::max()), *job.run->cutoff);
+    if (is_controllers_to_end(job)) alarm = std::min(alarm.value_or(Time::max()), *job.run->cutoff);
     state.running_alarms.set(job.id, alarm);
 }
 
@@ -86,7 +91,8 @@ void oversee(State& state) {
          alarm = state.running_alarms.next()) {
         Job& job = *state.jobs.find(alarm->second);
         if (next_reminder(state, job).value_or(Time::max()) <= state.now) mail_reminder(state, job);
-        if (job.run->preemption && !job.ending && *job.run->cutoff <= state.now) stop_preempted(state, job);
+        if (is_controllers_to_end(job) && *job.run->cutoff <= state.now)
+            job.run->preemption ? stop_preempted(state, job) : stop(state, job, {.outcome = JobState::Timeout});
         set_running_alarm(state, job);
     }
     // Also if the clock has been set back.

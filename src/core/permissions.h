@@ -17,7 +17,7 @@ enum class Role : std::uint8_t { Guest, User, Operator, Admin, Owner };
 struct Caller : Identity {
     Role role = Role::Guest;
 
-    /// An operator may do anything to anyone's job, but read its script or change its files.
+    /// An operator may do anything to anyone's job, but read its script or change its name or files.
     bool is_operator() const { return role >= Role::Operator; }
 };
 

@@ -95,7 +95,8 @@ void move_cutoffs(State& state, const Reservation& reservation) {
     for (const JobId id : jobs_of(state, reservation.name)) {
         Job& job = *state.jobs.find(id);
         if (!job.run || job.run->preemption) continue;
-        job.run->cutoff = cutoff_in(state.site(), reservation, state.now);
+        job.run->cutoff = cutoff_in(state, *state.layout->inventory.fences().find(reservation.name),
+                                    state.planner().holding(id).placement);
         revise(state, job);
     }
 }
@@ -159,8 +160,8 @@ Verdict<std::string> update_reservation(State& state, const proto::UpdateReserva
     const auto place = std::ranges::find(state.reservations, reservation.name, &Reservation::name);
     (place == state.reservations.end() ? state.reservations.emplace_back() : *place) = reservation;
     state.effects.changes.reservations[reservation.name] = reservation;
-    move_cutoffs(state, reservation);
     lay_out_again(state);
+    move_cutoffs(state, reservation);
     return reservation.name;
 }
 
@@ -178,9 +179,17 @@ void turn_reservations(State& state) {
     state.next_reservation_turn = state.layout->inventory.fences().next_change(state.now, 1s);
 }
 
-std::optional<Time> cutoff_in(const Site& site, const Reservation& reservation, Time start) {
-    if (reservation.has(Flexible) || site.reservation_overrun >= unlimited) return std::nullopt;
-    return reservation.turn_after(start)->until + site.reservation_overrun;
+std::optional<Time> cutoff_in(const State& state, const Fence& fence, const Placement& placement) {
+    if (fence.has(Flexible)) return std::nullopt;
+    const Time end = fence.reservation.turn_after(state.now)->until;
+    Time cutoff = end + state.site().reservation_overrun;
+    for (const Fence& other : state.layout->inventory.fences()) {
+        const auto is_fenced = [&](const Grant& grant) { return other.nodes.contains(grant.node); };
+        const std::optional<Interval> turn = other.reservation.turn_after(end);
+        if (turn && other.shuts_out(&fence) && std::ranges::any_of(placement, is_fenced))
+            cutoff = std::min(cutoff, std::max(end, turn->from));
+    }
+    return cutoff < end + unlimited ? std::optional{cutoff} : std::nullopt;
 }
 
 std::vector<ReservationStatus> list_reservations(const State& state, const Caller& caller) {

@@ -11,8 +11,8 @@ Verdict<std::string> update_reservation(State& state, const proto::UpdateReserva
 /// Notices those that have begun or ended, if any is due to have.
 void turn_reservations(State& state);
 
-/// Where a job of the reservation must end, if it started at `start`.
-std::optional<Time> cutoff_in(const Site& site, const Reservation& reservation, Time start);
+/// Where a job that runs in the reservation now must end. It overruns into no other reservation.
+std::optional<Time> cutoff_in(const State& state, const Fence& fence, const Placement& placement);
 
 /// Those that the caller may see, each at its present or next turn.
 std::vector<ReservationStatus> list_reservations(const State& state, const Caller& caller);

@@ -129,6 +129,8 @@ Verdict<> settle_nodes(const State& state, Reservation& reservation, std::uint32
     BERTH_TRY(resolve_licences(reservation.licences, site));
     const bool keeps_nodes =
         old != nullptr && count == 0 && reservation.nodes == inventory.names(old->nodes.to_vector());
+    if (old != nullptr && count == 0 && reservation.nodes.empty() && reservation.licences.empty())
+        return refuse(Denial::InvalidReservation, "that would leave it nothing; `scontrol delete` removes it");
     std::vector<NodeIndex> nodes = BERTH_TRY(nodes_offered(state, reservation, count));
     const FeatureTest features = BERTH_TRY(resolve_constraint(reservation.features, site)).each;
     const std::size_t lacking =

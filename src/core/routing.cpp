@@ -54,6 +54,17 @@ Duration max_wall_of(const Payer& payer) {
     return minutes ? std::clamp<std::int64_t>(*minutes, 1, unlimited / 1min) * 60s : unlimited;
 }
 
+Bounds within_limits(Bounds bounds, const Payer& payer) {
+    using enum LimitKind;
+    const auto lowest = [&](std::initializer_list<LimitKind> kinds, std::string_view tres, std::int64_t most) {
+        return std::min(payer.cap(kinds, tres).value_or(most), most);
+    };
+    bounds.max_nodes = lowest({MaxTres, GrpTres, MaxTresPerUser, MaxTresPerAccount}, "node", max_count);
+    bounds.max_cpus_per_node = lowest({MaxTresPerNode}, "cpu", max_count);
+    bounds.max_memory_per_node = Mebibytes{lowest({MaxTresPerNode}, "mem", max_memory.count())};
+    return bounds;
+}
+
 std::optional<Bar> bar_to_user(const Partition& partition, const JobSpec& spec) {
     const bool is_root = spec.owner.uid == Uid::Root;
     if (!may_use(partition, spec.owner)) return Bar::Group;
@@ -145,14 +156,16 @@ bool may_use(const Reservation& reservation, const Identity& user, const std::st
 }
 
 Route route_of(Layout& layout, const JobSpec& spec, PartitionIndex partition) {
-    using enum LimitKind;
     const JobRequest& request = spec.request;
     Route route{partition, layout.payer(spec, partition)};
     const Fence* const fence = layout.inventory.fences().find(request.reservation);
     if (fence != nullptr && !fence->has(ReservationFlag::Flexible)) route.bounds.fence = fence;
-    if (const auto nodes = route.payer.cap({MaxTres, GrpTres, MaxTresPerUser, MaxTresPerAccount}, "node"))
-        route.bounds.max_nodes = std::min<std::int64_t>(*nodes, max_count);
     route.shaped = layout.shape(request.resources, partition, route.bounds);
+    // If it cannot be shaped to its limits, it keeps its own shape and waits with the reason of the limit.
+    if (const Bounds limited = within_limits(route.bounds, route.payer); limited != route.bounds) {
+        if (auto shaped = layout.shape(request.resources, partition, limited); shaped->fits_when_idle)
+            std::tie(route.bounds, route.shaped) = std::pair{limited, std::move(shaped)};
+    }
     route.time_limit = time_limit_in(layout.site[partition], route.payer, request);
     route.least_limit = std::min(request.min_time.value_or(route.time_limit), route.time_limit);
     return route;

@@ -92,7 +92,7 @@ Run allocate(State& state, const Job& job, const Planner::Start& start) {
         .charge = {id_of(payer.association), id_of(payer.qos), id_of(payer.partition_qos), payer.usage_factor()},
         .reservation = shape.fence != nullptr ? shape.fence->reservation.name : job.request().reservation,
     };
-    if (shape.fence != nullptr) run.cutoff = cutoff_in(site, shape.fence->reservation, state.now);
+    if (shape.fence != nullptr) run.cutoff = cutoff_in(state, *shape.fence, start.booking.placement);
     std::set<std::string> hosts;
     for (const Grant& grant : start.booking.placement) {
         const NodeShare& share = run.shares.emplace_back(state.layout->ledger.take(grant));

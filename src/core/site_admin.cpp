@@ -160,6 +160,9 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
     if (update.verb() == proto::UpdatePartition::DELETE) {
         if (is_in_use(state, partition.name))
             return refuse(Denial::Disabled, fmt::format("{} still has jobs", partition.name));
+        if (const auto user = std::ranges::find(state.reservations, partition.name, &Reservation::partition);
+            user != state.reservations.end())
+            return refuse(Denial::Disabled, fmt::format("the reservation {} is in {}", user->name, partition.name));
         site.partitions.erase(place);
     } else {
         BERTH_TRY(check_partition(partition));

@@ -115,9 +115,10 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
     if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
 
     auto [request, files] = BERTH_TRY(merged(job, update));
-    // Whoever chooses a job's files can write as its owner.
-    if (files != *job.files && caller.uid != job.owner().uid && caller.role != Role::Owner)
-        return refuse(Denial::AccessDenied, "only a job's owner or root may change its files");
+    // Whoever chooses a job's files can write as its owner, and %x puts its name in them.
+    const bool is_renamed = request.name != job.request().name;
+    if ((files != *job.files || is_renamed) && caller.uid != job.owner().uid && caller.role != Role::Owner)
+        return refuse(Denial::AccessDenied, "only a job's owner or root may change its name or its files");
     if (job.run && files != *job.files) return refuse(Denial::NotPending, "a job that has started keeps its files");
     // Slurm makes a requeued job wait, so scripts follow a requeue with StartTime=now. Here it may be running by then.
     if (job.run && job.restarts > 0 && request.begin <= state.now) request.begin = job.request().begin;
@@ -135,7 +136,6 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
 
     // The room that it has made may not be what it now asks for.
     state.claims.erase(job.id);
-    const bool is_renamed = spec.request.name != job.request().name;
     if (is_renamed) leave_namesakes(state, job);
     job.spec = state.jobs.share(std::move(spec));
     if (update.has_files()) job.files = std::make_shared<const JobFiles>(std::move(files));

@@ -11,7 +11,7 @@ namespace berth {
 namespace {
 
 template <class Map>
-const typename Map::mapped_type* find_in(const Map& map, const typename Map::key_type& key) {
+const Map::mapped_type* find_in(const Map& map, const typename Map::key_type& key) {
     const auto found = map.find(key);
     return found == map.end() ? nullptr : &found->second;
 }

@@ -24,6 +24,10 @@ public:
     const Topology& topology() const { return topology_; }
     const Fences& fences() const { return fences_; }
 
+    /// Jobs that wait for a reservation should use up none of their partition's promises.
+    std::size_t lane_count() const { return site_.partitions.size() + std::ranges::size(fences_); }
+    std::uint32_t lane_of(const Fence& fence) const { return site_.partitions.size() + (&fence - &*fences_.begin()); }
+
     /// All of a partition's nodes, and all of the licences.
     const Quantities& total_of(PartitionIndex partition) const { return totals_[std::to_underlying(partition)]; }
 

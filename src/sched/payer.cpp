@@ -13,7 +13,8 @@ void Holdings::count(const Quantities& held, const Placement& placement, Time en
     add(running, held, sign);
     add(running_until, held, sign * seconds_of(end));
     for (const Grant& grant : placement) {
-        if ((jobs_on[grant.node] += sign) == 0) jobs_on.erase(grant.node);
+        jobs_on[grant.node] += sign;
+        if (jobs_on[grant.node] == 0) jobs_on.erase(grant.node);
     }
     // The products can be too large to be exact.
     if (amount_of(running, tres_jobs) == 0) running_until.clear();

@@ -1,6 +1,7 @@
 #include "sched/planner.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "sched/node_fit.h"
 #include "sched/usage_book.h"
@@ -18,8 +19,8 @@ constexpr Duration review_interval = 60s;
 Planner::Planner(const Inventory& inventory)
     : inventory_{inventory},
       calendar_{inventory},
-      queue_{inventory.site()},
-      promised_(inventory.site().partitions.size()),
+      queue_{inventory},
+      promised_(inventory.lane_count()),
       freed_{inventory.no_nodes()} {}
 
 void Planner::set_available(NodeIndex node, bool is_available) {
@@ -285,15 +286,20 @@ std::optional<Planner::Start> Planner::try_to_start(const Queue::Entry& entry, P
     }
 
     const Option& option = queue_.find(entry.rank.job)->options[entry.rank.option];
-    Duration limit = option.limit;
-    if (option.max_limit > limit && booking->when.until == now + limit) {
-        const Time wanted = stay_of(shape.fence, now, option.max_limit)->until;
-        const Duration longest = std::chrono::floor<std::chrono::minutes>(calendar_.latest_end(*booking, wanted) - now);
-        if (longest > limit && !breach_if_placed(entry, *booking, longest, now)) limit = longest;
-        booking->when.until = now + limit;
-    }
-    return Start{entry.rank.job, option, std::move(*booking), limit,
-                 promised_[std::to_underlying(shape.partition)] > 0};
+    const Duration limit = stretch(entry, option.max_limit, *booking, now);
+    return Start{entry.rank.job, option, std::move(*booking), limit, promised_[shape.lane] > 0};
+}
+
+Duration Planner::stretch(const Queue::Entry& entry, Duration most, Booking& booking, Time now) const {
+    if (most <= entry.limit || booking.when.until < now + entry.limit) return entry.limit;
+    const Time wanted = stay_of(entry.shape->fence, now, most)->until;
+    const auto minutes =
+        std::views::iota(entry.limit / 1min + 1, (calendar_.latest_end(booking, wanted) - now) / 1min + 1);
+    const auto too_long = std::ranges::partition_point(
+        minutes, [&](std::int64_t each) { return !breach_if_placed(entry, booking, each * 1min, now); });
+    const Duration limit = too_long == minutes.begin() ? entry.limit : *(too_long - 1) * 1min;
+    booking.when.until = now + limit;
+    return limit;
 }
 
 std::optional<Breach> Planner::breach_if_placed(const Queue::Entry& entry, const Booking& booking, Duration limit,
@@ -304,7 +310,7 @@ std::optional<Breach> Planner::breach_if_placed(const Queue::Entry& entry, const
 }
 
 std::optional<Booking> Planner::fit_now(const Shape& shape, Time now, Duration limit) const {
-    if (!inventory_.site().backfill && promised_[std::to_underlying(shape.partition)] > 0) return std::nullopt;
+    if (!inventory_.site().backfill && promised_[shape.lane] > 0) return std::nullopt;
     return calendar_.fit_now(shape, now, limit);
 }
 
@@ -326,8 +332,8 @@ bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now) {
     std::vector<std::pair<Queue::Entry, Breach>> limited;
     queue_.walk([&](const Queue::Entry& entry) {
         if (rank && !(entry.rank < *rank)) return Queue::Next::Stop;
-        std::uint32_t& promised = promised_[std::to_underlying(entry.shape->partition)];
-        if (promised >= depth()) return Queue::Next::Partition;
+        std::uint32_t& promised = promised_[entry.shape->lane];
+        if (promised >= depth()) return Queue::Next::Lane;
         const auto is_own = [&](const Promise& each) { return each.entry.rank.job == entry.rank.job; };
         if (std::ranges::any_of(plan_, is_own)) return Queue::Next::Entry;
         if (const auto breach = breach_now(entry.ask(), now)) {
@@ -364,7 +370,7 @@ void Planner::keep_promises(std::size_t count) {
     if (count >= plan_.size()) return;
     for (; plan_.size() > count; plan_.pop_back()) {
         calendar_.cancel(plan_.back().booking);
-        --promised_[std::to_underlying(plan_.back().entry.shape->partition)];
+        --promised_[plan_.back().entry.shape->lane];
     }
     for (auto& [shape, prospect] : prospects_) {
         if (!prospect.is_crowded_out && prospect.too_long != Duration::max()) reconsider(*shape, prospect);

@@ -2,7 +2,7 @@
 ///
 /// The rule: go down the queue, passing over the jobs that a limit holds. A job that fits now, around
 /// the promises to the jobs ahead of it, starts. One that does not is promised its earliest fit,
-/// unless its partition has `reservation_depth` promises already, or its limits have no room for it
+/// unless its lane has `reservation_depth` promises already, or its limits have no room for it
 /// beside those that are made.
 ///
 /// The work is much less than the rule suggests. The planner remembers, for each shape, what it has
@@ -122,6 +122,8 @@ private:
     std::optional<Start> try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now);
     std::optional<Booking> fit_now(const Shape& shape, Time now, Duration limit) const;
     void learn_from_failure(const Shape& shape, Duration limit, Prospect& prospect, Time now);
+    /// Under --time-min, lengthens the booking by as many whole minutes as fit. Returns the time limit.
+    Duration stretch(const Queue::Entry& entry, Duration most, Booking& booking, Time now) const;
     std::optional<Breach> breach_if_placed(const Queue::Entry& entry, const Booking& booking, Duration limit,
                                            Time now) const;
 
@@ -147,7 +149,7 @@ private:
     std::set<std::pair<Time, JobId>> ends_;
 
     std::vector<Promise> plan_;            // The first so many that the rule makes.
-    std::vector<std::uint32_t> promised_;  // How many of them each partition has.
+    std::vector<std::uint32_t> promised_;  // How many of them each lane has.
     bool plan_is_provisional_ = false;     // It was made while jobs might still have started.
 
     std::unordered_map<const Shape*, Prospect> prospects_;

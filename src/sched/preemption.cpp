@@ -52,8 +52,8 @@ std::optional<Planner::Eviction> Planner::next_eviction(Time now) {
     std::vector<std::uint32_t> claimants(promised_.size());
     std::vector<Queue::Entry> entries;
     queue_.walk_preemptors([&](const Queue::Entry& entry) {
-        std::uint32_t& claims = claimants[std::to_underlying(entry.shape->partition)];
-        if (entry.rank.tier == claimant_tier) return ++claims < depth() ? Queue::Next::Entry : Queue::Next::Partition;
+        std::uint32_t& claims = claimants[entry.shape->lane];
+        if (entry.rank.tier == claimant_tier) return ++claims < depth() ? Queue::Next::Entry : Queue::Next::Lane;
         entries.push_back(entry);
         return entries.size() < most_groups ? Queue::Next::Group : Queue::Next::Stop;
     });
@@ -88,11 +88,14 @@ std::optional<Planner::Eviction> Planner::try_to_evict(const Queue::Entry& entry
     Calendar trial = calendar_;
     for (const JobId job : leaving_) trial.cancel(holding(job));
     for (const auto& [other, booking] : plan_) {
-        const bool yields = other.rank.tier != claimant_tier && entry.payer->may_preempt(*other.payer);
-        if (yields || !(other.rank < entry.rank))
+        if (other.rank.tier == claimant_tier) {
+            // The room that is being made for it is no one else's meanwhile.
+            trial.book({booking.placement, booking.licences, {now, booking.when.from}, booking.fence});
+        } else if (entry.payer->may_preempt(*other.payer) || !(other.rank < entry.rank)) {
             trial.cancel(booking);
-        else if (!inventory_.site().backfill && other.shape->partition == shape.partition)
+        } else if (!inventory_.site().backfill && other.shape->lane == shape.lane) {
             return std::nullopt;
+        }
     }
     auto victims = cheapest_eviction(trial, shape, now, entry.limit, prey.jobs);
     const auto booking = victims ? trial.fit_now(shape, now, entry.limit) : std::nullopt;

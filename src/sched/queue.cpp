@@ -78,7 +78,7 @@ void Queue::list(const Group& group, bool is_listed) {
     Bucket& bucket = *group.bucket;
     update(bucket.line);
     if (bucket.shape->is_preference) return;
-    update(lines_[std::to_underlying(bucket.shape->partition)][bucket.ages ? 1 : 0]);
+    update(lines_[bucket.shape->lane][bucket.ages ? 1 : 0]);
     if (group.payer->preempts_by != PreemptBy::Nothing) update(preemptors_[bucket.ages ? 1 : 0]);
 }
 
@@ -233,12 +233,12 @@ void Queue::merge(std::span<const Lines> lines, const std::function<Next(const E
     while (!cursors.empty()) {
         Cursor cursor = cursors.top();
         cursors.pop();
-        const std::size_t partition = std::to_underlying(cursor.entry.shape->partition);
-        if (is_closed[partition]) continue;
+        const std::size_t lane = cursor.entry.shape->lane;
+        if (is_closed[lane]) continue;
 
         const Next next = visit(cursor.entry);
         if (next == Next::Stop) return;
-        if (next == Next::Partition) is_closed[partition] = true;
+        if (next == Next::Lane) is_closed[lane] = true;
         const Group& group = *cursor.group->second;
         if (cursor.member == group.members.begin()) open(*cursor.line, std::next(cursor.group));
         if (next == Next::Entry && ++cursor.member != group.members.end()) {

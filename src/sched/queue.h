@@ -64,9 +64,9 @@ public:
     };
 
     /// What a walk does after an entry.
-    enum class Next : std::uint8_t { Entry, Group, Partition, Stop };
+    enum class Next : std::uint8_t { Entry, Group, Lane, Stop };
 
-    explicit Queue(const Site& site) : policy_{site.priority}, lines_(site.partitions.size()) {}
+    explicit Queue(const Inventory& inventory) : policy_{inventory.site().priority}, lines_(inventory.lane_count()) {}
 
     void add(JobId job, Time accruing, const std::vector<Option>& options);
     void remove(JobId job);
@@ -146,7 +146,7 @@ private:
     std::pmr::unsynchronized_pool_resource pool_;  // Keeps the jobs side by side, for a listing to walk.
     std::pmr::unordered_map<JobId, Waiting> jobs_{&pool_};
     std::unordered_map<const Shape*, std::map<std::pair<Duration, bool>, Bucket>> buckets_;
-    std::vector<Lines> lines_;  // For each partition.
+    std::vector<Lines> lines_;  // For each lane.
     Lines preemptors_;
     std::unordered_map<const Payer*, Share> shares_;
     std::unordered_map<const Holdings*, std::set<Group*>> parked_;

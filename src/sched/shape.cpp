@@ -209,6 +209,7 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
     const Partition& partition = site[partition_index];
     Shape shape{
         .partition = partition_index,
+        .lane = std::to_underlying(partition_index),
         .tasks_per_socket = request.tasks_per_socket.value_or(0),
         .tasks_per_core = request.tasks_per_core.value_or(0),
         .threads_per_core = request.threads_per_core.value_or(0),

@@ -32,6 +32,8 @@ struct Shape {
     };
 
     PartitionIndex partition{};
+    /// The line that it waits in: its partition's or, after all of those, its reservation's.
+    std::uint32_t lane = 0;
 
     std::uint32_t min_nodes = 1;
     std::uint32_t max_nodes = 1;

@@ -152,6 +152,17 @@ TEST(Rights, ACoordinatorRulesBeneathTheirAccountWithinWhatItHas) {
     EXPECT_TRUE(cluster.change_accounts([](Directory& d) { d.users.at("bob").default_account = "lasers"; }, bob));
 }
 
+TEST(Rights, ACoordinatorCannotCarryAGrantIntoAnotherAccount) {
+    Faculty cluster;
+    cluster.load("Account - biology:MaxJobs=1\nParent - physics\nUser - alice:Coordinator=physics,biology");
+    ASSERT_TRUE(cluster.try_load("Parent - optics\nUser - bob:MaxJobs=5", alice));
+    const auto move = [](Directory& directory) { directory.accounts.at("optics").parent = "biology"; };
+    EXPECT_THAT(cluster.change_accounts(move, alice), IsRefused(Denial::AccessDenied));
+
+    ASSERT_TRUE(cluster.try_load("Parent - optics\nUser - bob:MaxJobs=1", alice));
+    EXPECT_TRUE(cluster.change_accounts(move, alice));
+}
+
 TEST(Rights, AnOperatorManagesJobsAndAccountsButOnlyFromAnAdminHost) {
     Faculty cluster;
     cluster.load("Parent - biology\nUser - carol:AdminLevel=Operator");
@@ -161,6 +172,8 @@ TEST(Rights, AnOperatorManagesJobsAndAccountsButOnlyFromAnAdminHost) {
                 IsRefused(Denial::AccessDenied));
     const auto redirect = [](proto::ActOnJobs& action) { action.mutable_update()->mutable_files()->set_output("/x"); };
     EXPECT_THAT(cluster.act("1", redirect, carol), IsRefused(Denial::AccessDenied));
+    const auto rename = [](proto::JobRequest& request) { request.set_name("../x"); };
+    EXPECT_THAT(cluster.update(job, rename, carol), IsRefused(Denial::AccessDenied));
     EXPECT_TRUE(cluster.act("1", &proto::ActOnJobs::mutable_hold, carol));
 
     cluster.agent().speaks_for_root = false;
@@ -178,11 +191,13 @@ TEST(Privacy, AUserSeesTheirOwnJobsAndACoordinatorTheirAccounts) {
     EXPECT_THAT(cluster.queue(alice), only(bobs));
     EXPECT_THAT(cluster.why(bobs, bob), testing::AllOf(HasSubstr("another user's job"), Not(HasSubstr("carol"))));
     EXPECT_ANY_THROW(cluster.why(carols, bob));
+    const JobId curious = cluster.submit(fmt::format("-d afterany:{}", carols), bob);
+    EXPECT_THAT(cluster.why(curious, bob), Not(HasSubstr("running")));
     EXPECT_THAT(cluster.cancel(carols, bob).error().hint, Not(HasSubstr("carol")));
 
     proto::Request sacct;
     sacct.mutable_list_history();
-    EXPECT_EQ(cluster.ask(sacct, bob)->jobs().jobs_size(), 1);
+    EXPECT_EQ(cluster.ask(sacct, bob)->jobs().jobs_size(), 2);
 }
 
 TEST(Privacy, SoItIsWithUseUsersAndAccounts) {

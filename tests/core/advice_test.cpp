@@ -74,6 +74,13 @@ TEST(Advice, ItSaysWhenTheJobWouldHaveLessTime) {
                 HasSubstr("With --partition=short, and so a limit of 30:00, it starts"));
 }
 
+TEST(Advice, ForAnArrayItLeavesTheRunningTasksAlone) {
+    TestCluster cluster{site};
+    cluster.load(accounts);
+    const JobId array = cluster.submit("-n4 -t 2:00:00 --array=0-9%5");
+    EXPECT_THAT(cluster.why(array), HasSubstr("`scontrol update JobId=1_[3-9] "));
+}
+
 TEST(Advice, ThePartsOfThePriorityAndThoseAheadAreTold) {
     TestCluster cluster{site};
     cluster.load(accounts);

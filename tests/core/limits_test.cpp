@@ -76,6 +76,18 @@ TEST(Limit, ARangeOfNodesShrinksToIt) {
     EXPECT_THAT(cluster.job(cluster.submit("-N1-4")), RunsOn("n[1-2]"));
 }
 
+TEST(Limit, TasksAreDealtSoThatNoNodePassesIt) {
+    Limited cluster{"Account - science:MaxTRESPerNode=cpu=4,mem=1000"};
+    EXPECT_THAT(cluster.job(cluster.submit("-N2 -n8")), RunsOn("n[1-2]"));
+    EXPECT_THAT(cluster.job(cluster.submit("-n6 --mem-per-cpu=500")), RunsOn("n[1-3]"));
+    EXPECT_THAT(cluster.job(cluster.submit("-N2 -n9")), IsHeldBy("AssocMaxCpuPerNode"));
+}
+
+TEST(Limit, ATimeMinJobGetsAllTheTimeThatItAllows) {
+    Limited cluster{"Account - science:MaxTRESMinsPerJob=cpu=60"};
+    EXPECT_EQ(cluster.job(cluster.submit("-c2 --time-min=1 -t 120")).time_limit, 30min);
+}
+
 TEST(Limit, ThePartitionsQosComesFirstThenTheJobsThenTheUser) {
     Limited cluster{R"(
         QOS - part:MaxTRESPerJob=cpu=2

@@ -59,6 +59,44 @@ TEST(Reservation, ItsJobStartsWhenItBeginsAndEndsWithIt) {
     EXPECT_THAT(cluster.reserve(reservation), IsRefused(Denial::ReservationInUse));
 }
 
+TEST(Reservation, ItsJobsOverrunIntoNoOtherAndEndEvenIfSuspended) {
+    TestCluster cluster{fmt::format("ResvOverRun=UNLIMITED\n{}", site)};
+    ASSERT_TRUE(cluster.reserve(course(cluster, 0s, "n2")));
+    Reservation repair = course(cluster, 2h, "ALL", {Maintenance});
+    repair.name = "repair";
+    ASSERT_TRUE(cluster.reserve(repair));
+    const JobId job = cluster.submit("--reservation=course -t 600");
+    ASSERT_TRUE(cluster.act("1", &proto::ActOnJobs::mutable_suspend, root));
+    cluster.pass(2h - 1s);
+    EXPECT_THAT(cluster.job(job), Is(JobState::Suspended));
+    cluster.pass(1s);
+    cluster.end_overdue();
+    EXPECT_THAT(cluster.job(job), Is(JobState::Timeout));
+}
+
+TEST(Reservation, JobsThatWaitForOneHoldUpNoOthers) {
+    for (const char* const scheduler : {"builtin", "backfill"}) {
+        TestCluster cluster{fmt::format("SchedulerType=sched/{}\n{}", scheduler, site), 2};
+        ASSERT_TRUE(cluster.reserve(course(cluster, 100h, "n2")));
+        for (int job = 0; job < 3; ++job) cluster.submit("--reservation=course -t 10");
+        EXPECT_THAT(cluster.job(cluster.submit("-t 10")), RunsOn("n1"));
+        EXPECT_TRUE(cluster.job(cluster.submit("-N2 --exclusive -t 10")).forecast);
+    }
+}
+
+TEST(Reservation, ItKeepsSomethingAndSoDoesItsPartition) {
+    TestCluster cluster{site};
+    ASSERT_TRUE(cluster.reserve(course(cluster, 1h, ""), 1));
+    Reservation emptied = cluster.state().reservations.at(0);
+    emptied.nodes.clear();
+    EXPECT_THAT(cluster.reserve(emptied), IsRefused(Denial::InvalidReservation));
+
+    proto::Request request;
+    request.mutable_update_partition()->set_verb(proto::UpdatePartition::DELETE);
+    request.mutable_update_partition()->mutable_partition()->set_name("main");
+    EXPECT_THAT(cluster.ask(request, root), IsRefused(Denial::Disabled));
+}
+
 TEST(Reservation, AJobThatItLeavesBehindIsHeldOrFreed) {
     for (const bool frees : {false, true}) {
         TestCluster cluster{site};

@@ -93,6 +93,24 @@ TEST(Preemption, NoMoreAreStoppedWhileTheFirstAreLeaving) {
     EXPECT_THAT(being_stopped(cluster), testing::SizeIs(1));
 }
 
+TEST(Preemption, JobsThatAreShorterThanTheGraceTimeDoNotQueueForOneVictim) {
+    TestCluster cluster{by_partition("NodeName=n[1-3]", "PreemptMode=REQUEUE GraceTime=600")};
+    cluster.submit("-p low --array=1-3");
+    for (int job = 0; job < 3; ++job) cluster.submit("-t 5");
+    cluster.pass(10min);
+    EXPECT_THAT(being_stopped(cluster), testing::SizeIs(3));
+}
+
+TEST(Preemption, AJobThatIsChangedLosesTheRoomThatItMade) {
+    TestCluster cluster{by_qos};
+    cluster.load(qos);
+    const JobId victim = cluster.submit("-q irq -c4", bob);
+    const JobId changeling = cluster.submit("-q rtq");
+    ASSERT_TRUE(cluster.update(changeling, [](proto::JobRequest& request) { request.set_qos("normal"); }));
+    cluster.end_overdue();
+    EXPECT_THAT(cluster.job(victim), RunsOn("n1"));
+}
+
 TEST(Preemption, ALicenceIsTakenBackToo) {
     TestCluster cluster{by_partition("NodeName=n[1-3]")};
     cluster.submit("-p low");

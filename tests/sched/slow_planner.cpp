@@ -49,7 +49,7 @@ std::optional<std::pair<JobId, Booking>> SlowPlanner::start_next() {
     Plan plan{running_};
     for (const Entry& entry : entries_) {
         if (!is_within_limits(entry.option, {})) continue;
-        const bool may_pass = inventory_.site().backfill || plan.depths[entry.option.shape->partition] == 0;
+        const bool may_pass = inventory_.site().backfill || plan.depths[entry.option.shape->lane] == 0;
         if (const auto booking = may_pass ? fit(plan, entry.option, now_) : std::nullopt) {
             const JobId job = entry.job;
             running_.push_back(*booking);
@@ -104,7 +104,7 @@ std::optional<Booking> SlowPlanner::fit(const Plan& plan, const Option& option, 
 
 void SlowPlanner::promise(Plan& plan, const Entry& entry) const {
     const Site& site = inventory_.site();
-    std::uint32_t& depth = plan.depths[entry.option.shape->partition];
+    std::uint32_t& depth = plan.depths[entry.option.shape->lane];
     if (entry.option.shape->is_preference || plan.starts.contains(entry.job) ||
         depth >= (site.backfill ? site.reservation_depth : 1))
         return;

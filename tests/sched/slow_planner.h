@@ -31,7 +31,7 @@ private:
         std::vector<Booking> bookings;
         std::map<JobId, Time> starts;
         std::vector<Option> promised;
-        std::map<PartitionIndex, std::uint32_t> depths;
+        std::map<std::uint32_t, std::uint32_t> depths;
     };
 
     std::optional<Booking> fit(const Plan& plan, const Option& option, Time start) const;
