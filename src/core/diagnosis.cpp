@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/invariant.h"
 #include "base/text.h"
 #include "core/nearest_request.h"
 #include "sched/named_resources.h"
@@ -198,10 +199,7 @@ Refusal state_cause(Layout& layout, const JobSpec& spec, PartitionIndex index, B
         case Bar::NoFit:
             if (!layout.shape(request.resources, index)->fits_when_idle)
                 return diagnose_no_fit(layout, request.resources, index);
-            if (route.bounds.fence == nullptr) {
-                return {Denial::NoSuchNodes, fmt::format("a limit gives the job {} at most, and it needs more",
-                                                         counted(route.bounds.max_nodes, "node"))};
-            }
+            BERTH_ASSERT(route.bounds.fence != nullptr);  // Limits are applied only to a shape that then fits.
             return {
                 Denial::NoSuchNodes,
                 fmt::format("the reservation {} has {}, of which those in {} cannot hold the job", request.reservation,

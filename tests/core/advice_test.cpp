@@ -77,8 +77,9 @@ TEST(Advice, ItSaysWhenTheJobWouldHaveLessTime) {
 TEST(Advice, ForAnArrayItLeavesTheRunningTasksAlone) {
     TestCluster cluster{site};
     cluster.load(accounts);
-    const JobId array = cluster.submit("-n4 -t 2:00:00 --array=0-9%5");
-    EXPECT_THAT(cluster.why(array), HasSubstr("`scontrol update JobId=1_[3-9] "));
+    cluster.submit("-n8 -t 60", bob);
+    const JobId array = cluster.submit("-n4 -t 60 --array=0-9");
+    EXPECT_THAT(cluster.why(array), HasSubstr("`scontrol update JobId=2_[1-9] "));
 }
 
 TEST(Advice, ThePartsOfThePriorityAndThoseAheadAreTold) {

@@ -147,7 +147,9 @@ Result<Plan> add_accounts(const Additions& additions, const Ledger& ledger) {
         places += fmt::format("  A = {:<10.10} C = {:<10.10}\n", name, ledger.cluster);
     }
     if (added.empty()) return void_plan(std::string{nothing_new});
-    const std::string echo = echo_association(additions.settings, ledger.find({given.parent}));
+    // Slurm names the parent that it chose only beside other settings.
+    const bool is_bare = given.parent.empty() && echo_association(additions.settings, nullptr).empty();
+    const std::string echo = is_bare ? "" : echo_association(additions.settings, ledger.find({parent}));
     plan.report = fmt::format("{} Settings\n  Description     = {}\n  Organization    = {}\n Associations\n{}{}{}",
                               name_lines(" Adding Account(s)", added),
                               given.description.empty() ? "Account Name" : given.description,
