@@ -12,7 +12,7 @@ BERTH_CONVERT(NodeGres, gres, numbered, files)
 BERTH_CONVERT(GresUse, gres, numbers)
 BERTH_CONVERT(NodeCondition, down, drain, reason, reason_user, reason_time, comment, outage, found_features)
 BERTH_CONVERT(Node, name, hostname, address, cpus, boards, sockets, cores_per_socket, threads_per_core, memory,
-              system_memory, tmp_disk, weight, features, gres, condition)
+              system_memory, tmp_disk, weight, features, gres, condition, only_transfers)
 BERTH_CONVERT(HostReport, architecture, operating_system, booted, agent_started, load_percent, free_memory)
 BERTH_CONVERT(NodeStatus, node, report, allocated_cpus, allocated_memory, allocated_gres, completing, reserved,
               maintenance, last_busy)
@@ -33,14 +33,16 @@ BERTH_CONVERT(ResourceRequest, min_nodes, max_nodes, tasks, tasks_per_node, task
               threads_per_core, memory_per_node, memory_per_cpu, memory_per_gpu, tmp_disk, gres, gpus, gpus_per_node,
               gpus_per_socket, gpus_per_task, licences, constraint, prefer, required_nodes, excluded_nodes, exclusive,
               contiguous, overcommit, spread, use_min_nodes)
-BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_dir, submit_line)
+BERTH_CONVERT(Copy, source, destination, kib_per_second)
+BERTH_CONVERT(TransferProgress, phase, copy, failures, percent, bytes)
+BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_dir, submit_line, copies)
 BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
 BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,
               batch_constraint, resources, time_limit, min_time, begin, deadline, nice, requeue,
               cancel_on_invalid_dependency, survive_node_failure, warning, kind, max_switches, switch_wait)
 BERTH_CONVERT(ProcessLimit, resource, value)
 BERTH_CONVERT(Payload, script, environment, arguments, login_environment, umask, limits)
-BERTH_CONVERT(Submission, request, files, payload, array, dependency, hold, priority)
+BERTH_CONVERT(Submission, request, files, payload, array, dependency, hold, priority, stage_in, stage_out)
 BERTH_CONVERT(Identity, uid, gid, user, group, group_ids, group_names, home, shell, host)
 BERTH_CONVERT(Tres, nodes, cpus, memory, gres, licences, billing)
 BERTH_CONVERT(Demand, least, tasks, cpus_per_node, memory_per_cpu, memory_per_node)
@@ -67,8 +69,9 @@ BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, task
               backfilled, suspended_since, suspended_for, charge, reservation, cutoff, preemption, reminded,
               deployments, steps)
 BERTH_CONVERT(Forecast, start, node_list)
+BERTH_CONVERT(Staging, job, in, out, is_free, doom)
 BERTH_CONVERT(Job, id, state, reason, hold, priority_is_fixed, priority, restarts, submitted, eligible, time_limit,
-              accruing, array, dependency, forecast, priorities, run, ending)
+              accruing, array, dependency, forecast, priorities, run, ending, staging)
 BERTH_CONVERT(JobRef, id, tasks, step)
 BERTH_CONVERT(Refusal, denial, hint, preamble)
 // clang-format on

@@ -36,6 +36,7 @@ public:
     std::string client_socket() const { return host() + "/client.sock"; }
     std::string spool() const { return host() + "/spool"; }
     std::string scripts() const { return host() + "/scripts"; }
+    std::string roster() const { return spool() + "/roster"; }
     std::string controller_socket() const { return spool() + "/controller.sock"; }
     /// Locked for as long as the daemon runs.
     std::string lock_file(Daemon daemon) const;

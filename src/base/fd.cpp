@@ -1,10 +1,12 @@
 #include "base/fd.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 
 #include <fmt/core.h>
 
@@ -58,6 +60,20 @@ Result<> write_file(const std::string& path, std::string_view bytes, mode_t mode
     const Fd fd = BERTH_TRY(open_file(path, O_WRONLY | O_CREAT | O_TRUNC, mode));
     if (const auto written = write_all(fd.get(), bytes); !written) {
         return fail(fmt::format("{}: {}", path, written.error().message));
+    }
+    return {};
+}
+
+Result<> replace_file(const std::string& path, std::string_view bytes, mode_t mode) {
+    const std::size_t name = path.rfind('/') + 1;
+    const Fd folder = BERTH_TRY(open_file(name == 0 ? "." : path.substr(0, name), O_RDONLY | O_DIRECTORY));
+    // Hidden, for whoever reads every file of the folder.
+    const std::string draft = fmt::format("{}.{}.new", path.substr(0, name), path.substr(name));
+    ::unlink(draft.c_str());
+    const Fd file = BERTH_TRY(open_file(draft, O_WRONLY | O_CREAT | O_EXCL, mode));
+    if (::fchmod(file.get(), mode) != 0 || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
+        std::rename(draft.c_str(), path.c_str()) != 0 || ::fsync(folder.get()) != 0) {
+        return fail_errno("cannot write " + path);
     }
     return {};
 }

@@ -48,5 +48,7 @@ Result<std::string> read_all(int fd, std::size_t limit);
 
 Result<std::string> read_file(const std::string& path, std::size_t limit);
 Result<> write_file(const std::string& path, std::string_view bytes, mode_t mode);
+/// A reader finds the old bytes or the new, and never a part, even after a crash. The mode ignores the umask.
+Result<> replace_file(const std::string& path, std::string_view bytes, mode_t mode);
 
 }  // namespace berth

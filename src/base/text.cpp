@@ -107,6 +107,16 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string shell_word(std::string_view text) {
+    const auto is_plain = [](char c) {
+        return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view{"%+,-./:=@_"}.contains(c);
+    };
+    if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string{text};
+    std::string quoted = "'";
+    for (const char letter : text) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
+    return quoted + '\'';
+}
+
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates) {
     constexpr std::size_t longest_word = 256;
     if (word.size() > longest_word) return std::nullopt;

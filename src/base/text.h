@@ -42,6 +42,9 @@ std::optional<T> parse_number(std::string_view text) {
 /// through this before another sees it, so that it can neither forge a row nor drive a terminal.
 std::string printable(std::string_view text);
 
+/// What a shell would read as one word with this text. It has quotes only if it needs them.
+std::string shell_word(std::string_view text);
+
 /// The candidate that `word` most likely misspells, if any is close.
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates);
 

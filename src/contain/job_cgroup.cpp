@@ -101,6 +101,11 @@ Result<> JobCgroup::join() const {
     return {};
 }
 
+Result<> JobCgroup::adopt(pid_t process) const {
+    for (const std::string& folder : folders_) BERTH_TRY(write_control(folder, "cgroup.procs", fmt::to_string(process)));
+    return {};
+}
+
 std::uint64_t JobCgroup::memory_kills() const {
     if (own_.memory.empty()) return 0;
     constexpr std::string_view key = "oom_kill ";

@@ -36,6 +36,8 @@ public:
     /// As fork(2). The child must call `join` before all else.
     Result<pid_t> fork() const;
     Result<> join() const;
+    /// Moves in a process that was born elsewhere.
+    Result<> adopt(pid_t process) const;
 
     /// How many processes the kernel has killed for want of memory.
     std::uint64_t memory_kills() const;

@@ -35,11 +35,12 @@ struct Recall {
     std::size_t keep = 0;
 };
 
-/// For MailProg. No part holds a control character, and the recipient is a plain address.
+/// For MailProg. No part holds a control character but the body's newlines, and the recipient is a plain address.
 struct Mail {
     std::string recipient;
     std::string subject;
     std::vector<std::string> environment;
+    std::string body;
 };
 
 /// The shell stores `changes`, and only then does the rest.

@@ -48,6 +48,8 @@ inline constexpr auto permissions = std::to_array<Permission>({
     {proto::Request::kListShares, Role::Guest},
     {proto::Request::kSumUsage, Role::Guest},
     {proto::Request::kUpdateReservation, Role::Operator},
+    {proto::Request::kListConduct, Role::Guest},
+    {proto::Request::kChangeAccess, Role::Admin},
 });
 
 constexpr bool may_send(Role role, proto::Request::KindCase request) {

@@ -138,6 +138,7 @@ struct State {
     std::optional<Time> next_reservation_turn;  // When one next begins or ends.
     std::optional<Capacity> capacity;           // As last stored.
     bool has_new_capacity = false;
+    std::map<Uid, Conduct> conducts;
 
     JobTable jobs;
     std::map<JobId, StepId> next_steps;  // Of the running jobs that have asked for any.

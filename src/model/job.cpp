@@ -11,6 +11,7 @@ namespace {
 
 std::string_view stream_pattern(const Job& job, Stream stream) {
     const JobFiles& files = *job.files;
+    if (job.is_transfer()) return "/dev/null";
     if (stream == Stream::Input) return files.input.empty() ? std::string_view{"/dev/null"} : files.input;
     if (stream == Stream::Error && !files.error.empty()) return files.error;
     if (!files.output.empty()) return files.output;

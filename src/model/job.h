@@ -147,6 +147,17 @@ struct Forecast {
     bool operator==(const Forecast&) const = default;
 };
 
+/// Ties a job to the transfers that its #BERTH lines ask for. Each of the three has one, with the same ids.
+struct Staging {
+    JobId job{};
+    std::optional<JobId> in;
+    std::optional<JobId> out;
+    bool is_free = false;        // Its turn has come.
+    std::optional<Ending> doom;  // Its turn never will, and it is to end so.
+
+    bool operator==(const Staging&) const = default;
+};
+
 /// The numbers are stored.
 enum class Hold : std::uint8_t { None = 0, User = 1, Admin = 2, Requeue = 3 };
 
@@ -167,6 +178,7 @@ struct Job {
 
     Boxed<ArrayPart> array;
     Boxed<Dependency> dependency;
+    Boxed<Staging> staging;
     Boxed<Forecast> forecast;      // Only in listings that ask for it.
     Boxed<Priorities> priorities;  // Likewise.
     Boxed<Run> run;                // From its start on.
@@ -174,7 +186,8 @@ struct Job {
 
     const JobRequest& request() const { return spec->request; }
     const Identity& owner() const { return spec->owner; }
-    bool is_batch() const { return request().kind == JobKind::Batch; }
+    bool is_transfer() const { return request().kind == JobKind::Transfer; }
+    bool is_batch() const { return request().kind == JobKind::Batch || is_transfer(); }
     bool is_range() const { return array && !array->task; }
 
     /// The id that sbatch printed: the array's, or the job's own.

@@ -12,6 +12,7 @@
 
 #include "base/mebibytes.h"
 #include "base/time.h"
+#include "model/transfer.h"
 #include "syntax/signal.h"
 
 namespace berth {
@@ -76,6 +77,7 @@ struct JobFiles {
     std::string command;  // The script's absolute path and its arguments. Empty for --wrap and standard input.
     std::string submit_dir;
     std::string submit_line;
+    std::vector<Copy> copies;  // What a transfer does in place of a script.
 
     bool operator==(const JobFiles&) const = default;
 };
@@ -86,6 +88,7 @@ enum class JobKind : std::uint8_t {
     Srun = 1,      // That of its first step, or of srun.
     Salloc = 2,    // That of salloc.
     Detached = 3,  // salloc --no-shell: once it has started, only scancel or its limit.
+    Transfer = 4,  // Its last copy's end.
 };
 
 struct JobRequest {
@@ -147,6 +150,8 @@ struct Submission {
     std::string dependency;
     bool hold = false;
     std::optional<std::uint32_t> priority;  // For root only.
+    std::vector<Copy> stage_in;
+    std::vector<Copy> stage_out;
 
     bool operator==(const Submission&) const = default;
 };

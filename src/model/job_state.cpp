@@ -84,6 +84,7 @@ std::string_view to_string(Reason reason) {
         case Reason::InvalidAccount: return "InvalidAccount";
         case Reason::InvalidQos: return "InvalidQOS";
         case Reason::QosNotAllowed: return "QOSNotAllowed";
+        case Reason::StageIn: return "StageIn";
     }
     return limit_reason_name(reason);
 }

@@ -66,6 +66,7 @@ enum class Reason : std::uint16_t {
     InvalidAccount = 29,
     InvalidQos = 30,
     QosNotAllowed = 31,
+    StageIn = 32,
 };
 
 std::string_view to_string(Reason reason);

@@ -67,6 +67,7 @@ struct Node {
     std::vector<std::string> features;
     std::vector<NodeGres> gres;
     NodeCondition condition;
+    bool only_transfers = false;  // Only berth.conf names it. Its CPUs and memory are not its host's real ones.
 
     bool operator==(const Node&) const = default;
 };

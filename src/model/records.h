@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/accounts.h"
+#include "model/conduct.h"
 #include "model/job.h"
 #include "model/meter.h"
 #include "model/past.h"
@@ -60,11 +61,12 @@ struct Changes {
     std::optional<Serials> serials;
     std::map<MeterId, std::optional<Meter>> meters;  // One that is unset is deleted, here and below.
     std::map<std::string, std::optional<Reservation>> reservations;
+    std::map<Uid, std::optional<Conduct>> conducts;
     std::optional<Capacity> capacity;
 
     bool empty() const {
         return submissions.empty() && jobs.empty() && steps.empty() && retired.empty() && nodes.empty() &&
-               accounts.empty() && !serials && meters.empty() && reservations.empty() && !capacity;
+               accounts.empty() && !serials && meters.empty() && reservations.empty() && conducts.empty() && !capacity;
     }
 };
 
@@ -79,6 +81,7 @@ struct Snapshot {
     Serials serials;
     std::map<MeterId, Meter> meters;
     std::vector<Reservation> reservations;  // The oldest first.
+    std::map<Uid, Conduct> conducts;
     std::optional<Capacity> capacity;       // The latest.
 };
 

@@ -11,6 +11,7 @@
 #include "base/mebibytes.h"
 #include "base/time.h"
 #include "model/accounts.h"
+#include "model/conduct.h"
 #include "model/node.h"
 #include "model/partition.h"
 #include "model/rules.h"
@@ -53,6 +54,10 @@ struct Setting {
 
     bool operator==(const Setting&) const = default;
 };
+
+/// The generic resource that caps the transfers on a node. Each takes one.
+inline constexpr std::string_view transfer_slot = "transfer";
+inline constexpr Mebibytes memory_per_transfer{1024};
 
 struct Site {
     std::string name = "berth";
@@ -103,6 +108,12 @@ struct Site {
     std::string controller_address;  // Empty means the controller's host name.
     std::uint16_t controller_port = 6817;
     std::uint16_t agent_port = 6818;
+
+    std::vector<std::string> login_hosts;
+    std::string transfer_partition;  // Empty if there are no transfer nodes. It takes transfers, and nothing else.
+    GuardRules guard;
+    std::string admin_group;  // Its members may log in anywhere.
+    std::string status_file;  // Empty for none. A relative path is in the state folder.
 
     std::vector<Setting> settings;
 

@@ -164,6 +164,9 @@ Result<> read_records(Database& database, Snapshot& snapshot) {
             case RecordKind::Serials: return read_record<proto::Serials>(row, snapshot.serials);
             case RecordKind::Reservation:
                 return read_record<proto::Reservation>(row, snapshot.reservations.emplace_back());
+            case RecordKind::Conduct:
+                return read_record<proto::Conduct>(
+                    row, snapshot.conducts[Uid{parse_number<std::uint32_t>(row.bytes(1)).value_or(0)}]);
         }
         return fail("the store is damaged: a record is of no known kind");
     });

@@ -35,6 +35,7 @@ enum class RecordKind : std::uint8_t {
     QosMeter = 7,
     Serials = 8,
     Reservation = 9,
+    Conduct = 10,  // By uid.
 };
 
 }  // namespace berth

@@ -137,6 +137,8 @@ Result<> put_policy(Database& database, const Changes& changes) {
     }
     for (const auto& [name, reservation] : changes.reservations)
         BERTH_TRY(put_or_drop<proto::Reservation>(database, RecordKind::Reservation, name, reservation));
+    for (const auto& [uid, conduct] : changes.conducts)
+        BERTH_TRY(put_or_drop<proto::Conduct>(database, RecordKind::Conduct, fmt::to_string(uid), conduct));
     if (!changes.capacity) return {};
     return database.run("REPLACE INTO capacities VALUES (?, ?)",
                         {changes.capacity->since, serialized<proto::Capacity>(*changes.capacity)});
