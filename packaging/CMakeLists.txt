@@ -1,7 +1,7 @@
 # Every program goes in libexec/berth, and only Berth's own names are linked from bin. So a Slurm that
 # is already installed keeps its sbatch, and each user chooses Berth's with `berth env`.
 
-install(TARGETS berth berthd berth-shepherd berth-pmix DESTINATION libexec/berth)
+install(TARGETS berth berthd berth-shepherd berth-pmix pam_berth DESTINATION libexec/berth)
 
 function(install_link name target destination)
   file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
@@ -26,4 +26,5 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "rsync (>= 3.2.3), openssh-client")
 include(CPack)

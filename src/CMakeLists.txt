@@ -20,7 +20,8 @@ berth_library(store berth_api berth_trust SQLite::SQLite3)
 berth_library(net berth_api berth_trust OpenSSL::SSL Boost::headers Threads::Threads)
 target_link_libraries(berth_net PRIVATE spdlog::spdlog)
 berth_library(controller berth_core berth_config berth_store berth_net berth_hardware)
-berth_library(agent berth_net berth_contain berth_hardware)
+berth_library(guard berth_model)
+berth_library(agent berth_net berth_contain berth_hardware berth_guard)
 berth_library(shepherd berth_api berth_contain)
 berth_library(pmix berth_api PkgConfig::PMIX Threads::Threads)
 
@@ -28,6 +29,12 @@ berth_program(berthd daemon berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
 berth_program(berth-shepherd shepherd berth_shepherd -static)
 berth_program(berth-pmix pmix berth_pmix)
+
+# It finds berthd beside itself.
+add_library(pam_berth MODULE pam/pam_berth.cpp)
+target_include_directories(pam_berth PRIVATE .)
+target_link_libraries(pam_berth PRIVATE ${PAM} ${CMAKE_DL_LIBS})
+set_target_properties(pam_berth PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # A command lives for under a millisecond, and loading even libc would add half as much again.
 # So it must not call getpwnam or its relatives: see cli/names.h.

@@ -7,6 +7,7 @@ berth_test(request berth_request)
 berth_test(cli berth_cli)
 
 berth_test(agent berth_agent)
+berth_test(guard berth_guard)
 berth_test(store berth_store)
 berth_test(api berth_api)
 berth_test(contain berth_contain)

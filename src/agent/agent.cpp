@@ -8,6 +8,7 @@
 #include "agent/host.h"
 #include "agent/inspector.h"
 #include "agent/relay.h"
+#include "agent/sentry.h"
 #include "agent/spool.h"
 #include "agent/uplink.h"
 #include "api/convert.h"
@@ -42,6 +43,7 @@ public:
                       [this](const proto::Checkup& checkup) { send_checkup(checkup); },
                       [this](HealthScope scope) { return is_in(scope); }}},
           names_{dir},
+          sentry_{loop, dir, [this](const proto::FromAgent& message) { tell_controller(message); }},
           rehire_{loop},
           chores_{loop} {
         for (const Slot slot : spool_.slots()) attach(slot, spool_.connect(slot));
@@ -66,6 +68,7 @@ private:
         controller_.emplace(loop_, std::move(socket), max_frame, std::move(handlers));
         foreman_.greet_controller(measure_host(started_));
         carry_out();
+        sentry_.report_again();
         relay_.use(&*controller_);
     }
 
@@ -76,6 +79,10 @@ private:
             relay_.deliver(message.answer());
         } else if (message.has_welcome()) {
             take_welcome(message.welcome());
+        } else if (message.has_roster()) {
+            sentry_.take_roster(message.roster());
+        } else if (message.has_offence_stored()) {
+            sentry_.note_stored(message.offence_stored());
         } else if (message.has_trust() && membership_ != nullptr) {
             if (const auto heard = membership_->hear(message.trust()); !heard) log::error(heard.error().message);
             follow_membership();
@@ -161,9 +168,7 @@ private:
             shepherds_.erase(slot);
             spool_.clear(slot);
         }
-        if (controller_) {
-            for (const proto::FromAgent& message : orders.to_controller) controller_->send(message);
-        }
+        for (const proto::FromAgent& message : orders.to_controller) tell_controller(message);
         // A hire that failed has left more to do.
         if (!orders.hires.empty()) carry_out();
         if (foreman_.knows_all() && !std::exchange(has_dialled_, true)) uplink_.dial();
@@ -172,6 +177,10 @@ private:
     void send_checkup(const proto::Checkup& checkup) {
         proto::FromAgent message;
         *message.mutable_checkup() = checkup;
+        tell_controller(message);
+    }
+
+    void tell_controller(const proto::FromAgent& message) {
         if (controller_) controller_->send(message);
     }
 
@@ -217,6 +226,7 @@ private:
     Relay relay_;
     Inspector inspector_;
     EmulatedNames names_;
+    Sentry sentry_;
     Timer rehire_;
     Timer chores_;
 };

@@ -1,5 +1,7 @@
 #include "agent/foreman.h"
 
+#include <ranges>
+
 #include "api/convert.h"
 
 namespace berth {
@@ -49,6 +51,7 @@ void Foreman::shepherd_spoke(Slot slot, const proto::Marker& marker) {
     if (!std::exchange(post.is_heard, true)) {
         --unheard_;
         if (marker.has_attempt()) attempts_[post.attempt.emplace(attempt)] = slot;
+        if (marker.has_owner()) post.owner = Uid{marker.owner()};
     }
     if (post.attempt != attempt || post.end) return;
     if (marker.has_ending()) {
@@ -105,6 +108,14 @@ std::optional<Slot> Foreman::slot_of(Attempt attempt) const {
     return slot == attempts_.end() || posts_.at(slot->second).end ? std::nullopt : std::optional{slot->second};
 }
 
+std::vector<Attempt> Foreman::attempts_of(Uid owner) const {
+    std::vector<Attempt> found;
+    for (const auto& [attempt, slot] : attempts_ | std::views::reverse) {
+        if (posts_.at(slot).owner == owner && !posts_.at(slot).end) found.push_back(attempt);
+    }
+    return found;
+}
+
 Slot Foreman::hire() {
     const Slot slot{++last_slot_};
     posts_[slot];
@@ -138,6 +149,8 @@ void Foreman::dispatch() {
         auto next = backlog_.extract(backlog_.begin());
         attempts_[next.key()] = slot;
         posts_.at(slot).attempt = next.key();
+        for (const proto::JobSpec& spec : next.mapped().launch.job().specs())
+            posts_.at(slot).owner = Uid{spec.owner().uid()};
         *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() =
             std::move(next.mapped().launch);
         for (const proto::StepOrder& step : next.mapped().steps) *order_for(step.attempt())->mutable_step() = step;

@@ -50,6 +50,8 @@ public:
 
     /// The shepherd to knock at, if the attempt is running here.
     std::optional<Slot> slot_of(Attempt attempt) const;
+    /// Those of a user that are running here, the newest job first.
+    std::vector<Attempt> attempts_of(Uid owner) const;
     bool is_busy() const { return !attempts_.empty(); }
 
     Orders take_orders() { return std::exchange(orders_, {}); }
@@ -59,6 +61,7 @@ private:
         bool is_heard = true;
         bool is_reusable = true;  // Its shepherd is alive, and this agent started it.
         std::optional<Attempt> attempt;
+        std::optional<Uid> owner;
         std::optional<proto::Marker> end;
     };
 

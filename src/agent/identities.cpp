@@ -10,6 +10,7 @@ namespace berth {
 namespace {
 
 constexpr auto lifetime = 5s;
+constexpr gid_t no_group = 65534;
 
 /// Calls `getpwuid_r` or `getgrgid_r` with as much room as it needs. The record's text is in `room`.
 template <class Record, class Id>
@@ -26,17 +27,20 @@ std::string group_name(gid_t gid) {
     return record ? record->gr_name : std::to_string(gid);
 }
 
-/// A user whom the name service does not know, as in many a container, goes by their number.
-proto::Identity identify(Uid uid, Gid gid) {
-    const gid_t own_group = std::to_underlying(gid);
-    Identity identity{uid, gid, std::to_string(std::to_underlying(uid)), group_name(own_group)};
+}  // namespace
+
+// A user whom the name service does not know, as in many a container, goes by their number.
+Identity identify(Uid uid, std::optional<Gid> gid) {
+    std::string room(4096, '\0');
+    const auto user = find(::getpwuid_r, std::to_underlying(uid), room);
+    const gid_t own_group = gid ? std::to_underlying(*gid) : user ? user->pw_gid : no_group;
+    Identity identity{uid, Gid{own_group}, std::to_string(std::to_underlying(uid)), group_name(own_group)};
     identity.home = "/";
     identity.shell = "/bin/sh";
     identity.host = real_hostname();
 
     std::vector<gid_t> groups{own_group};
-    std::string room(4096, '\0');
-    if (const auto user = find(::getpwuid_r, std::to_underlying(uid), room)) {
+    if (user) {
         identity.user = user->pw_name;
         identity.home = user->pw_dir;
         if (*user->pw_shell != '\0') identity.shell = user->pw_shell;
@@ -50,12 +54,8 @@ proto::Identity identify(Uid uid, Gid gid) {
         identity.group_ids.push_back(Gid{group});
         identity.group_names.push_back(group_name(group));
     }
-    proto::Identity message;
-    encode(identity, message);
-    return message;
+    return identity;
 }
-
-}  // namespace
 
 void Identities::look_up(Uid uid, Gid gid, Receiver receive) {
     Entry& entry = entries_[{uid, gid}];
@@ -63,8 +63,9 @@ void Identities::look_up(Uid uid, Gid gid, Receiver receive) {
     entry.waiting.push_back(std::move(receive));
     if (entry.waiting.size() > 1) return;
     workers_.run([=] { return identify(uid, gid); },
-                 [&entry](proto::Identity identity) {
-                     entry.identity = std::move(identity);
+                 [&entry](const Identity& identity) {
+                     entry.identity.Clear();
+                     encode(identity, entry.identity);
                      entry.expires = std::chrono::steady_clock::now() + lifetime;
                      for (const Receiver& each : std::exchange(entry.waiting, {})) each(entry.identity);
                  });

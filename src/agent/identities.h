@@ -4,13 +4,17 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
-#include "base/ids.h"
+#include "model/job.h"
 #include "net/loop.h"
 #include "proto/job.pb.h"
 
 namespace berth {
+
+/// Asks at once, and may hang. Without `gid`, the user's own group stands for it.
+Identity identify(Uid uid, std::optional<Gid> gid = {});
 
 class Identities {
 public:

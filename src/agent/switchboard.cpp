@@ -20,7 +20,13 @@ void Switchboard::put_through(Opened caller, Uid uid, const proto::Attach& attac
     proto::Knock knock;
     knock.set_uid(std::to_underlying(uid));
     *knock.mutable_attach() = attach;
-    const auto route = membership_ != nullptr ? membership_->route_to(attach.node()) : std::nullopt;
+    if (attach.has_login()) {
+        const Verdict<Attempt> job = job_for(attach.login(), uid);
+        if (!job) return turn_away(caller, job.error());
+        job->to(*knock.mutable_attach()->mutable_attempt());
+    }
+    const auto route =
+        membership_ != nullptr && !attach.has_login() ? membership_->route_to(attach.node()) : std::nullopt;
     if (route && route->host != membership_->badge().host) return call(std::move(caller), knock, *route);
 
     Verdict<Opened> door = open_door(knock);
@@ -36,6 +42,13 @@ Result<> Switchboard::refresh() {
     gate_.emplace(loop_, BERTH_TRY(listen_tcp(*port_)), membership_->tls(),
                   [this](Visitor visitor) { answer(std::move(visitor)); });
     return {};
+}
+
+Verdict<Attempt> Switchboard::job_for(const proto::Attach::Login& login, Uid caller) const {
+    if (caller != Uid::Root) return refuse(Denial::AccessDenied, "only root admits logins");
+    const std::vector<Attempt> attempts = foreman_.attempts_of(Uid{login.uid()});
+    if (login.skip() >= attempts.size()) return refuse(Denial::InvalidJobId);
+    return attempts[login.skip()];
 }
 
 void Switchboard::call(Opened caller, const proto::Knock& knock, const Membership::Route& route) {
@@ -70,6 +83,8 @@ Verdict<> Switchboard::vet(const Visitor& visitor) const {
     const Badge& peer = *visitor.badge;
     if (membership_->is_revoked(peer.member)) return refuse(Denial::AccessDenied, peer.host + " has been revoked");
     if (!visitor.opening.has_knock()) return refuse(Denial::BadRequest, "this is an agent, not the controller");
+    if (visitor.opening.knock().attach().has_login())
+        return refuse(Denial::AccessDenied, "a host admits its own logins");
     if (Uid{visitor.opening.knock().uid()} == Uid::Root && peer.clearance != Clearance::Admin)
         return refuse(Denial::AccessDenied, peer.host + " may not speak for root; use an admin host");
     return {};

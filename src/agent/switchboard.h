@@ -31,6 +31,7 @@ private:
     };
     enum class LineId : std::uint64_t {};
 
+    Verdict<Attempt> job_for(const proto::Attach::Login& login, Uid caller) const;
     void call(Opened caller, const proto::Knock& knock, const Membership::Route& route);
     void answer(Visitor visitor);
     Verdict<> vet(const Visitor& visitor) const;

@@ -34,16 +34,22 @@ void announce(const proto::Accepted& accepted, const JobOptions& options) {
     // Advice comes first: some tools take the last word that they see for the job's id.
     for (const std::string& line : options.advice) console.advise(line);
     for (const std::string& line : accepted.warnings()) console.advise(line);
+    if (accepted.has_stage_in() && !options.test_only)
+        console.advise(fmt::format("job {} stages its files in", accepted.stage_in()));
+    if (accepted.has_stage_out() && !options.test_only)
+        console.advise(fmt::format("job {} stages its files out", accepted.stage_out()));
     if (options.test_only) return console.note(forecast_line(accepted));
     std::string line = fmt::format("{}{}", options.parsable ? "" : "Submitted batch job ", accepted.job());
     if (!options.clusters.empty()) line += (options.parsable ? ";" : " on cluster ") + accepted.cluster();
     std::puts(line.c_str());
 }
 
-int wait_for(JobId job, Client& client) {
+int wait_for(const proto::Accepted& accepted, Client& client) {
     std::fflush(stdout);
+    const JobId job{accepted.job()};
     proto::Request request;
     encode(JobRef{job}, *request.mutable_wait()->add_jobs());
+    if (accepted.has_stage_out()) encode(JobRef{JobId{accepted.stage_out()}}, *request.mutable_wait()->add_jobs());
     const auto reply = client.call(request);
     if (!reply) {
         return console.fail(
@@ -72,7 +78,7 @@ int run_sbatch(Arguments arguments) {
     }
 
     announce(reply->accepted(), *options);
-    return options->wait && !options->test_only ? wait_for(JobId{reply->accepted().job()}, client) : 0;
+    return options->wait && !options->test_only ? wait_for(reply->accepted(), client) : 0;
 }
 
 }  // namespace berth::cli

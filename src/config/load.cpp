@@ -3,15 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "base/fd.h"
 #include "base/text.h"
-#include "config/account_file.h"
+#include "config/berth_conf.h"
 #include "config/cgroups.h"
 #include "config/cluster_keys.h"
 #include "config/devices.h"
@@ -19,15 +17,11 @@
 #include "config/partitions.h"
 #include "config/settings.h"
 #include "config/topology.h"
-#include "config/values.h"
-#include "syntax/duration.h"
 
 namespace berth {
 namespace {
 
 using namespace config;
-
-constexpr std::size_t max_required_paths = 32;
 
 /// slurm.conf's lines, by the key that opens them. A line may name what a later one defines.
 struct Sections {
@@ -74,16 +68,11 @@ Result<std::vector<Line>> read_optional(const std::string& path) {
     return read_lines(path);
 }
 
-/// Where a key is that the configuration has.
-std::string place_of(const Report& report, Text key) {
-    return std::ranges::find(report.findings, key, &Finding::key)->place;
-}
-
 Result<> read_network(const std::string& path, Site& site, Report& report) {
     const std::vector<Line> lines = BERTH_TRY(read_optional(path));
     if (lines.empty()) {
         report.remarks.push_back(fmt::format("{}: there is no topology.conf, so all nodes count as on one switch",
-                                             place_of(report, "TopologyPlugin")));
+                                             report.place_of("TopologyPlugin")));
     }
     return read_topology(lines, site, report);
 }
@@ -96,7 +85,7 @@ void remark_on_weights(const Site& site, Report& report) {
             if (std::ranges::count(tracked, weight.name) > 0 || !named.insert(weight.name).second) continue;
             report.remarks.push_back(
                 fmt::format("{}: {}: {} counts for nothing, because AccountingStorageTRES lacks it",
-                            place_of(report, key), key, weight.name));
+                            report.place_of(key), key, weight.name));
         }
     };
     check(site.priority.tres_weights, "PriorityWeightTRES");
@@ -118,77 +107,6 @@ Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Lin
     remark_on_weights(site, report);
     site.settings = list_settings(site, sections.cluster, path);
     return CheckedSite{std::move(site), std::move(report)};
-}
-
-/// What berth.conf sets.
-struct OwnDraft : CheckedSite {
-    std::string folder;
-    Directory accounts = Directory::foundation();
-};
-
-Outcome waive(Text text, OwnDraft& draft) {
-    Judgement judgement;
-    for (const std::string& name : split_list(text)) {
-        bool is_used = false;
-        for (Finding& finding : draft.report.findings) {
-            if (finding.judgement.support != Support::Guard || !equals_ignoring_case(finding.key, name)) continue;
-            finding.waived = is_used = true;
-        }
-        if (!is_used) judgement = {Support::NotNeeded, fmt::format("no key called {} stops the start", name)};
-    }
-    return judgement;
-}
-
-Outcome require_paths(Text text, OwnDraft& draft) {
-    std::vector<std::string>& paths = draft.site.rules.required_paths;
-    for (const std::string& path : split_list(text)) {
-        if (std::ranges::count(paths, path) == 0) paths.push_back(BERTH_TRY(absolute_path(path)));
-        if (paths.size() > max_required_paths) return fail(fmt::format("there may be {} at most", max_required_paths));
-    }
-    return {};
-}
-
-Outcome read_certificate_lifetime(Text text, OwnDraft& draft) {
-    const Duration lifetime = BERTH_TRY(parse_duration(text));
-    if (lifetime < 10s || lifetime > std::chrono::days{3650})
-        return fail(fmt::format("\"{}\" is not a time from 10 seconds (0:10) to 3650 days (3650-0)", text));
-    draft.certificate_lifetime = lifetime;
-    return {};
-}
-
-Outcome read_accounts(Text text, OwnDraft& draft) {
-    const std::string path = (text.starts_with('/') ? "" : draft.folder).append(text);
-    const std::string dump = BERTH_TRY(read_file(path, max_dump_bytes));
-    const std::vector<std::string> tres = draft.site.tracked_tres();
-    for (std::string& warning : BERTH_TRY(load_dump({.text = dump, .name = path, .tres = tres}, draft.accounts)))
-        draft.report.remarks.push_back(std::move(warning));
-    BERTH_TRY(draft.accounts.check());
-    draft.site.first_accounts = draft.accounts.to_tree();
-    return {};
-}
-
-constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
-    {"ReservationDepth", [](Text v, OwnDraft& d) { return set(d.site.reservation_depth, number(v, 1, 10'000)); }},
-    {"RequiredPaths", require_paths},
-    {"CertificateLifetime", read_certificate_lifetime},
-    {"Accounts", read_accounts},
-    {"DefaultAccount", [](Text v, OwnDraft& d) { return set(d.site.default_account, verbatim(to_lower(v))); }},
-    {"Waive", waive},
-});
-
-Result<CheckedSite> read_berth_conf(const std::string& folder, CheckedSite checked) {
-    OwnDraft draft{std::move(checked), folder};
-    for (const Line& line : BERTH_TRY(read_optional(folder + "berth.conf"))) {
-        // A pair at a time, so that waivers and paths add up.
-        for (const Pair& pair : line) BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
-    }
-    const Site& site = draft.site;
-    if (!site.default_account.empty() && !site.first_accounts.empty() &&
-        !draft.accounts.accounts.contains(site.default_account)) {
-        draft.report.remarks.push_back(fmt::format("{}: DefaultAccount: the file of Accounts lacks {}",
-                                                   place_of(draft.report, "DefaultAccount"), site.default_account));
-    }
-    return draft;
 }
 
 Result<RunnableSite> make_runnable(CheckedSite checked) {
@@ -213,7 +131,7 @@ Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
 
     lines = BERTH_TRY(read_optional(folder + "gres.conf"));
     BERTH_TRY(read_devices(lines, checked.site, checked.report));
-    return read_berth_conf(folder, std::move(checked));
+    return read_berth_conf(BERTH_TRY(read_optional(folder + "berth.conf")), folder, std::move(checked));
 }
 
 Result<> check_guards(const Report& report) {

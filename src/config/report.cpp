@@ -18,4 +18,8 @@ void Report::add(Finding finding) {
     }
 }
 
+const std::string& Report::place_of(std::string_view key) const {
+    return std::ranges::find(findings, key, &Finding::key)->place;
+}
+
 }  // namespace berth::config

@@ -39,6 +39,8 @@ struct Report {
     std::vector<std::string> remarks;  // On what is odd but not wrong. Each opens with its place.
 
     void add(Finding finding);
+    /// Where a key is that the configuration has.
+    const std::string& place_of(std::string_view key) const;
 };
 
 }  // namespace berth::config

@@ -102,7 +102,8 @@ Result<> JobCgroup::join() const {
 }
 
 Result<> JobCgroup::adopt(pid_t process) const {
-    for (const std::string& folder : folders_) BERTH_TRY(write_control(folder, "cgroup.procs", fmt::to_string(process)));
+    for (const std::string& folder : folders_)
+        BERTH_TRY(write_control(folder, "cgroup.procs", fmt::to_string(process)));
     return {};
 }
 

@@ -1,8 +1,7 @@
 #include "controller/mailer.h"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/syscall.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "base/pidfd.h"
 #include "base/process.h"
 #include "net/log.h"
 
@@ -22,13 +22,14 @@ constexpr std::chrono::milliseconds patience = 30s;
 
 Result<> run_mail_program(const std::string& program, Mail mail) {
     const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDWR));
+    const Fd body{::memfd_create("mail", MFD_CLOEXEC)};
+    if (!body || ::pwrite(body.get(), mail.body.data(), mail.body.size(), 0) != std::ssize(mail.body))
+        return fail_errno("cannot hold the text");
     // A wrapper such as smail asks sacct or seff about the job.
     mail.environment.push_back(fmt::format("PATH={}:/usr/local/bin:/usr/bin:/bin:/usr/sbin", own_folder()));
     const pid_t child = BERTH_TRY(spawn(program, {program, "-s", mail.subject, mail.recipient},
-                                        std::move(mail.environment), {nothing.get(), nothing.get(), STDERR_FILENO}));
-    const Fd watch{static_cast<int>(::syscall(SYS_pidfd_open, child, 0))};
-    pollfd end{.fd = watch.get(), .events = POLLIN};
-    if (watch && ::poll(&end, 1, patience.count()) == 0) ::kill(-child, SIGKILL);
+                                        std::move(mail.environment), {body.get(), nothing.get(), STDERR_FILENO}));
+    if (const auto held = PidFd::open(child); held && !held->ends_within(patience)) ::kill(-child, SIGKILL);
     int status = 0;
     while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
     if (WIFSIGNALED(status)) return fail(program + " was killed, or took too long");

@@ -44,6 +44,7 @@ Result<RunnableSite> read_site(const SiteSource& source) {
     NodeRules& rules = runnable.site.rules;
     rules.prolog = rules.epilog = rules.task_prolog = rules.task_epilog = rules.health_check = "";
     rules.required_paths.clear();
+    runnable.site.guard.mode = GuardMode::Off;
     if (!source.configuration.empty()) runnable.site.mail_program.clear();
     return runnable;
 }

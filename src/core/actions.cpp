@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/conduct.h"
 #include "core/dependencies.h"
 #include "core/privacy.h"
 #include "core/running.h"
@@ -238,6 +239,9 @@ private:
     Verdict<> revive(const Job& ended) {
         BERTH_TRY(check_owner(state_, caller_, ended));
         BERTH_TRY(check_requeue(ended));
+        BERTH_TRY(check_access(state_, ended.owner().uid));
+        if (ended.staging)
+            return refuse(Denial::Disabled, "a job that stages files must be submitted again, to be staged again");
         const bool revives_array = ended.array && state_.jobs.array(ended.submission()) == nullptr;
         Job next = next_attempt(state_, ended);
         if (request_.requeue().hold() && next.hold != Hold::Admin) next.hold = Hold::Requeue;

@@ -6,10 +6,12 @@
 
 #include "base/text.h"
 #include "core/account_admin.h"
+#include "core/conduct.h"
 #include "core/dependencies.h"
 #include "core/diagnosis.h"
 #include "core/headcount.h"
 #include "core/mail.h"
+#include "core/transfers.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
 #include "syntax/array.h"
@@ -160,6 +162,8 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
         state.jobs.share(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
     auto files = decoded<JobFiles>(submission.files());
     files.append = files.append.value_or(state.site().append_output_by_default);
+    if (const Result<> checked = job.is_transfer() ? check_copies(files.copies) : Result<>{}; !checked)
+        return refuse(Denial::BadRequest, checked.error().message);
     job.files = std::make_shared<const JobFiles>(std::move(files));
     job.priority = submission.priority();
     job.priority_is_fixed = job.priority > 0;
@@ -169,6 +173,7 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
         job.array->array = job.id;
     }
     job.dependency = BERTH_TRY(admit_dependency(state, submission.dependency(), pasts));
+    job.staging = staging_of(submission, job.id);
 
     BERTH_TRY(check_room_to_submit(*state.layout, *job.spec, task_count(job)));
     if (state.jobs.task_count() + task_count(job) > state.site().max_job_count) {
@@ -177,6 +182,31 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
     }
     if (job.id > last_submission) return refuse(Denial::QueueFull, "the cluster has used all of its job ids");
     return job;
+}
+
+/// The transfers of a job that has `staging`, in the order of their ids.
+Verdict<std::vector<Job>> admit_stages(State& state, const Caller& caller, const proto::Submission& submission,
+                                       const Job& job) {
+    if (job.request().kind != JobKind::Batch) return refuse(Denial::BadRequest, "only a batch script can stage files");
+    std::vector<Job> stages;
+    for (const auto& [id, name, copies] : {std::tuple{job.staging->in, "stage-in", &submission.stage_in()},
+                                           std::tuple{job.staging->out, "stage-out", &submission.stage_out()}}) {
+        if (!id) continue;
+        auto stage = admit_job(state, caller, stage_for(job, name, *copies, submission.payload().umask()), {});
+        if (!stage) return refuse(stage.error().denial, fmt::format("#BERTH --{}: {}", name, stage.error().hint));
+        stage->id = *id;
+        stage->staging = job.staging;
+        stage->staging->is_free = false;
+        stages.push_back(std::move(*stage));
+    }
+    return stages;
+}
+
+void name_jobs(const proto::Submission& submission, JobId id, proto::Accepted& accepted) {
+    accepted.set_job(std::to_underlying(id));
+    const Boxed<Staging> staging = staging_of(submission, id);
+    if (staging && staging->in) accepted.set_stage_in(std::to_underlying(*staging->in));
+    if (staging && staging->out) accepted.set_stage_out(std::to_underlying(*staging->out));
 }
 
 /// Why a job that the site accepts could not run as things stand.
@@ -223,11 +253,13 @@ Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity&
         fence && request.partitions.empty())
         request.partitions = fence->reservation.partition;
     BERTH_TRY(check_times(request, state.now));
+    BERTH_TRY(steer(site, request));
     const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
     fill_in_terms(*state.layout, owner.user, partitions.front(), request);
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));
     if (request.switch_wait) request.switch_wait = std::clamp(*request.switch_wait, 0s, site.max_switch_wait);
-    request.requeue = request.kind == JobKind::Batch && request.requeue.value_or(site.requeue_by_default);
+    if (request.kind != JobKind::Transfer)
+        request.requeue = request.kind == JobKind::Batch && request.requeue.value_or(site.requeue_by_default);
 
     JobSpec spec{std::move(request), owner};
     spec.demand = BERTH_TRY(demand_in(*state.layout, spec, partitions));
@@ -243,9 +275,10 @@ Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto:
     accepted.set_cluster(state.site().name);
     if (const auto earlier = state.receipts.by_key.find({caller.uid, submit.key()});
         earlier != state.receipts.by_key.end()) {
-        accepted.set_job(std::to_underlying(earlier->second));
+        name_jobs(submit.submission(), earlier->second, accepted);
         return accepted;
     }
+    BERTH_TRY(check_access(state, caller.uid));
     const auto is_here = [&](const std::string& name) {
         return name == "all" || equals_ignoring_case(name, state.site().name);
     };
@@ -258,7 +291,9 @@ Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto:
     if (!admitted.is_batch() && (admitted.array || (!submit.attend().holds_job() && !submit.test_only())))
         return refuse(Denial::BadRequest, "only a batch job can be an array, or be left to itself");
     if (admitted.is_batch() && submit.has_attend()) return refuse(Denial::BadRequest, "a batch job is held by nobody");
-    accepted.set_job(std::to_underlying(admitted.id));
+    std::vector<Job> stages;
+    if (admitted.staging) stages = BERTH_TRY(admit_stages(state, caller, submit.submission(), admitted));
+    name_jobs(submit.submission(), admitted.id, accepted);
     if (submit.test_only()) {
         BERTH_TRY(forecast(state, admitted, accepted));
         return accepted;
@@ -267,6 +302,12 @@ Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto:
     const Receipt receipt{state.jobs.take_id(), caller.uid, submit.key(), state.now};
     if (submit.has_key()) remember(state.receipts, receipt);
     state.effects.changes.submissions.emplace_back(receipt, decoded<Payload>(submit.submission().payload()));
+    // These go first, since an array may take ids for its tasks as it joins.
+    for (Job& stage : stages) {
+        state.effects.changes.submissions.emplace_back(Receipt{state.jobs.take_id(), caller.uid, 0, state.now},
+                                                       Payload{.umask = submit.submission().payload().umask()});
+        join_queue(state, std::move(stage), {});
+    }
     const Job& job = join_queue(state, std::move(admitted), pasts);
     if ((job.reason >= Reason::PartitionDown && job.reason <= Reason::PartitionConfig) || is_limit_reason(job.reason)) {
         accepted.add_warnings("the job is accepted but cannot start: " + obstacle_to(*state.layout, job).hint);

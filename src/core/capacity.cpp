@@ -8,8 +8,9 @@ namespace {
 /// Each node is worth the most that any of its partitions would bill for all of it.
 std::vector<Quantities> nodes_of(const Site& site) {
     std::vector<Tres> nodes(site.nodes.size());
-    for (std::size_t node = 0; node < nodes.size(); ++node)
-        count_node(nodes[node], site.nodes[node], site.tracked_gres);
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+        if (!site.nodes[node].only_transfers) count_node(nodes[node], site.nodes[node], site.tracked_gres);
+    }
     for (const Partition& partition : site.partitions) {
         const Tariff tariff = site.tariff_of(partition);
         for (const NodeIndex node : partition.nodes) {

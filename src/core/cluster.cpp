@@ -3,6 +3,7 @@
 #include "core/account_admin.h"
 #include "core/admission.h"
 #include "core/capacity.h"
+#include "core/conduct.h"
 #include "core/dependencies.h"
 #include "core/desk.h"
 #include "core/hosts.h"
@@ -46,6 +47,7 @@ Cluster::Cluster(Time now, Installation installation, Site site, Snapshot snapsh
              .usage = UsageBook{std::move(snapshot.meters)},
              .reservations = std::move(snapshot.reservations),
              .capacity = std::move(snapshot.capacity),
+             .conducts = std::move(snapshot.conducts),
              .next_steps = std::move(snapshot.next_steps)} {
     if (snapshot.accounts.empty()) found_accounts(state_, site);
     restore_jobs(state_, snapshot);
@@ -115,6 +117,7 @@ void Cluster::handle(const AgentSpoke& event) {
     switch (message.kind_case()) {
         case proto::FromAgent::kReport: host.report = decoded<HostReport>(message.report()); break;
         case proto::FromAgent::kCheckup: take_checkup(state_, name, message.checkup()); break;
+        case proto::FromAgent::kAccusation: take_accusation(state_, name, message.accusation()); break;
         case proto::FromAgent::kEnded: take_end(state_, name, message.ended()); break;
         case proto::FromAgent::kStepsEnded: {
             const Attempt attempt = Attempt::from(message.steps_ended().attempt());

@@ -8,6 +8,7 @@
 #include "core/account_admin.h"
 #include "core/actions.h"
 #include "core/admission.h"
+#include "core/conduct.h"
 #include "core/describe.h"
 #include "core/explain.h"
 #include "core/privacy.h"
@@ -189,6 +190,11 @@ Desk::Progress Desk::serve(Channel channel, Call& call) {
         case Request::kUpdateReservation:
             return reply_with(&Reply::mutable_reservation,
                               BERTH_TRY(update_reservation(state_, request.update_reservation())));
+        case Request::kListConduct:
+            return reply_of(&Reply::mutable_roster, BERTH_TRY(list_conduct(state_, caller, request.list_conduct())));
+        case Request::kChangeAccess:
+            BERTH_TRY(change_access(state_, caller, request.change_access()));
+            return reply_with(&Reply::mutable_done);
         case Request::kAttach:
         case Request::KIND_NOT_SET: break;
     }

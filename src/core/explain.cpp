@@ -12,6 +12,7 @@
 #include "core/narrative.h"
 #include "core/running.h"
 #include "core/shares.h"
+#include "core/transfers.h"
 #include "syntax/duration.h"
 
 namespace berth {
@@ -41,6 +42,8 @@ std::string exit_of(const Job& job) {
     return text;
 }
 
+bool has_output(const Job& job) { return job.request().kind == JobKind::Batch; }
+
 bool is_cut_off(const Job& job) {
     return job.run && job.run->cutoff && *job.run->cutoff < job.run->started + job.run->suspended_for + job.time_limit;
 }
@@ -68,9 +71,10 @@ std::string fate_of(const Job& job) {
     }
 }
 
-void explain_ended(const Job& job, const Narrative& story) {
+void explain_ended(const State& state, const Job& job, const Narrative& story) {
     story.say(fmt::format("{} {}.", title_of(job), fate_of(job)));
     const Narrative details = story.nested();
+    explain_transfers(state, job, details);
     if (!job.run) return details.say("It never started, and left the queue", job.ending->time);
     details.say(fmt::format("It ran on {} for {} and ended", job.run->node_list,
                             format_duration(job.elapsed(job.ending->time))),
@@ -81,7 +85,7 @@ void explain_ended(const Job& job, const Narrative& story) {
                         kill->node, kill->peak.count(), kill->limit.count()));
         details.say(fmt::format("Submit it again with more, such as --mem={}M.", 2 * kill->limit.count()));
     }
-    if (job.is_batch() && job.reason != Reason::JobLaunchFailure) {
+    if (has_output(job) && job.reason != Reason::JobLaunchFailure) {
         details.say(fmt::format("Its {} went to {}", job.files->error.empty() ? "output" : "errors",
                                 stream_path(job, Stream::Error)));
     }
@@ -108,7 +112,8 @@ void explain_started(const State& state, const Job& job, const Narrative& story)
         else if (job.time_limit != unlimited)
             details.say(fmt::format("Its limit of {} runs out", format_duration(job.time_limit)),
                         job.limit_reached(state.now));
-        if (job.is_batch()) details.say(fmt::format("Its output goes to {}", stream_path(job, Stream::Output)));
+        if (has_output(job)) details.say(fmt::format("Its output goes to {}", stream_path(job, Stream::Output)));
+        explain_transfers(state, job, details);
     }
     for (const Deployment& deployment : job.run->deployments) {
         if (deployment.is_done || state.hosts.at(deployment.host).agent) continue;
@@ -201,6 +206,7 @@ void explain_waiting(State& state, const Job& job, const Narrative& story) {
 
     if (job.dependency) explain_dependency(state, job, details);
     if (job.request().begin > state.now) details.say("Its --begin time lets it start", job.request().begin);
+    explain_transfers(state, job, details);
     if (job.reason == Reason::JobArrayTaskLimit) {
         details.say(
             fmt::format("Its array may run {} at once, and {} running. `scontrol update JobId={} ArrayTaskThrottle=N` "
@@ -249,7 +255,7 @@ proto::Explanation explain(State& state, const JobRef& ref, const Past& past, co
     for (const Job* const job : waiting) explain_live(state, *job, story);
     for (const Job* const job : running) explain_live(state, *job, story);
     for (const Job& job : past.jobs) {
-        if (!is_several || job.state != JobState::Completed) explain_ended(job, story);
+        if (!is_several || job.state != JobState::Completed) explain_ended(state, job, story);
     }
     return explanation;
 }

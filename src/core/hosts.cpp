@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/conduct.h"
 #include "core/running.h"
 
 namespace berth {
@@ -26,17 +27,21 @@ void refresh_node(State& state, NodeIndex node) {
         node, is_ready && !condition.down && !condition.drain && !host.faults.contains(state.site()[node].name));
 }
 
-void welcome(State& state, const Host& host) {
+void welcome(State& state, const std::string& name, const Host& host) {
     const Site& site = state.site();
     proto::Welcome& welcome = *state.effects.send(*host.agent).mutable_welcome();
     welcome.set_is_emulated(state.installation.fleet == Fleet::Emulated);
     for (const NodeIndex node : host.nodes) {
         welcome.add_nodes(site[node].name);
-        if (!welcome.is_emulated()) encode(site[node], *welcome.add_claims());
+        if (!welcome.is_emulated() && !site[node].only_transfers) encode(site[node], *welcome.add_claims());
     }
     encode(site.rules, *welcome.mutable_rules());
+    if (!host.nodes.empty() &&
+        std::ranges::all_of(host.nodes, [&](NodeIndex node) { return site[node].only_transfers; }))
+        welcome.mutable_rules()->clear_health_check();
     welcome.set_report_interval(report_interval(site).count());
     welcome.set_agent_port(site.agent_port);
+    send_roster(state, name);
 }
 
 void return_to_service(State& state, const Host& host, bool has_rebooted) {
@@ -95,7 +100,7 @@ void greet(State& state, AgentId agent, const proto::Hello& hello) {
     host.silent_for = 0s;
     host.is_checked = state.installation.fleet != Fleet::Joined;
     // First, since a launch needs what the agent works out from it.
-    welcome(state, host);
+    welcome(state, name, host);
     reconcile(state, name, hello);
     return_to_service(state, host, has_rebooted);
     refresh_nodes(state, name);
@@ -162,7 +167,7 @@ void refresh_hosts(State& state) {
 
 void welcome_hosts(State& state) {
     for (const auto& [name, host] : state.hosts) {
-        if (host.agent) welcome(state, host);
+        if (host.agent) welcome(state, name, host);
     }
 }
 

@@ -103,7 +103,7 @@ Listing::Listing(const State& state, const Caller& caller, const proto::ListJobs
 
 bool Listing::is_hidden(const Job& job) const {
     const auto is_hidden = [&](std::string_view name) { return std::ranges::count(hidden_, name) > 0; };
-    return !hidden_.empty() && std::ranges::all_of(split(job.partitions(), ','), is_hidden);
+    return !hidden_.empty() && !job.is_transfer() && std::ranges::all_of(split(job.partitions(), ','), is_hidden);
 }
 
 proto::Reply Listing::next_chunk(State& state) {

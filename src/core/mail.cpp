@@ -36,9 +36,8 @@ bool are_plain_addresses(std::string_view list) {
     return !addresses.empty() && addresses.size() <= most && std::ranges::all_of(addresses, is_plain_address);
 }
 
-std::string recipient_of(const Site& site, const Job& job) {
-    const std::string& asked = job.request().mail_user;
-    std::vector<std::string> addresses = split_list(are_plain_addresses(asked) ? asked : job.owner().user);
+std::string with_domain(const Site& site, std::string_view list) {
+    std::vector<std::string> addresses = split_list(list);
     for (std::string& address : addresses) {
         if (!address.contains('@') && !site.mail_domain.empty()) address += '@' + site.mail_domain;
     }
@@ -83,7 +82,8 @@ std::vector<std::string> environment_of(const State& state, const Job& job, std:
 }
 
 void send(State& state, const Job& job, std::string_view event, std::string_view details = "") {
-    const std::string recipient = recipient_of(state.site(), job);
+    const std::string& asked = job.request().mail_user;
+    const std::string recipient = with_domain(state.site(), are_plain_addresses(asked) ? asked : job.owner().user);
     if (!are_plain_addresses(recipient)) return;
     const std::string which = !job.array ? fmt::format("Job_id={}", job.id)
                               : is_summed_up(state, job)
@@ -161,6 +161,13 @@ void mail_reminder(State& state, Job& job) {
     job.run->reminded = *next_percent(state, job);
     state.jobs.touch(job);
     send_with_run_time(state, job, fmt::format("Reached {}% of time limit", job.run->reminded));
+}
+
+void mail_user(State& state, const std::string& user, std::string_view subject, std::string body) {
+    const Site& site = state.site();
+    if (site.mail_program.empty() || !is_plain_address(user)) return;
+    state.effects.mails.emplace_back(with_domain(site, user), printable(fmt::format("{}: {}", site.name, subject)),
+                                     std::vector{"SLURM_CLUSTER_NAME=" + site.name}, std::move(body));
 }
 
 std::optional<std::string> mail_warning(const Site& site, const JobRequest& request) {

@@ -16,6 +16,9 @@ void mail_invalid_dependency(State& state, const Job& job);
 std::optional<Time> next_reminder(const State& state, const Job& job);
 void mail_reminder(State& state, Job& job);
 
+/// A message of Berth's own, which no job has asked for.
+void mail_user(State& state, const std::string& user, std::string_view subject, std::string body);
+
 /// Why a request's mail will not go as it asks, if it will not.
 std::optional<std::string> mail_warning(const Site& site, const JobRequest& request);
 

@@ -17,6 +17,9 @@
 namespace berth {
 namespace {
 
+/// Of a transfer that runs out of time.
+constexpr std::uint32_t most_resumptions = 20;
+
 Attempt attempt_of(const Job& job) { return {job.id, job.restarts}; }
 
 void describe_control(const State& state, const Job& job, proto::Control& control) {
@@ -178,14 +181,16 @@ void start_clock_again(State& state, Job& job) {
     state.jobs.touch(job);
 }
 
-Reason reason_for(const Ending& ending) {
+Reason reason_for_end(const Job& job) {
+    const Ending& ending = *job.ending;
     switch (ending.outcome) {
         case JobState::Timeout: return Reason::TimeLimit;
         case JobState::NodeFail: return Reason::NodeDown;
         case JobState::OutOfMemory: return Reason::OutOfMemory;
         case JobState::Failed:
-            return ending.explanation.empty() && ending.exit.signal == 0 ? Reason::NonZeroExitCode
-                                                                         : Reason::JobLaunchFailure;
+            return (ending.explanation.empty() || job.is_transfer()) && ending.exit.signal == 0
+                       ? Reason::NonZeroExitCode
+                       : Reason::JobLaunchFailure;
         default: return Reason::None;
     }
 }
@@ -200,7 +205,7 @@ void conclude(State& state, Job& job, Time time) {
     if (job.run->preemption && (ending.outcome == JobState::Completed || ending.outcome == JobState::Failed))
         ending.outcome = JobState::Preempted;
     vacate(state, job);
-    if (!will_run_again(job)) return finish(state, job.id, ending, reason_for(ending));
+    if (!will_run_again(job)) return finish(state, job.id, ending, reason_for_end(job));
     job = next_attempt(state, std::move(job));
     state.jobs.touch(job);
     review(state, job);
@@ -319,7 +324,8 @@ bool will_run_again(const Job& job) {
     const JobState outcome = job.ending->outcome;
     const bool was_pushed_out = outcome == JobState::NodeFail || (outcome == JobState::Preempted &&
                                                                   job.run->preemption && job.run->preemption->requeues);
-    return outcome == JobState::Requeued || (was_pushed_out && may_requeue(job));
+    const bool resumes = outcome == JobState::Timeout && job.is_transfer() && job.restarts < most_resumptions;
+    return outcome == JobState::Requeued || resumes || (was_pushed_out && may_requeue(job));
 }
 
 Job next_attempt(State& state, Job ended) {
@@ -333,7 +339,8 @@ Job next_attempt(State& state, Job ended) {
              .files = ended.files,
              .submitted = state.now,
              .array = ended.array,
-             .dependency = ended.dependency};
+             .dependency = ended.dependency,
+             .staging = ended.staging};
     ended.state = JobState::Requeued;
     state.effects.changes.jobs.push_back(std::move(ended));
     return next;

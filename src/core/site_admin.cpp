@@ -146,6 +146,9 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
     Site site = state.layout->configured;
     auto partition = decoded<Partition>(update.partition());
     auto place = std::ranges::find(site.partitions, partition.name, &Partition::name);
+    if (place != site.partitions.end() && partition.name == site.transfer_partition &&
+        (update.has_nodes() || partition.is_default || update.verb() == proto::UpdatePartition::DELETE))
+        return refuse(Denial::Disabled, fmt::format("{} is berth.conf's, for transfers", partition.name));
     if (update.verb() == proto::UpdatePartition::CREATE) {
         if (place != site.partitions.end())
             return refuse(Denial::InvalidPartition, fmt::format("{} exists already", partition.name));
@@ -169,6 +172,8 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
         if (partition.qos != place->qos && !partition.qos.empty() && !state.directory.qos.contains(partition.qos))
             return refuse(Denial::InvalidQos, fmt::format("`sacctmgr add qos {}` makes it", partition.qos));
         partition.nodes = update.has_nodes() ? BERTH_TRY(nodes_named(state, update.nodes())) : place->nodes;
+        if (update.has_nodes())
+            std::erase_if(partition.nodes, [&](NodeIndex node) { return site[node].only_transfers; });
         for (Partition& other : site.partitions) other.is_default = other.is_default && !partition.is_default;
         *place = std::move(partition);
     }

@@ -135,6 +135,7 @@ void conclude(State& state, Job& job, Step& live) {
 }  // namespace
 
 Verdict<const Step*> start_step(State& state, Job& job, const proto::Attend& attend, const Identity& caller) {
+    if (job.is_transfer()) return refuse(Denial::Disabled, "a transfer only copies, and runs no steps");
     Run& run = *job.run;
     const auto earlier = std::ranges::find(run.steps, attend.key(), &Step::key);
     if (attend.has_key() && earlier != run.steps.end()) return &*earlier;

@@ -115,6 +115,9 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
     if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
 
     auto [request, files] = BERTH_TRY(merged(job, update));
+    if (job.is_transfer() && (files != *job.files || request.resources != job.request().resources ||
+                              request.partitions != job.request().partitions))
+        return refuse(Denial::Disabled, "a transfer keeps its files, its partition and its resources");
     // Whoever chooses a job's files can write as its owner, and %x puts its name in them.
     const bool is_renamed = request.name != job.request().name;
     if ((files != *job.files || is_renamed) && caller.uid != job.owner().uid && caller.role != Role::Owner)

@@ -8,6 +8,7 @@
 #include "core/mail.h"
 #include "core/routing.h"
 #include "core/shares.h"
+#include "core/transfers.h"
 
 namespace berth {
 namespace {
@@ -20,6 +21,11 @@ std::optional<Time> cutoff_of(const Job& job) {
 
 /// The end that a waiting job has come to without running, if any.
 std::optional<std::pair<Ending, Reason>> doom_of(const State& state, const Job& job) {
+    if (job.staging && job.staging->doom) {
+        Ending ending = *job.staging->doom;
+        ending.time = state.now;
+        return {{std::move(ending), job.is_transfer() ? Reason::Dependency : Reason::StageIn}};
+    }
     if (cutoff_of(job).value_or(Time::max()) <= state.now) {
         return {{{.time = state.now,
                   .outcome = JobState::Deadline,
@@ -101,6 +107,9 @@ void review(State& state, Job& job) {
         job.reason = Reason::BeginTime;
         job.eligible = begin;
         alarm = std::min(alarm, begin);
+    } else if (job.staging && !job.staging->is_free) {
+        job.reason = await_turn(state, job);
+        job.eligible.reset();
     } else {
         job.eligible = std::min(job.eligible.value_or(state.now), state.now);
         begin_accrual(state, job);
@@ -181,6 +190,7 @@ void finish(State& state, JobId id, Ending ending, Reason reason) {
         state.just_ended.push_back(job.submission());
     }
     announce_end(state, job, array ? &*array : nullptr);
+    if (job.staging) pass_turn(state, job, array ? &*array : nullptr);
     mail_end(state, job, array ? &*array : nullptr);
     state.just_ended.push_back(id);
     if (!job.array || array) state.effects.changes.retired.push_back(job.submission());

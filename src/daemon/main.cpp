@@ -10,6 +10,7 @@
 #include <span>
 
 #include "agent/agent.h"
+#include "agent/doorman.h"
 #include "agent/inspector.h"
 #include "agent/membership.h"
 #include "api/daemon_lock.h"
@@ -92,6 +93,9 @@ constexpr auto verbs = std::to_array<Verb>({
          return join_cluster(StateDir{w[0]}, BERTH_TRY(read_all(STDIN_FILENO, max_token_bytes)));
      }},
     {"describe", 0, 0, describe},
+
+    // For pam_berth.
+    {"admit", 3, 3, [](Words w) { return admit_login(StateDir{w[0]}, w[1], w[2]); }},
 
     // For the daemons.
     {"survey", 0, 0, [](Words) { return print_survey(); }},

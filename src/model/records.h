@@ -82,7 +82,7 @@ struct Snapshot {
     std::map<MeterId, Meter> meters;
     std::vector<Reservation> reservations;  // The oldest first.
     std::map<Uid, Conduct> conducts;
-    std::optional<Capacity> capacity;       // The latest.
+    std::optional<Capacity> capacity;  // The latest.
 };
 
 }  // namespace berth

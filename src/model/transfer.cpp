@@ -27,11 +27,13 @@ Result<> check_place(std::string_view place) {
         return fail(fmt::format("{} is not an absolute path", shell_word(place)));
     }
     const std::size_t colon = place.find(':');
-    const std::string as_local = fmt::format("for a file here with that name, write {}", shell_word("./" + std::string{place}));
+    const std::string as_local =
+        fmt::format("for a file here with that name, write {}", shell_word("./" + std::string{place}));
     if (!is_plain_login(place.substr(0, colon)))
         return fail(fmt::format("{} does not start with [USER@]HOST:", shell_word(place)), as_local);
     if (place.substr(colon).starts_with("::") || place.substr(colon).starts_with("://"))
-        return fail(fmt::format("{} is neither a path nor HOST:PATH; transfers go by SSH", shell_word(place)), as_local);
+        return fail(fmt::format("{} is neither a path nor HOST:PATH; transfers go by SSH", shell_word(place)),
+                    as_local);
     return {};
 }
 
@@ -75,7 +77,8 @@ Result<Copy> make_copy(std::string_view source, std::string_view destination, st
 
 Result<> check_copies(std::span<const Copy> copies) {
     if (copies.empty() || copies.size() > max_copies)
-        return fail(fmt::format("a transfer makes from 1 to {} copies", max_copies), "name the folder that has the files");
+        return fail(fmt::format("a transfer makes from 1 to {} copies", max_copies),
+                    "name the folder that has the files");
     for (const Copy& copy : copies) BERTH_TRY(check_copy(copy));
     return {};
 }

@@ -14,6 +14,7 @@
 #include "request/origin.h"
 #include "request/script.h"
 #include "request/settle.h"
+#include "request/staging.h"
 #include "syntax/pasted_text.h"
 
 namespace berth {
@@ -24,6 +25,8 @@ using Form = Rejection::Form;
 struct Script {
     std::string path;  // Empty for standard input and --wrap.
     std::string text;
+
+    std::string_view name() const { return path.empty() ? std::string_view{"stdin"} : path; }
 };
 
 /// A bare name that is not in this folder is looked for on PATH.
@@ -58,12 +61,8 @@ Result<Script> read_script(std::span<const std::string> operands, Environment en
 }
 
 /// The options of the script, then of `later`. #SBATCH lines override those of other schedulers.
-Parsed<std::vector<OptionUse>> with_directives(const Script& script, const OptionScanner& scanner,
-                                               std::span<const OptionUse> later, std::vector<std::string>& advice) {
-    Directives directives = BERTH_TRY(find_directives(script.text));
-    advice = std::move(directives.advice);
-    const std::string_view name = script.path.empty() ? std::string_view{"stdin"} : script.path;
-
+Parsed<std::vector<OptionUse>> with_directives(const Directives& directives, std::string_view name,
+                                               const OptionScanner& scanner, std::span<const OptionUse> later) {
     std::vector<OptionUse> own;
     for (const Directive& directive : directives.lines) {
         if (directive.prefix == "#SBATCH") BERTH_TRY(scan_directive(directive, name, scanner, own));
@@ -79,7 +78,8 @@ Parsed<std::vector<OptionUse>> with_directives(const Script& script, const Optio
 
     std::vector<OptionUse> uses;
     for (const Directive& directive : directives.lines) {
-        if (directive.prefix != "#SBATCH") BERTH_TRY(scan_directive(directive, name, scanner, uses));
+        if (directive.prefix != "#SBATCH" && directive.prefix != berth_prefix)
+            BERTH_TRY(scan_directive(directive, name, scanner, uses));
     }
     if (uses.empty()) return own;
     uses.insert(uses.end(), own.begin(), own.end());
@@ -128,9 +128,12 @@ Parsed<JobOptions> read_batch_command(std::vector<std::string> words, Environmen
     scanner.scan(environment, uses);
     uses.insert(uses.end(), typed.begin(), typed.end());
     Script script;
+    Directives directives;
     if (!has_option(typed, "wrap")) {
         script = BERTH_TRY(read_script(operands, environment));
-        uses = BERTH_TRY(with_directives(script, scanner, uses, options.advice));
+        directives = BERTH_TRY(find_directives(script.text));
+        options.advice = std::move(directives.advice);
+        uses = BERTH_TRY(with_directives(directives, script.name(), scanner, uses));
         if (!operands.empty()) options.submission.payload.arguments.assign(operands.begin() + 1, operands.end());
     } else if (!operands.empty()) {
         return fail("Script arguments not permitted with --wrap option",
@@ -141,6 +144,7 @@ Parsed<JobOptions> read_batch_command(std::vector<std::string> words, Environmen
     BERTH_TRY(read_node_files(options));
     BERTH_TRY(settle_options(options));
     BERTH_TRY(describe_origin(options, "sbatch", words));
+    BERTH_TRY(read_staging(directives.lines, script.name(), options.submission));
     name_script(options, script);
     BERTH_TRY(fill_payload(options, std::move(script), environment));
     return options;

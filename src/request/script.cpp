@@ -35,7 +35,7 @@ bool has_option_after(std::string_view prefix, std::string_view line) {
 
 std::optional<Directive> as_directive(std::string_view line, std::size_t number) {
     if (line.starts_with(own_prefix)) return Directive{own_prefix, line.substr(own_prefix.size()), number};
-    for (const std::string_view prefix : {old_prefix, pbs_prefix, lsf_prefix}) {
+    for (const std::string_view prefix : {old_prefix, berth_prefix, pbs_prefix, lsf_prefix}) {
         if (line.starts_with(prefix) && has_option_after(prefix, line)) {
             return Directive{prefix == old_prefix ? own_prefix : prefix, line.substr(prefix.size()), number};
         }
@@ -72,11 +72,13 @@ Result<Directives> find_directives(std::string_view script) {
     constexpr std::size_t most_advice = 5;
     Directives found;
     std::size_t first_command = 0;
+    bool has_here_document = false;  // What follows may be another script, which this one submits.
     for (std::size_t number = 1; !script.empty(); ++number) {
         const std::string_view line = script.substr(0, script.find('\n'));
         script.remove_prefix(std::min(line.size() + 1, script.size()));
         const std::string_view content = skip_blanks(line);
         if (first_command == 0 && !content.empty() && content[0] != '#') first_command = number;
+        has_here_document = has_here_document || (first_command != 0 && content.contains("<<"));
 
         if (const auto directive = first_command == 0 ? as_directive(line, number) : std::nullopt) {
             if (line.size() > max_directive_bytes || found.lines.size() == max_directives) {
@@ -84,6 +86,10 @@ Result<Directives> find_directives(std::string_view script) {
                                         max_directives, max_directive_bytes >> 10));
             }
             found.lines.push_back(*directive);
+        } else if (has_option_after(berth_prefix, content) && content.contains("stage-") && !has_here_document) {
+            // Passing over it would start the job without its files, or leave its results behind.
+            return fail(fmt::format("line {}: this #BERTH line would be ignored", number),
+                        "put it above the first command, in capitals and not indented; ## makes it a comment");
         } else if (has_option_after(own_prefix, content) && found.advice.size() < most_advice) {
             const std::string why = first_command != 0
                                         ? fmt::format("it follows the first command, on line {}", first_command)

@@ -12,6 +12,7 @@ namespace berth {
 
 inline constexpr std::size_t max_directive_bytes = 64 << 10;
 inline constexpr std::size_t max_directives = 10'000;
+inline constexpr std::string_view berth_prefix = "#BERTH";
 
 /// Checks a file's bytes, and returns them as the script that will run.
 Result<std::string> prepare_script(std::string bytes);
@@ -20,7 +21,7 @@ Result<std::string> prepare_script(std::string bytes);
 std::string wrap_command(std::string_view command);
 
 struct Directive {
-    std::string_view prefix;  // "#SBATCH", "#PBS" or "#BSUB".
+    std::string_view prefix;  // "#SBATCH", "#BERTH", "#PBS" or "#BSUB".
     std::string_view text;    // The rest of its line.
     std::size_t line = 0;
 };

@@ -67,6 +67,8 @@ Assignment::Assignment(const proto::Launch& launch, const Surroundings& fixed)
       configuration{launch.configuration()},
       is_emulated{launch.is_emulated()},
       cgroup{fixed.hierarchy, fmt::format("{}.job{}.{}", fixed.cgroup_prefix, job.id, job.restarts), bounds_of(*this)} {
+    // A site writes these for its compute jobs.
+    if (job.is_transfer()) rules.prolog = rules.epilog = rules.task_prolog = rules.task_epilog = "";
 }
 
 const NodeShare& Assignment::share_on(const std::string& node) const {

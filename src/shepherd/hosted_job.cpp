@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "api/convert.h"
+#include "shepherd/answer.h"
 #include "shepherd/descendants.h"
 #include "shepherd/file_receiver.h"
 #include "shepherd/notices.h"
@@ -83,15 +84,22 @@ Verdict<> HostedJob::admit(const proto::Knock& knock, const Fd& caller) {
     const Job& job = assignment_.job;
     if (Uid{knock.uid()} != job.owner().uid && Uid{knock.uid()} != Uid::Root)
         return refuse(Denial::AccessDenied, fmt::format("job {} is {}'s", display_id(job), job.owner().user));
-    if (std::ranges::count(assignment_.nodes, attach.node()) == 0)
+    if (attach.has_login() && Uid{knock.uid()} != Uid::Root)
+        return refuse(Denial::AccessDenied, "only root admits logins");
+    if (!attach.has_login() && std::ranges::count(assignment_.nodes, attach.node()) == 0)
         return refuse(Denial::InvalidNodeName, "the job does not have that node");
     if (phase_ < Phase::Running) return refuse(Denial::NotYet, "the job's prolog is running");
     if (phase_ > Phase::Running) return refuse(Denial::AlreadyDone, "the job is ending");
 
+    if (attach.has_login()) return admit_login(attach.login(), caller);
+    if (attach.has_progress() && job.is_transfer() && script_) {
+        send_answer_as<proto::TransferProgress>(caller, script_->progress());
+        return {};
+    }
     if (attach.has_tasks() || attach.has_usage()) return steps_.admit(attach, caller);
     if (attach.has_script_usage() && script_) {
         script_->sample();
-        send_usage(caller, script_->usage());
+        send_answer_as<proto::Usage>(caller, script_->usage());
         return {};
     }
     if (!attach.has_file()) return refuse(Denial::BadRequest, "the job has no such endpoint on this node");
@@ -103,6 +111,18 @@ Verdict<> HostedJob::admit(const proto::Knock& knock, const Fd& caller) {
         },
         caller.get());
     if (!receiver) return refuse(Denial::Failed, receiver.error().message);
+    return {};
+}
+
+Verdict<> HostedJob::admit_login(const proto::Attach::Login& login, const Fd& caller) {
+    if (stopped_for_ || is_suspended_ || assignment_.job.is_transfer())
+        return refuse(Denial::NotRunning, "the job takes no logins now");
+    if (const Result<> adopted = login.has_process() ? logins_.adopt(login.process(), assignment_.cgroup) : Result<>{};
+        !adopted)
+        return refuse(Denial::Failed, adopted.error().message);
+    proto::Attempt joined;
+    attempt().to(joined);
+    send_answer(caller, joined);
     return {};
 }
 
@@ -198,6 +218,7 @@ void HostedJob::start_clearing() {
     clearing_since_ = Clock::now();
     deadline_ = warn_at_ = sample_at_ = std::nullopt;
     steps_.halt_all({stopped_for_.value_or(JobState::Cancelled), true});
+    logins_.kill_all();
 }
 
 /// Returns whether all is gone. The steps' runners and the TaskEpilog get a while to end by themselves.

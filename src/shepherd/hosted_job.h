@@ -5,6 +5,7 @@
 
 #include "api/attempt.h"
 #include "model/refusal.h"
+#include "shepherd/logins.h"
 #include "shepherd/script.h"
 #include "shepherd/site_programs.h"
 #include "shepherd/steps.h"
@@ -18,6 +19,7 @@ public:
     HostedJob(const HostedJob&) = delete;
 
     Attempt attempt() const { return {assignment_.job.id, assignment_.job.restarts}; }
+    Uid owner() const { return assignment_.job.owner().uid; }
     const std::vector<std::string>& cgroups() const { return assignment_.cgroup.folders(); }
 
     void obey(const proto::Control& control);
@@ -48,6 +50,7 @@ private:
         Over,
     };
 
+    Verdict<> admit_login(const proto::Attach::Login& login, const Fd& caller);
     void start_work();
     void keep_time();
     bool is_work_over() const;
@@ -63,6 +66,7 @@ private:
     std::optional<SitePrograms> programs_;
     std::optional<Script> script_;
     Steps steps_;
+    Logins logins_;
     Ending ending_;
     std::string fault_;
 

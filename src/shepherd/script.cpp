@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,7 +119,7 @@ Result<ChildExit> become_script(const Assignment& assignment, const Payload& pay
 }  // namespace
 
 Script::Script(const Assignment& assignment, Payload payload) : assignment_{assignment}, payload_{std::move(payload)} {
-    if (const auto started = start(); !started) {
+    if (const auto started = assignment_.job.is_transfer() ? start_transfer() : start(); !started) {
         exit_.code = 1;
         explanation_ = started.error().message;
     }
@@ -134,6 +135,19 @@ Result<> Script::start() {
         return exit;
     }));
     if (assignment_.rules.task_epilog.empty()) payload_ = {};
+    return {};
+}
+
+Result<> Script::start_transfer() {
+    const Job& job = assignment_.job;
+    progress_ = Fd{::memfd_create("progress", MFD_CLOEXEC)};
+    if (!progress_) return fail_errno("cannot start the copy");
+    const auto work = [&](Fd progress) {
+        ::umask(payload_.umask);
+        const Result<> copied = make_copies(job.files->copies, job.owner(), progress);
+        return copied ? ChildExit{} : ChildExit{1, copied.error().message};
+    };
+    script_ = BERTH_TRY(fork_as_owner(assignment_, job.run->batch_host, work, progress_.get()));
     return {};
 }
 

@@ -1,8 +1,10 @@
-/// A batch job's script, from its start until it and its TaskEpilog have ended.
+/// A batch job's script, or the copies of a transfer in its place, from its start until it and its TaskEpilog have
+/// ended.
 #pragma once
 
 #include "shepherd/as_user.h"
 #include "shepherd/meter.h"
+#include "shepherd/transfer/copier.h"
 
 namespace berth {
 
@@ -21,20 +23,24 @@ public:
     void note(const Death& death);
     void sample();
     Usage usage() const;
+    /// Of a transfer.
+    TransferProgress progress() const { return read_progress(progress_); }
 
     /// Adds a line to the job's standard error.
     void leave_note(const std::string& text) const;
 
-    /// Fills in its exit, its usage, and why it could not start.
+    /// Fills in its exit, its usage, and why it could not start or copy.
     void describe(Ending& ending) const;
 
 private:
     Result<> start();
+    Result<> start_transfer();
 
     const Assignment& assignment_;
     Payload payload_;
     Child script_;
     pid_t epilog_ = 0;
+    Fd progress_;
     Meter meter_;
     ExitStatus exit_;
     std::string explanation_;

@@ -56,6 +56,7 @@ private:
         if (!job_) return;
         proto::Marker marker;
         job_->attempt().to(*marker.mutable_attempt());
+        marker.set_owner(std::to_underlying(job_->owner()));
         std::ignore = send_message(agent_.get(), marker);
     }
 

@@ -16,7 +16,7 @@ Site example(const std::string& name) {
 
 TEST(Examples, MonashHasItsMixOfHardware) {
     const Site site = example("monash-m3");
-    EXPECT_EQ(site.nodes.size(), 152);
+    EXPECT_EQ(std::ranges::count(site.nodes, false, &Node::only_transfers), 152);
     EXPECT_EQ(members_of(site, "comp"),
               "m3a[000-021],m3c[000-012],m3d[000-012],m3h[000-013],m3i[000-051],m3j[000-005]");
     EXPECT_TRUE(partition_of(site, "comp").is_default);

@@ -1,4 +1,7 @@
-"""Four hosts on one switch: head, login, c1 and c2. They share /home, and each has its own /var/lib, /tmp and /dev/shm."""
+"""Four hosts on one switch: head, login, c1 and c2. They share /home, and each has its own /var/lib, /tmp and /dev/shm.
+
+A test may add login1 and dtn1, which also have their own processes, for a guard to watch.
+"""
 
 import os
 import signal
@@ -9,8 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-USERS = {"root": 0, "alice": 5001, "bob": 5002}
-ADDRESSES = {"head": "10.9.0.1", "login": "10.9.0.2", "c1": "10.9.0.3", "c2": "10.9.0.4"}
+USERS = {"root": 0, "alice": 5001, "bob": 5002, "carol": 5003}
+ADDRESSES = {"head": "10.9.0.1", "login": "10.9.0.2", "c1": "10.9.0.3", "c2": "10.9.0.4", "login1": "10.9.0.5", "dtn1": "10.9.0.6"}
+NAMESPACES = ["--net", "--uts", "--mount", "--ipc"]
 PATIENCE = 40
 
 # The hosts have this machine's processors, which may be as few as two.
@@ -46,15 +50,19 @@ def expect_in(part: str, text: str) -> None:
 
 
 class Host:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, has_own_processes: bool = False) -> None:
         self.name = name
         self.address = ADDRESSES[name]
         self.disk = Path("/run/disks", name)  # Its /var/lib.
         self.state = self.disk / "berth"
         self.own_files = self.state / "hosts" / name
         self.disk.mkdir(parents=True)
-        self.holder = subprocess.Popen(["unshare", "--net", "--uts", "--mount", "--ipc", "sh", "-c", "echo; exec sleep 600"],
+        own_processes = ["--pid", "--fork", "--mount-proc"] if has_own_processes else []
+        self.holder = subprocess.Popen(["unshare", *NAMESPACES, *own_processes, "bash", "-c", "echo; sleep 600 & wait"],
                                        stdout=subprocess.PIPE)
+        self.entrance = ["nsenter", "-t", str(self.holder.pid), *NAMESPACES]
+        if has_own_processes:
+            self.entrance.append(f"--pid=/proc/{self.holder.pid}/ns/pid_for_children")
         assert self.holder.stdout and self.holder.stdout.readline()
         shell(f"ip link add to-{name} up master switch type veth peer eth0 netns {self.holder.pid}")
         self.run(f"""hostname {name}; ip link set lo up; ip link set eth0 up; ip addr add {self.address}/24 dev eth0
@@ -64,8 +72,8 @@ class Host:
         """Runs it in the user's home, with its two outputs on one pipe."""
         home = f"/home/{user}"
         environment = {"PATH": "/run/build/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": home, "USER": user}
-        return subprocess.Popen(["nsenter", "-t", str(self.holder.pid), "--net", "--uts", "--mount", "--ipc", "setpriv",
-                                 "--reuid", user, "--regid", user, "--init-groups", "bash", "-ec", f"cd {home}\n{script}"],
+        return subprocess.Popen([*self.entrance, "setpriv", "--reuid", user, "--regid", user, "--init-groups",
+                                 "bash", "-ec", f"cd {home}\n{script}"],
                                 env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                 text=True)
 
@@ -99,7 +107,7 @@ class Lab:
         assert os.getpid() == 1
         self.etc = Path("/run/etc")
         self.prepare(build)
-        self.hosts = self.head, self.login, self.c1, self.c2 = [Host(name) for name in ADDRESSES]
+        self.hosts = self.head, self.login, self.c1, self.c2 = [Host(name) for name in ("head", "login", "c1", "c2")]
 
     def prepare(self, build: Path) -> None:
         # The users may be unable to reach the build where it lies, and it may lie in a folder that is about to be covered.
@@ -119,8 +127,9 @@ class Lab:
             ip link add switch up type bridge
             ip addr add 10.9.0.254/24 dev switch""")
         others = [(user, uid) for user, uid in USERS.items() if uid != 0]
-        self.cover("passwd", "root:x:0:0::/home/root:/bin/bash", *(f"{u}:x:{n}:{n}::/home/{u}:/bin/bash" for u, n in others))
-        self.cover("group", *(f"{user}:x:{uid}:" for user, uid in USERS.items()))
+        self.cover("passwd", "root:x:0:0::/home/root:/bin/bash", "sshd:x:100:65534::/run/sshd:/usr/sbin/nologin",
+                   *(f"{u}:x:{n}:{n}::/home/{u}:/bin/bash" for u, n in others))
+        self.cover("group", *(f"{user}:x:{uid}:" for user, uid in USERS.items()), "ops:x:5100:carol")
         self.cover("hosts", "127.0.0.1 localhost", *(f"{address} {name}" for name, address in ADDRESSES.items()))
         self.cover("nsswitch.conf", "passwd: files", "group: files", "hosts: files")
         for user in USERS:
@@ -129,6 +138,11 @@ class Lab:
     def cover(self, name: str, *lines: str) -> None:
         (self.etc / name).write_text("\n".join(lines) + "\n")
         shell(f"mount --bind {self.etc / name} /etc/{name}")
+
+    def add_guarded_host(self, name: str) -> Host:
+        self.hosts.append(Host(name, has_own_processes=True))
+        self.join(self.hosts[-1])
+        return self.hosts[-1]
 
     def configure(self, slurm: str = "", nodes: str = NODES, **others: str) -> None:
         """Only head has the files. `others` are those beside slurm.conf, by their stems."""

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "config/account_file.h"
-#include "config/load.h"
+#include "config/berth_conf.h"
 #include "config/topology.h"
 #include "request/parse_line.h"
 
@@ -25,9 +25,15 @@ T must(Verdict<T> verdict) {
     if constexpr (!std::is_void_v<T>) return std::move(*verdict);
 }
 
+std::string_view cut_from(std::string_view opening, std::string_view& text) {
+    const std::string_view rest = text.substr(std::min(text.size(), text.find(opening)));
+    text.remove_suffix(rest.size());
+    return rest;
+}
+
 Site site_from(std::string_view slurm_conf) {
-    const std::string_view topology = slurm_conf.substr(std::min(slurm_conf.size(), slurm_conf.find("SwitchName")));
-    slurm_conf.remove_suffix(topology.size());
+    const std::string_view own = cut_from("# berth.conf", slurm_conf);
+    const std::string_view topology = cut_from("SwitchName", slurm_conf);
     const bool has_partition = slurm_conf.contains("PartitionName");
     Site site = must(parse_site(fmt::format("{}\n{}", slurm_conf,
                                             has_partition ? "" : "PartitionName=main Nodes=ALL Default=YES")))
@@ -35,7 +41,7 @@ Site site_from(std::string_view slurm_conf) {
     if (!slurm_conf.contains("SlurmdTimeout")) site.node_timeout = 0s;
     config::Report report;
     must(config::read_topology(must(config::parse_lines(topology, "topology.conf")), site, report));
-    return site;
+    return must(config::read_berth_conf(must(config::parse_lines(own, "berth.conf")), "", {std::move(site)})).site;
 }
 
 }  // namespace
@@ -304,6 +310,8 @@ void TestCluster::receive(const Outgoing& outgoing) {
     if (message.has_forget()) hearer.attempts.erase(job_of(message.forget()));
     if (message.has_step()) hearer.steps.push_back(message.step());
     if (message.has_signal()) hearer.signals.push_back(message.signal());
+    if (message.has_roster()) hearer.roster = decoded<Roster>(message.roster());
+    if (message.has_offence_stored()) hearer.stored_offences.push_back(message.offence_stored());
 }
 
 void TestCluster::answer_from_store(const Effects& effects) {

@@ -29,12 +29,15 @@ struct TestAgent {
     std::vector<JobId> launches;
     std::vector<proto::StepOrder> steps;
     std::vector<proto::SendSignal> signals;
+    Roster roster;
+    std::vector<std::uint64_t> stored_offences;
 };
 
-/// The host named "" has the commands and, unless the fleet is joined, every node.
+/// The host named "" has the commands, goes by "login" in a joined fleet and, unless the fleet is joined, every node.
 class TestCluster {
 public:
-    /// Without a partition of its own, the site gets one of all its nodes. Lines of topology.conf may come last.
+    /// Without a partition of its own, the site gets one of all its nodes. Lines of topology.conf may follow, and
+    /// then the line "# berth.conf" and that file's.
     explicit TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth = 32,
                          Fleet fleet = Fleet::Emulated);
     static TestCluster of_hosts(std::string_view slurm_conf) { return TestCluster{slurm_conf, 32, Fleet::Joined}; }

@@ -25,7 +25,7 @@ constexpr auto flags = std::to_array<Flag<Options>>({
     {{"config", 'c', "SLURM_CONF", "emulate this site's nodes, instead of using this machine as it is"},
      store<&Options::configuration>},
     {{"site-programs", 0, "",
-      "with --config, also run its prologs, epilogs, health check and mail, and check its paths"},
+      "with --config, also run its prologs, epilogs, health check, mail and guard, and check its paths"},
      set<&Options::runs_site_programs>},
 });
 
@@ -55,7 +55,8 @@ Result<std::vector<std::string>> choose_site(const StateDir& dir, const Options&
     if (options.runs_site_programs) return std::vector<std::string>{path, "--site-programs"};
     if (names_programs(site.rules))
         fmt::print(
-            "The site's prologs, epilogs, health check and required paths are left out; --site-programs uses them.\n");
+            "The site's prologs, epilogs, health check, required paths and guard are left out; --site-programs uses "
+            "them.\n");
     return std::vector{path};
 }
 

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "api/convert.h"
-#include "api/link.h"
+#include "api/framing.h"
 
 namespace berth {
 namespace {
@@ -73,15 +73,6 @@ std::optional<Ending> Leash::last_word() const {
     proto::Ending message;
     if (count <= 0 || !parse_message({bytes.data(), static_cast<std::size_t>(count)}, message)) return std::nullopt;
     return decoded<Ending>(message);
-}
-
-void send_usage(const Fd& caller, const Usage& usage) {
-    proto::Usage message;
-    encode(usage, message);
-    Link link;
-    link.connect(Fd{::dup(caller.get())});
-    link.send(message);
-    link.write();
 }
 
 }  // namespace berth

@@ -50,7 +50,4 @@ private:
     Fd socket_;
 };
 
-/// Answers a caller that has attached to ask for it.
-void send_usage(const Fd& caller, const Usage& usage);
-
 }  // namespace berth

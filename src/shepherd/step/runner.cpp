@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "shepherd/answer.h"
 #include "shepherd/descendants.h"
 #include "shepherd/moment.h"
 #include "shepherd/notices.h"
@@ -95,7 +96,7 @@ private:
                     break;
                 case Tug::Kind::Usage:
                     if (tasks_) tasks_->sample();
-                    send_usage(connection, tasks_ ? tasks_->usage() : Usage{});
+                    send_answer_as<proto::Usage>(connection, tasks_ ? tasks_->usage() : Usage{});
                     break;
             }
         }

@@ -1,0 +1,80 @@
+#include "config/site_text.h"
+#include "support/scratch_folder.h"
+
+namespace berth {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class BerthConf : public testing::Test, public ScratchFolder {
+protected:
+    Result<RunnableSite> load(std::string_view berth_conf) const {
+        write("berth.conf", berth_conf);
+        write("topology.conf", "SwitchName=s Nodes=n[1-2]");
+        return load_site(write("slurm.conf", R"(
+            TopologyPlugin=topology/tree
+            NodeName=a1 CPUs=4 RealMemory=2000 NodeHostname=alias
+            NodeName=n[1-2] CPUs=4 RealMemory=8000
+            PartitionName=main Nodes=ALL Default=YES)"));
+    }
+};
+
+TEST_F(BerthConf, TheGuardIsOffUnlessItIsSwitchedOn) {
+    EXPECT_EQ(load("LoginNodes=login1").value().site.guard.mode, GuardMode::Off);
+    EXPECT_THAT(load("LoginNodes=login1\nGuardCpus=2").value().warnings,
+                ElementsAre(HasSubstr("berth.conf:2: GuardCpus does nothing without Guard")));
+}
+
+TEST_F(BerthConf, EachOfTheGuardsSettingsIsRead) {
+    const Site site = load(R"(
+        LoginNodes=login[1-2].example.org LoginNodes=portal
+        Guard=Watch GuardCpus=0.5 GuardMemory=8G GuardWindow=2:30 GuardReserve=1G GuardStrikes=0
+        GuardOffenceLifetime=7-0 GuardExemptGroups=staff,ops GuardExemptPrograms=/usr/bin/gcc GuardMinUid=500)")
+                          .value()
+                          .site;
+    EXPECT_THAT(site.login_hosts, ElementsAre("login1", "login2", "portal"));
+    EXPECT_EQ(site.guard, (GuardRules{GuardMode::Watch,
+                                      0.5,
+                                      Mebibytes{8192},
+                                      150s,
+                                      Mebibytes{1024},
+                                      0,
+                                      std::chrono::days{7},
+                                      {"staff", "ops"},
+                                      {"/usr/bin/gcc"},
+                                      500}));
+}
+
+TEST_F(BerthConf, ABadValueIsRefusedWithItsCause) {
+    for (const auto& [line, cause] : std::initializer_list<std::pair<const char*, const char*>>{
+             {"Guard=enforce", "no host to guard"},
+             {"Guard=yes", "not one of off, watch, enforce"},
+             {"GuardCpus=nan", "not a number of cores"},
+             {"GuardMemory=0", "above zero"},
+             {"GuardWindow=UNLIMITED", "not a time from 1 second"},
+             {"GuardStrikes=1", "the first strike is a warning"},
+             {"GuardExemptPrograms=gcc", "not an absolute path"},
+             {"GuardMinUid=0", "from 1 to"},
+             {"AdminGroup=a,b", "not one name"},
+             {"StatusFile=/etc/motd.d/", "is a folder"},
+             {"TransferNodes=dtn[2-", "TransferNodes"},
+             {"TransferNodes=alias", "is the host of the node a1"},
+             {"TransferNodes=dtn TransferPartition=main", "TransferPartition"}}) {
+        EXPECT_THAT(failure_of(load(line)), AllOf(HasSubstr("berth.conf:1"), HasSubstr(cause)));
+    }
+}
+
+TEST_F(BerthConf, ANewTransferNodeJoinsNoOtherPartitionOrSwitch) {
+    const Site site = load("TransferNodes=dtn[1-2],a1 TransfersPerNode=8").value().site;
+    EXPECT_EQ(members_of(site, "main"), "a1,n[1-2]");
+    EXPECT_EQ(members_of(site, "transfer"), "a1,dtn[1-2]");
+    EXPECT_THAT(site.switches[0].nodes, ElementsAre(*site.find_node("n1"), *site.find_node("n2")));
+    EXPECT_TRUE(node_of(site, "dtn1").only_transfers);
+    EXPECT_FALSE(node_of(site, "a1").only_transfers);
+    EXPECT_EQ(partition_of(site, "transfer").defaults.memory_per_node, Mebibytes{250});
+}
+
+}  // namespace
+}  // namespace berth
