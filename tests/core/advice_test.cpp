@@ -78,7 +78,7 @@ TEST(Advice, ForAnArrayItLeavesTheRunningTasksAlone) {
     TestCluster cluster{site};
     cluster.load(accounts);
     cluster.submit("-n8 -t 60", bob);
-    const JobId array = cluster.submit("-n4 -t 60 --array=0-9");
+    const JobId array = cluster.submit("-n4 -t 20 --array=0-9");
     EXPECT_THAT(cluster.why(array), HasSubstr("`scontrol update JobId=2_[1-9] "));
 }
 
