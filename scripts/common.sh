@@ -8,17 +8,30 @@ build_packages=(g++ cmake ninja-build ccache mold protobuf-compiler libprotobuf-
 # shellcheck disable=SC2034
 mpi_packages=(lmod openmpi-bin libopenmpi-dev)
 
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
 # Installs those of the named Debian packages that are missing, as root or through sudo.
 install_missing() {
-  local package missing=() as_root=()
+  local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# unpack PACKAGE FOLDER: puts a Debian package's files there, and runs none of its scripts.
+unpack() {
+  [[ ! -e $2 ]] || return 0
+  local scratch
+  scratch=$(mktemp -d)
+  "${as_root[@]}" apt-get update -qq
+  (cd "$scratch" && apt-get download -qq -o APT::Sandbox::User=root "$1")
+  dpkg-deb --extract "$scratch"/*.deb "$2"
+  rm -r "$scratch"
 }
 
 # build TARGET...: one compiler to a core, since each may take a gigabyte.

@@ -24,7 +24,8 @@ Result<> read_line(std::string_view text, Submission& submission) {
         words.insert(words.begin() + 1, words[0].substr(equals + 1));
         words[0].resize(equals);
     }
-    const std::string& option = words[0];
+    // A word processor makes one long dash of two.
+    const std::string option = words[0].starts_with("-s") ? '-' + words[0] : words[0];
     if (option != "--stage-in" && option != "--stage-out")
         return fail(fmt::format("#BERTH has no option \"{}\"", option), form);
     if (words.size() != 3) return fail(option + " takes a source and a destination", form);

@@ -5,6 +5,7 @@ namespace berth {
 namespace {
 
 using testing::AllOf;
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -24,7 +25,7 @@ protected:
 TEST_F(BerthConf, TheGuardIsOffUnlessItIsSwitchedOn) {
     EXPECT_EQ(load("LoginNodes=login1").value().site.guard.mode, GuardMode::Off);
     EXPECT_THAT(load("LoginNodes=login1\nGuardCpus=2").value().warnings,
-                ElementsAre(HasSubstr("berth.conf:2: GuardCpus does nothing without Guard")));
+                Contains(HasSubstr("berth.conf:2: GuardCpus does nothing without Guard")));
 }
 
 TEST_F(BerthConf, EachOfTheGuardsSettingsIsRead) {

@@ -62,11 +62,19 @@ TEST(Examples, SmuSplitsItsNodesByTimeLimit) {
     partitions.reserve(site.partitions.size());
     for (const Partition& partition : site.partitions)
         partitions.emplace_back(partition.name, partition.nodes.size(), partition.max_time);
-    const decltype(partitions) expected{
-        {"dev", 4, 2h},      {"htc", 20, days{1}},    {"standard-s", 124, days{1}}, {"standard-l", 20, days{7}},
-        {"dtn", 2, days{7}}, {"highmem", 8, days{5}}, {"gpu-dev", 3, 2h},           {"vdi", 5, unlimited}};
+    const decltype(partitions) expected{{"dev", 4, 2h},
+                                        {"htc", 20, days{1}},
+                                        {"standard-s", 124, days{1}},
+                                        {"standard-l", 20, days{7}},
+                                        {"dtn", 2, days{7}},
+                                        {"highmem", 8, days{5}},
+                                        {"gpu-dev", 3, 2h},
+                                        {"vdi", 5, unlimited},
+                                        {"transfer", 2, unlimited}};
     EXPECT_EQ(partitions, expected);
     EXPECT_TRUE(partition_of(site, "standard-s").is_default);
+    EXPECT_EQ(members_of(site, "transfer"), members_of(site, "dtn"));
+    EXPECT_EQ(site.status_file, "/hpc/motd/m3_queue_status");
 }
 
 }  // namespace

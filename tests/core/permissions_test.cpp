@@ -24,8 +24,8 @@ std::vector<Request> every_request() {
 }
 
 TEST(Permissions, EveryRequestHasARowAndUsersAreKeptToTheirs) {
-    const std::set for_admins{Request::kUpdateNodes, Request::kUpdatePartition, Request::kReconfigure,
-                              Request::kUpdateReservation, Request::kManageHosts};
+    const std::set for_admins{Request::kUpdateNodes,       Request::kUpdatePartition, Request::kReconfigure,
+                              Request::kUpdateReservation, Request::kManageHosts,     Request::kChangeAccess};
     std::vector<Request> requests = every_request();
     // The agents see to this one.
     EXPECT_EQ(std::erase_if(requests, std::mem_fn(&Request::has_attach)), 1);

@@ -1,4 +1,7 @@
-"""Debian's sshd and PAM on the lab's hosts. Their settings are mounted over the machine's, inside the lab alone."""
+"""Debian's sshd and PAM on the lab's hosts. Their settings are mounted over the machine's, inside the lab alone.
+
+scripts/test unpacks sshd into the build folder.
+"""
 
 import shlex
 import threading
@@ -23,17 +26,19 @@ GATED = OPEN + "account required /run/build/bin/pam_berth.so\nsession required /
 def serve_ssh(lab: Lab, *gated: Host) -> None:
     """With pam_berth on those hosts, and without it on head. Each user has a key that opens their own account."""
     folder = lab.etc / "ssh"
-    shell(f"""mkdir -p {folder} /run/sshd
+    shell(f"""mkdir -p {folder} /run/sshd /run/programs
+              cp /run/build/openssh-server/usr/sbin/sshd /run/programs
               ssh-keygen -q -t ed25519 -N '' -f {folder}/host_key
               echo "* $(cat {folder}/host_key.pub)" >{folder}/ssh_known_hosts""")
     (folder / "sshd_config").write_text(SSHD_CONFIG)
     for user in USERS:
         lab.head.run("mkdir -m 700 .ssh; cd .ssh; ssh-keygen -q -t ed25519 -N '' -f id_ed25519; cp *.pub authorized_keys", user)
     for host in lab.hosts:
-        host.run(f"mount --bind {folder} /etc/ssh; mount -t tmpfs tmpfs /var/log")
+        host.run(f"mount --bind {folder} /etc/ssh; mount --bind /run/programs /usr/local/bin; mount -t tmpfs tmpfs /var/log")
     for host in lab.head, *gated:
         rules = GATED if host in gated else OPEN
-        host.run("mount -t tmpfs tmpfs /etc/pam.d; cat >/etc/pam.d/sshd; /usr/sbin/sshd -E /var/lib/berth/sshd.log", given=rules)
+        host.run("""mount -t tmpfs tmpfs /etc/pam.d; cat >/etc/pam.d/sshd
+                    /usr/local/bin/sshd -E /var/lib/berth/sshd.log""", given=rules)
         eventually(True, lambda: ":22" in host.run("ss -Hltn"))
 
 
@@ -66,7 +71,8 @@ class Terminal:
     def listen(self) -> None:
         assert self.ssh.stdout
         for line in self.ssh.stdout:
-            self.lines.append(line)
+            if line != "\n":
+                self.lines.append(line)
 
     def type(self, keys: str) -> None:
         assert self.ssh.stdin
