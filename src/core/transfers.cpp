@@ -18,6 +18,8 @@ void give_turn(State& state, JobId id, const std::optional<Ending>& doom = {}) {
         Job& job = *state.jobs.find(record);
         job.staging->is_free = true;
         job.staging->doom = doom;
+        // sacct leaves out a job that was never eligible, and this failure is one to be seen.
+        if (doom && !job.is_transfer()) job.eligible = state.now;
         state.jobs.touch(job);
         state.to_review.push_back(record);
         if (doom && job.run && !job.ending) stop(state, job, *doom);

@@ -140,6 +140,7 @@ TEST_F(Transfers, AFailedStageInStopsTheJobAndNamesTheFile) {
     const JobId after = cluster.submit("-d afternotok:1");
     fail_copy(in, "cannot copy far:genome.fa");
     EXPECT_THAT(cluster.job(job), Is(JobState::Failed));
+    EXPECT_TRUE(cluster.job(job).eligible);
     EXPECT_THAT(cluster.why(job),
                 AllOf(HasSubstr("its stage-in, job 2, failed: cannot copy far:genome.fa"), HasSubstr("never started")));
     EXPECT_THAT(cluster.job(out), Is(JobState::Cancelled));
