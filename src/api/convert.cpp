@@ -28,6 +28,10 @@ BERTH_CONVERT(NodeRules, containment, bind_tasks, sample_interval, prolog, epilo
 BERTH_CONVERT(StepDefaults, mpi, kill_on_bad_exit, wait_time)
 BERTH_CONVERT(Setting, key, value)
 BERTH_CONVERT(Switch, name, level, link_speed, switches, nodes)
+BERTH_CONVERT(AppType, name, about, kind, command, image, partition, qos, constraint, cpus, memory, gpus, gpu_model,
+              time_limit, max_time)
+BERTH_CONVERT(PortalRules, address, port, url, apps_url, certificate, key, pam_service, proxy_socket, proxy_group,
+              proxy_header, min_uid, disks, quota_program, module_paths, apps)
 BERTH_CONVERT(ResourceRequest, min_nodes, max_nodes, tasks, tasks_per_node, tasks_per_socket, tasks_per_core,
               tasks_per_gpu, cpus_per_task, cpus_per_gpu, min_cpus_per_node, sockets_per_node, cores_per_socket,
               threads_per_core, memory_per_node, memory_per_cpu, memory_per_gpu, tmp_disk, gres, gpus, gpus_per_node,
@@ -39,7 +43,7 @@ BERTH_CONVERT(JobFiles, work_dir, input, output, error, append, command, submit_
 BERTH_CONVERT(WarningSignal, number, lead, batch_shell)
 BERTH_CONVERT(JobRequest, name, partitions, account, qos, reservation, wckey, comment, mail_user, mail_types,
               batch_constraint, resources, time_limit, min_time, begin, deadline, nice, requeue,
-              cancel_on_invalid_dependency, survive_node_failure, warning, kind, max_switches, switch_wait)
+              cancel_on_invalid_dependency, survive_node_failure, warning, kind, max_switches, switch_wait, app)
 BERTH_CONVERT(ProcessLimit, resource, value)
 BERTH_CONVERT(Payload, script, environment, arguments, login_environment, umask, limits)
 BERTH_CONVERT(Submission, request, files, payload, array, dependency, hold, priority, stage_in, stage_out)

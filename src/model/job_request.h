@@ -103,6 +103,7 @@ struct JobRequest {
     std::string mail_user;
     std::string mail_types;        // As scontrol shows them: "END,FAIL".
     std::string batch_constraint;  // --batch: the features of the node that runs the script.
+    std::string app;               // The type of the portal's that it was launched as, if any.
 
     ResourceRequest resources;
 

@@ -14,6 +14,7 @@
 #include "model/conduct.h"
 #include "model/node.h"
 #include "model/partition.h"
+#include "model/portal.h"
 #include "model/rules.h"
 #include "syntax/gres.h"
 
@@ -114,6 +115,7 @@ struct Site {
     GuardRules guard;
     std::string admin_group;  // Its members may log in anywhere.
     std::string status_file;  // Empty for none. A relative path is in the state folder.
+    PortalRules portal;
 
     std::vector<Setting> settings;
 
