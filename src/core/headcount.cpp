@@ -6,8 +6,25 @@
 #include "core/diagnosis.h"
 
 namespace berth {
+namespace {
+
+void count_waiting(Layout& layout, const JobSpec& spec, std::int64_t tasks) {
+    for (const std::string_view name : split(spec.request.partitions, ',')) {
+        if (const auto partition = layout.site.find_partition(name))
+            layout.queues[std::to_underlying(*partition)].waiting += tasks;
+    }
+}
+
+}  // namespace
+
+void count_running(Layout& layout, const Job& job, int sign) {
+    count_waiting(layout, *job.spec, -sign);
+    if (const auto partition = layout.site.find_partition(job.run->partition))
+        layout.queues[std::to_underlying(*partition)].running += sign;
+}
 
 void count_submitted(Layout& layout, const JobSpec& spec, std::int64_t tasks) {
+    count_waiting(layout, spec, tasks);
     if (!layout.payers.has_limits()) return;
     std::set<Holdings*> all;
     for (const std::string_view name : split(spec.request.partitions, ',')) {

@@ -1,4 +1,4 @@
-/// Counts jobs towards the limits on how many may be submitted, and on how many may gain age at once.
+/// Counts jobs by partition, and towards the limits on how many may be submitted and how many may gain age at once.
 #pragma once
 
 #include "core/state.h"
@@ -8,6 +8,9 @@ namespace berth {
 /// A negative `tasks` uncounts them.
 void count_submitted(Layout& layout, const JobSpec& spec, std::int64_t tasks);
 Verdict<> check_room_to_submit(Layout& layout, const JobSpec& spec, std::int64_t tasks);
+
+/// Moves a job from its partitions' counts of waiting jobs to that of running ones or, with a `sign` of -1, back.
+void count_running(Layout& layout, const Job& job, int sign);
 
 /// Lets a job that is free to start gain age, if its limits have room. A range counts as one job.
 void begin_accrual(State& state, Job& job);

@@ -27,6 +27,12 @@ struct NodeUse {
     std::optional<Time> last_busy;
 };
 
+/// Each task of a range counts as a job, and one that waits counts in each of its partitions.
+struct QueueCount {
+    std::int64_t running = 0;
+    std::int64_t waiting = 0;
+};
+
 /// What narrows a request, beside its own options.
 struct Bounds {
     const Fence* fence = nullptr;
@@ -69,6 +75,7 @@ struct Layout {
     Planner planner{inventory};
     Ledger ledger{site};
     std::vector<NodeUse> uses{site.nodes.size()};
+    std::vector<QueueCount> queues{site.partitions.size()};
     Interner<Shaped> shapes;
     std::unordered_map<JobId, Accrual> accruals;
 };

@@ -6,6 +6,7 @@
 
 #include "api/attempt.h"
 #include "core/dependencies.h"
+#include "core/headcount.h"
 #include "core/hosts.h"
 #include "core/mail.h"
 #include "core/oversight.h"
@@ -128,6 +129,7 @@ void occupy(State& state, const Job& job, Booking booking, const Payer& payer) {
     const Quantities held = payer.holdings.empty() ? Quantities{} : counted_of(job.run->held);
     state.planner().occupy(job.id, {std::move(booking), &payer, held, job.run->started});
     watch_over(state, job);
+    count_running(*state.layout, job, 1);
     if (job.array) ++state.jobs.array(job.submission())->running;
 }
 
@@ -142,6 +144,7 @@ void vacate(State& state, const Job& job) {
     state.usage.stop(*job.run, job.ending->time, state.now);
     state.running_alarms.set(job.id, std::nullopt);
     state.next_steps.erase(job.id);
+    count_running(*state.layout, job, -1);
     if (job.array) --state.jobs.array(job.submission())->running;
 }
 
