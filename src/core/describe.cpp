@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/own_limits.h"
 #include "core/privacy.h"
 #include "core/reservations.h"
 #include "core/routing.h"
@@ -59,7 +60,7 @@ proto::Pong describe_health(const State& state) {
 Verdict<proto::ClusterView> describe_cluster(const State& state, const Caller& caller,
                                              const proto::DescribeCluster& request) {
     const Site& site = state.site();
-    if (request.with_nodes() && (site.privacy.nodes || site.privacy.partitions) && !sees_all(caller))
+    if ((request.with_nodes() || request.with_queues()) && hides_nodes(site) && !sees_all(caller))
         return refuse(Denial::AccessDenied, "this site shows its nodes and partitions only to operators (PrivateData)");
     proto::ClusterView view;
     view.set_name(site.name);
@@ -94,7 +95,25 @@ Verdict<proto::ClusterView> describe_cluster(const State& state, const Caller& c
         for (const Setting& setting : site.settings) encode(setting, *view.add_settings());
         encode(site.priority, *view.mutable_priority());
     }
+    if (request.with_queues()) describe_queues(state, view);
+    if (request.with_own_limits()) describe_own_limits(state, caller, view);
     return view;
+}
+
+void describe_queues(const State& state, proto::ClusterView& view) {
+    Layout& layout = *state.layout;
+    NodeSet open = layout.planner.calendar().available();
+    layout.inventory.fences().keep_open(open, nullptr, {state.now, state.now + 1s});
+    const auto is_idle = [&](NodeIndex node) { return open.contains(node) && layout.use(node).jobs.empty(); };
+    for (std::size_t index = 0; index < layout.queues.size(); ++index) {
+        const Partition& partition = layout.site.partitions[index];
+        if (partition.hidden) continue;
+        proto::QueueStatus& queue = *view.add_queues();
+        queue.set_name(partition.name);
+        queue.set_running(layout.queues[index].running);
+        queue.set_waiting(layout.queues[index].waiting);
+        queue.set_idle_nodes(std::ranges::count_if(partition.nodes, is_idle));
+    }
 }
 
 std::vector<std::string> partitions_hidden_from(const State& state, const Caller& caller) {
