@@ -9,6 +9,7 @@
 #include "controller/historian.h"
 #include "controller/mailer.h"
 #include "controller/registrar.h"
+#include "controller/status_file.h"
 #include "net/connection.h"
 #include "net/log.h"
 #include "net/tcp.h"
@@ -77,6 +78,7 @@ public:
               std::move(archive),
               {[this](const Outgoing& outgoing) { send(outgoing); }, [this](Event event) { apply(std::move(event)); }}},
           mailer_{loop},
+          status_file_{loop, dir_, [this]() -> const State& { return cluster_->state(); }},
           writer_{loop, 1},
           loader_{loop, 1} {}
 
@@ -202,6 +204,7 @@ private:
                         [this, channel](Result<RunnableSite> read) { reconfigure(channel, std::move(read)); });
         }
         for (const auto& [channel, request] : effects.host_requests) manage_hosts(channel, request);
+        status_file_.notice();
     }
 
     void reconfigure(Channel channel, Result<RunnableSite> read) {
@@ -257,6 +260,7 @@ private:
     Historian historian_;
     std::optional<Registrar> registrar_;  // Only a cluster of real hosts has one.
     Mailer mailer_;
+    StatusFile status_file_;
     Workers writer_;
     Workers loader_;
 };
