@@ -6,7 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "api/queue_table.h"
 #include "base/text.h"
+#include "syntax/date.h"
 
 namespace berth::cli {
 namespace {
@@ -130,6 +132,33 @@ Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs) {
         if (status.node.condition.down || status.node.condition.drain || !status.report) names.insert(status.node.name);
     }
     return names;
+}
+
+Verdict<std::string> queue_table(Client& client) {
+    proto::Request request;
+    request.mutable_describe_cluster()->set_with_queues(true);
+    const proto::Reply reply = BERTH_TRY(client.call(request));
+    return format_queue_table(reply.cluster(), wall_clock());
+}
+
+Verdict<std::vector<proto::LimitUse>> own_limits(Client& client) {
+    proto::Request request;
+    request.mutable_describe_cluster()->set_with_own_limits(true);
+    const proto::Reply reply = BERTH_TRY(client.call(request));
+    return std::vector(reply.cluster().limits().begin(), reply.cluster().limits().end());
+}
+
+Verdict<std::string> explain_job(Client& client, const JobRef& job) {
+    proto::Request request;
+    encode(job, *request.mutable_explain()->mutable_job());
+    const proto::Reply reply = BERTH_TRY(client.call(request));
+    std::string text;
+    for (const proto::Explanation::Line& line : reply.explanation().lines()) {
+        const std::string ending =
+            line.has_time() ? fmt::format(" at {}.", format_date(Time{Duration{line.time()}})) : "";
+        text += fmt::format("{:{}}{}{}\n", "", 2 * line.depth(), printable(line.text()), ending);
+    }
+    return text;
 }
 
 Verdict<AccountListing> list_accounts(Client& client) {

@@ -40,6 +40,15 @@ Verdict<ClusterStatus> describe_cluster(Client& client, ClusterPart part);
 /// The nodes that take no job, for `reason_text`. It asks only if one of the jobs waits for such a node.
 Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs);
 
+/// The table of the status file, as of now.
+Verdict<std::string> queue_table(Client& client);
+
+/// The limits that hold for the caller's jobs.
+Verdict<std::vector<proto::LimitUse>> own_limits(Client& client);
+
+/// What `berth why` says of a job, ready to print.
+Verdict<std::string> explain_job(Client& client, const JobRef& job);
+
 Verdict<AccountListing> list_accounts(Client& client);
 Verdict<std::string> read_script(Client& client, const JobRef& job);
 Verdict<proto::Pong> ping(Client& client);

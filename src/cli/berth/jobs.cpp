@@ -9,7 +9,6 @@
 #include "cli/queries.h"
 #include "cli/selection.h"
 #include "model/past.h"
-#include "syntax/date.h"
 
 namespace berth::cli {
 namespace {
@@ -30,16 +29,8 @@ Result<std::vector<JobRef>> parse_refs(const std::vector<std::string>& words) {
 
 Result<int> why(const Invocation& options) {
     Client client;
-    for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands))) {
-        proto::Request request;
-        encode(ref, *request.mutable_explain()->mutable_job());
-        const proto::Reply reply = BERTH_TRY(or_fail("", client.call(request)));
-        for (const proto::Explanation::Line& line : reply.explanation().lines()) {
-            const std::string ending =
-                line.has_time() ? fmt::format(" at {}.", format_date(Time{Duration{line.time()}})) : "";
-            fmt::print("{:{}}{}{}\n", "", 2 * line.depth(), printable(line.text()), ending);
-        }
-    }
+    for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands)))
+        fmt::print("{}", BERTH_TRY(or_fail("", explain_job(client, ref))));
     return 0;
 }
 
