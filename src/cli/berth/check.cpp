@@ -18,16 +18,14 @@ using config::Support;
 constexpr int file_is_wrong = 1;
 constexpr int needs_waiver = 3;
 
-constexpr const char* help = R"(Usage: berth check SLURM_CONF
-
-Reads a slurm.conf, with the gres.conf, cgroup.conf and berth.conf beside it,
-and lists each key as honoured, not needed or unsupported. It starts nothing.
-
-Exit status:
+constexpr Synopsis synopsis{"berth check", "SLURM_CONF",
+                            R"(Says what Berth would make of a slurm.conf. It reads the gres.conf, cgroup.conf and
+berth.conf beside it too, and lists each key as honoured, not needed or unsupported.
+It starts nothing. The exit status is:
   0  Berth would run this configuration
   1  a file is wrong
-  3  an unsupported key guards access or a limit, and berth.conf does not waive it
-)";
+  3  an unsupported key guards access or a limit, and is not waived)",
+                            true};
 
 std::string describe(const Finding& finding) {
     const std::string& why = finding.judgement.why;
@@ -60,18 +58,11 @@ void print_report(CheckedSite& checked) {
                            counted(std::ssize(site.partitions), "partition")));
 }
 
-}  // namespace
-
-int run_check(Arguments arguments) {
+Result<int> check(const Invocation& options) {
     constexpr Console console{"berth"};
-    const std::string path = arguments.size() == 2 ? arguments[1] : "";
-    if (path == "--help" || path == "-h") {
-        std::fputs(help, stdout);
-        return 0;
-    }
-    if (path.empty()) return console.fail({"check takes one file", "usage: berth check SLURM_CONF"}, bad_usage);
-
-    auto checked = check_site(path);
+    if (options.operands.size() > 1)
+        return console.fail({"check takes one file", "usage: berth check SLURM_CONF"}, bad_usage);
+    auto checked = check_site(options.operands.front());
     if (!checked) return console.fail(checked.error(), file_is_wrong);
     print_report(*checked);
     if (const auto guarded = check_guards(checked->report); !guarded)
@@ -79,5 +70,9 @@ int run_check(Arguments arguments) {
     print_line("Berth would run it.");
     return 0;
 }
+
+}  // namespace
+
+int run_check(Arguments arguments) { return run_subcommand<Invocation>(synopsis, {}, arguments, check); }
 
 }  // namespace berth::cli
