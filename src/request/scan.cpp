@@ -19,7 +19,8 @@ bool turns_flag_on(std::string_view value) {
     return value.empty() || equals_ignoring_case(value, "yes") || parse_number<int>(value).value_or(0) != 0;
 }
 
-/// The name of the variable that `command` reads for an item of `JobOption::variables`, or nothing.
+}  // namespace
+
 std::string variable_for(JobCommand command, std::string_view item) {
     if (item.starts_with('+')) return std::string{item.substr(1)};
     if (item.starts_with('*'))
@@ -27,8 +28,6 @@ std::string variable_for(JobCommand command, std::string_view item) {
     const JobCommand reader = item.starts_with("SBATCH_") ? Sbatch : item.starts_with("SALLOC_") ? Salloc : Srun;
     return std::string{reader == command ? item : ""};
 }
-
-}  // namespace
 
 std::optional<std::string_view> find_variable(Environment environment, std::string_view name) {
     for (const std::string_view entry : environment) {

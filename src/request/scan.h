@@ -18,6 +18,9 @@ using Environment = std::span<const char* const>;
 /// The value of a variable, if it is set.
 std::optional<std::string_view> find_variable(Environment environment, std::string_view name);
 
+/// The name that `command` reads for an item of an option's `variables`, or nothing if that is another's.
+std::string variable_for(JobCommand command, std::string_view item);
+
 /// Reads words by `getopt_long`'s rules, and so shares its state: one thread at a time.
 class OptionScanner {
 public:

@@ -102,6 +102,13 @@ bool is_busy(S status) { return status.allocated_cpus > 0 || status.completing; 
 
 bool is_closed(S status) { return status.node.condition.down || status.node.condition.drain; }
 
+std::vector<std::string> state_words() {
+    std::vector<std::string> words;
+    words.reserve(named_tests.size());
+    for (const NamedTest& each : named_tests) words.emplace_back(each.name);
+    return words;
+}
+
 Result<StateFilter> StateFilter::parse(std::string_view text) {
     StateFilter filter;
     filter.needs_all_ = text.contains('&');

@@ -26,6 +26,9 @@ bool is_busy(const NodeStatus& status);
 /// It is down or drained, and so takes no job.
 bool is_closed(const NodeStatus& status);
 
+/// The words of --states that some node could match.
+std::vector<std::string> state_words();
+
 /// The value of --states: "idle,mixed" for either, "idle&drain" for both.
 class StateFilter {
 public:
