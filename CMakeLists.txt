@@ -5,7 +5,10 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 # Each is a link to `berth`.
-set(BERTH_SLURM_COMMANDS sacct sacctmgr salloc sbatch sbcast scancel scontrol seff sinfo sprio squeue sreport srun sshare sstat)
+set(BERTH_COMMANDS sacct sacctmgr salloc sbatch sbcast scancel scontrol seff sinfo sprio squeue sreport srun sshare sstat
+                   show_cluster show_job)
+# The manual pages and the completion, which `berth env` finds from the programs' folder.
+set(BERTH_SHARED ${PROJECT_BINARY_DIR}/share/berth)
 
 add_subdirectory(proto)
 add_subdirectory(src)

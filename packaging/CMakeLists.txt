@@ -8,11 +8,20 @@ function(install_link name target destination)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${destination})
 endfunction()
 
-foreach(command ${BERTH_SLURM_COMMANDS})
+foreach(command ${BERTH_COMMANDS})
   install_link(${command} berth libexec/berth)
 endforeach()
 install_link(berth ../libexec/berth/berth bin)
 install_link(berthd ../libexec/berth/berthd bin)
+
+# Likewise, only berth's own pages and completion go where man and bash look by themselves.
+string(JOIN " " completed berth ${BERTH_COMMANDS})
+configure_file(completion.bash ${BERTH_SHARED}/completion.bash @ONLY)
+set(completed berth)
+configure_file(completion.bash completions/berth @ONLY)
+install(DIRECTORY ${BERTH_SHARED} DESTINATION share)
+install(DIRECTORY ${BERTH_SHARED}/man DESTINATION share FILES_MATCHING PATTERN "berth*.1")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/completions/berth DESTINATION share/bash-completion/completions)
 
 install(FILES berth-agent.service berth-controller.service DESTINATION lib/systemd/system)
 

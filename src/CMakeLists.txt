@@ -39,6 +39,10 @@ set_target_properties(pam_berth PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${
 # A command lives for under a millisecond, and loading even libc would add half as much again.
 # So it must not call getpwnam or its relatives: see cli/names.h.
 berth_program(berth cli berth_cli -static)
-foreach(command ${BERTH_SLURM_COMMANDS})
+foreach(command ${BERTH_COMMANDS})
   add_custom_command(TARGET berth POST_BUILD COMMAND ln -sf berth $<TARGET_FILE_DIR:berth>/${command})
 endforeach()
+add_custom_command(TARGET berth POST_BUILD
+                   COMMAND rm -rf ${BERTH_SHARED}/man
+                   COMMAND mkdir -p ${BERTH_SHARED}/man/man1
+                   COMMAND berth --write-manual ${BERTH_SHARED}/man/man1)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <span>
+#include <string_view>
+#include <vector>
 
 namespace berth::cli {
 
@@ -17,6 +19,8 @@ int run_sbcast(Arguments arguments);
 int run_scancel(Arguments arguments);
 int run_scontrol(Arguments arguments);
 int run_seff(Arguments arguments);
+int run_show_cluster(Arguments arguments);
+int run_show_job(Arguments arguments);
 int run_sinfo(Arguments arguments);
 int run_sprio(Arguments arguments);
 int run_squeue(Arguments arguments);
@@ -26,5 +30,15 @@ int run_sshare(Arguments arguments);
 int run_sstat(Arguments arguments);
 
 int run_berth(Arguments arguments);
+
+struct Command {
+    std::string_view name;
+    int (*run)(Arguments);
+};
+
+/// All but `berth`. BERTH_COMMANDS in CMakeLists.txt makes a link of each name.
+std::span<const Command> command_table();
+/// Those of `berth`.
+std::vector<Command> subcommand_table();
 
 }  // namespace berth::cli

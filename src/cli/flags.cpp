@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/manual/guide.h"
 
 namespace berth::cli {
 namespace {
@@ -59,6 +60,29 @@ void print_help(const Synopsis& synopsis, std::span<const FlagRow> rows) {
     fmt::print("  {:<29} print the version\n", "-V, --version");
 }
 
+OptionGuide guide_to(const FlagRow& row) {
+    constexpr std::string_view no_effect_lead = "no effect: ";
+    const FlagText& flag = *row.text;
+    OptionGuide option{split(flag.names, '|'), flag.letter, flag.value, flag.value.starts_with('['), flag.help};
+    if (option.is_value_optional) option.value = flag.value.substr(1, flag.value.size() - 2);
+    if (flag.variable != nullptr) option.variables.emplace_back(flag.variable);
+    if (row.is_refused) option.effect = OptionGuide::Effect::Refused;
+    if (flag.help.starts_with(no_effect_lead)) {
+        option.effect = OptionGuide::Effect::None;
+        option.help.remove_prefix(no_effect_lead.size());
+    }
+    return option;
+}
+
+Guide guide_to(const Synopsis& synopsis, std::span<const FlagRow> rows) {
+    Guide guide{synopsis.command, {std::string{synopsis.operands}}, synopsis.about};
+    if (synopsis.commands != nullptr) guide.commands = synopsis.commands();
+    for (const FlagRow& row : rows) guide.options.push_back(guide_to(row));
+    guide.options.push_back({.names = {"help"}, .letter = synopsis.h_is_help ? 'h' : '\0', .help = "print a summary"});
+    guide.options.push_back({.names = {"version"}, .letter = 'V', .help = "print the version"});
+    return guide;
+}
+
 std::vector<GivenFlag> flags_from_environment(std::span<const FlagRow> rows, std::span<const GivenFlag> given) {
     std::vector<GivenFlag> flags;
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -75,6 +99,11 @@ std::vector<GivenFlag> flags_from_environment(std::span<const FlagRow> rows, std
 
 Result<std::vector<GivenFlag>> read_flags(const Synopsis& synopsis, std::span<const FlagRow> rows, Arguments arguments,
                                           Invocation& invocation) {
+    if (is_guide_query(arguments)) {
+        answer_guide_query(guide_to(synopsis, rows), arguments);
+        invocation.is_answered = true;
+        return {};
+    }
     const GetoptTable table{synopsis, rows};
     const int count = static_cast<int>(arguments.size());
     std::vector<GivenFlag> given;

@@ -34,6 +34,9 @@ struct Synopsis {
     std::string_view operands;
     std::string_view about;
     bool h_is_help = false;
+    /// The text of its own `help` command, if it has one, for the manual and for completion. Under the first
+    /// heading, each line that is indented by two spaces is the form of a command and, after a gap, what it does.
+    std::string (*commands)() = nullptr;
 };
 
 /// The base of each command's options.

@@ -1,6 +1,5 @@
 /// The one program behind every command. The name that it was called by says which.
 
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -12,32 +11,9 @@ namespace {
 
 using namespace berth::cli;
 
-struct Command {
-    std::string_view name;
-    int (*run)(Arguments);
-};
-
-constexpr auto commands = std::to_array<Command>({
-    {"sacct", run_sacct},
-    {"sacctmgr", run_sacctmgr},
-    {"salloc", run_salloc},
-    {"sbatch", run_sbatch},
-    {"sbcast", run_sbcast},
-    {"scancel", run_scancel},
-    {"scontrol", run_scontrol},
-    {"seff", run_seff},
-    {"sinfo", run_sinfo},
-    {"sprio", run_sprio},
-    {"squeue", run_squeue},
-    {"sreport", run_sreport},
-    {"srun", run_srun},
-    {"sshare", run_sshare},
-    {"sstat", run_sstat},
-});
-
 Command choose(std::string_view path) {
     const std::string_view name = path.substr(path.rfind('/') + 1);
-    for (const Command& command : commands) {
+    for (const Command& command : command_table()) {
         if (command.name == name) return command;
     }
     return {"berth", run_berth};

@@ -7,9 +7,13 @@
 
 #include "base/text.h"
 #include "cli/berth/subcommands.h"
+#include "cli/manual/dispatch.h"
+#include "cli/manual/guide.h"
 
 namespace berth::cli {
 namespace {
+
+using namespace std::string_view_literals;
 
 struct Subcommand {
     std::string_view name;
@@ -40,12 +44,51 @@ void print_help(std::FILE* stream) {
     for (const Subcommand& each : subcommands) fmt::print(stream, "  {:10}{}\n", each.name, each.about);
     fmt::print(stream,
                "\n`berth COMMAND --help` says more. Jobs are run and managed with Slurm's commands:\n"
-               "sbatch, srun, salloc, squeue, scancel, sinfo, sacct and the rest.\n");
+               "sbatch, srun, salloc, squeue, scancel, sinfo, sacct and the rest. show_cluster and\nshow_job show the "
+               "cluster and your jobs at a glance.\n");
+}
+
+Guide own_guide() {
+    Guide guide{
+        .command = "berth",
+        .usages = {"COMMAND [ARGUMENT]..."},
+        .about =
+            "Starts, stops and explains a Berth cluster. Jobs are run and managed with Slurm's commands, which\n"
+            "`berth env` puts on PATH with their manual pages.",
+        .commands = "Commands:\n",
+        .options = {{.names = {"help"}, .letter = 'h', .help = "list the commands"},
+                    {.names = {"version"}, .letter = 'V', .help = "print the version"}},
+    };
+    for (const Subcommand& each : subcommands) guide.commands += fmt::format("  {}  {}\n", each.name, each.about);
+    return guide;
+}
+
+/// What the build and the shell ask for. Nothing, if the arguments are a person's.
+std::optional<int> serve_tool(Arguments arguments) {
+    if (is_guide_query(arguments)) {
+        answer_guide_query(own_guide(), arguments);
+        return 0;
+    }
+    if (arguments.size() == 4 && arguments[1] == "--complete"sv) {
+        complete_line(arguments[2], arguments[3]);
+        return 0;
+    }
+    if (arguments.size() != 3 || arguments[1] != "--write-manual"sv) return std::nullopt;
+    const Result<> written = write_manual(arguments[2]);
+    return written ? 0 : Console{"berth"}.fail(written.error());
 }
 
 }  // namespace
 
+std::vector<Command> subcommand_table() {
+    std::vector<Command> table;
+    table.reserve(subcommands.size());
+    for (const Subcommand& each : subcommands) table.push_back({each.name, each.run});
+    return table;
+}
+
 int run_berth(Arguments arguments) {
+    if (const std::optional<int> status = serve_tool(arguments)) return *status;
     if (arguments.size() < 2) {
         print_help(stderr);
         return bad_usage;

@@ -8,16 +8,20 @@
 #include "base/text.h"
 #include "cli/berth/daemons.h"
 #include "cli/berth/subcommands.h"
+#include "cli/queries.h"
 #include "syntax/date.h"
 
 namespace berth::cli {
 namespace {
 
-constexpr Synopsis status_synopsis{
-    "berth status", "", "Says whether the cluster is up, and how busy. Exits with 1 if it takes no jobs.", true};
+constexpr Synopsis status_synopsis{"berth status", "",
+                                   "Says whether the cluster is up, and how busy each of its queues is. Exits with 1\n"
+                                   "if it takes no jobs.",
+                                   true};
 constexpr Synopsis env_synopsis{"berth env", "",
-                                "Prints a line for sh, bash or zsh that puts Berth's sbatch, squeue and the "
-                                "rest\nfirst on PATH. Use it as: eval \"$(berth env)\"",
+                                "Prints a line for sh, bash or zsh that puts Berth's commands first on PATH. It also\n"
+                                "brings their manual pages and, in bash, their completion. Use it as:\n"
+                                "  eval \"$(berth env)\"",
                                 true};
 
 void print_row(std::string_view label, std::string_view text) { fmt::print("{:15}{}\n", label, printable(text)); }
@@ -38,19 +42,33 @@ Result<int> status(const Invocation& /*options*/) {
     print_row("State", dir.path());
     print_row("Nodes", fmt::format("{} of {} responding", pong->responding_nodes(), pong->nodes()));
     print_row("Jobs", fmt::format("{} running, {} waiting", pong->running_jobs(), pong->waiting_jobs()));
+
+    Client client{dir, daemon_patience};
+    Verdict<std::string> table = queue_table(client);
+    if (!table && table.error().denial == Denial::AccessDenied) return 0;  // PrivateData.
+    fmt::print("\n{}", BERTH_TRY(or_fail("", std::move(table))));
     return 0;
 }
 
-std::string shell_quoted(std::string_view text) {
-    std::string quoted = "'";
-    for (const char letter : text) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
-    return quoted + '\'';
+/// The programs are in bin of a build, and in libexec/berth of an installation.
+std::optional<std::string> shared_folder() {
+    std::string top = own_folder();
+    for (int level = 0; level < 2 && top.contains('/'); ++level) {
+        top.erase(top.rfind('/'));
+        if (std::string folder = top + "/share/berth"; ::access(folder.c_str(), X_OK) == 0) return folder;
+    }
+    return std::nullopt;
 }
 
 Result<int> env(const Invocation& /*options*/) {
-    fmt::print("export PATH={}:\"$PATH\"", shell_quoted(own_folder()));
+    fmt::print("export PATH={}:\"$PATH\"", shell_word(own_folder()));
     if (const char* const named = std::getenv("BERTH_STATE_DIR"); named != nullptr && *named != '\0') {
-        fmt::print(" BERTH_STATE_DIR={}", shell_quoted(absolute(StateDir::own()).path()));
+        fmt::print(" BERTH_STATE_DIR={}", shell_word(absolute(StateDir::own()).path()));
+    }
+    if (const std::optional<std::string> shared = shared_folder()) {
+        // To man, an empty item stands for the system's folders.
+        fmt::print(R"( MANPATH={}:"${{MANPATH-}}"; [ -z "${{BASH_VERSION-}}" ] || . {})", shell_word(*shared + "/man"),
+                   shell_word(*shared + "/completion.bash"));
     }
     fmt::print("\n");
     return 0;
