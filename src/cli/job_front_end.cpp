@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/manual/guide.h"
 #include "cli/names.h"
 #include "syntax/date.h"
 
@@ -17,7 +18,32 @@ using Form = Rejection::Form;
 
 constexpr int bad_option = 255;
 
+OptionGuide guide_to(const JobOption& row, JobCommand command) {
+    using enum OptionGuide::Effect;
+    OptionGuide option{
+        {row.name}, row.letter, row.argument.name, row.argument.kind == JobOption::Argument::Kind::Optional, row.help};
+    for (const std::string_view item : split(row.variables, ',')) {
+        if (std::string name = variable_for(command, item); !name.empty()) option.variables.push_back(std::move(name));
+    }
+    if (row.effect != JobOption::Effect::Honoured)
+        option.effect = row.effect == JobOption::Effect::None ? None : Refused;
+    return option;
+}
+
 }  // namespace
+
+bool JobFrontEnd::describe(Arguments arguments) const {
+    if (!is_guide_query(arguments)) return false;
+    constexpr std::string_view options_mark = "[OPTION]... ";
+    Guide guide{.command = name, .about = summary, .passes_arguments_on = true};
+    for (const std::string_view line : split(trim(usage), '\n'))
+        guide.usages.emplace_back(line.substr(line.find(options_mark) + options_mark.size()));
+    for (const JobOption& row : job_option_table()) {
+        if ((row.commands & command) != 0) guide.options.push_back(guide_to(row, command));
+    }
+    answer_guide_query(guide, arguments);
+    return true;
+}
 
 bool JobFrontEnd::answer(const JobOptions& options) const {
     if (options.version) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "api/convert.h"
+#include "cli/commands.h"
 #include "cli/console.h"
 #include "request/scan.h"
 
@@ -17,6 +18,9 @@ struct JobFrontEnd {
     std::string_view summary;
     std::string_view refusal_lead;  // Slurm's words ahead of the controller's.
     Console console{name};
+
+    /// Answers a query of cli/manual/guide.h. Returns whether the arguments are one.
+    bool describe(Arguments arguments) const;
 
     /// Prints what the options ask for or call for. Returns whether that is all that there is to do.
     bool answer(const JobOptions& options) const;

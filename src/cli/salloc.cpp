@@ -146,6 +146,7 @@ Parsed<int> run(Arguments arguments) {
 }  // namespace
 
 int run_salloc(Arguments arguments) {
+    if (salloc.describe(arguments)) return 0;
     const Parsed<int> status = run(arguments);
     return status ? *status : salloc.report(status.error());
 }

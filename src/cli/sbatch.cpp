@@ -62,6 +62,7 @@ int wait_for(const proto::Accepted& accepted, Client& client) {
 }  // namespace
 
 int run_sbatch(Arguments arguments) {
+    if (sbatch.describe(arguments)) return 0;
     const auto options = read_batch_command({arguments.begin() + 1, arguments.end()}, own_environment(), wall_clock());
     if (!options) return sbatch.report(options.error());
     if (sbatch.answer(*options)) return 0;

@@ -167,6 +167,7 @@ Parsed<int> run(Arguments arguments) {
 }  // namespace srun
 
 int run_srun(Arguments arguments) {
+    if (srun::front.describe(arguments)) return 0;
     const Parsed<int> status = srun::run(arguments);
     return status ? *status : srun::front.report(status.error());
 }
