@@ -243,6 +243,7 @@ Result<> version(Session& /*session*/, Words /*words*/) {
 }
 
 constexpr Text command_help =
+    "Commands:\n"
     "  add account NAME,... [Parent=NAME] [Description=TEXT] [Organization=TEXT] [SETTING...]\n"
     "  add user NAME,... Account=NAME,... [Partition=NAME,...] [DefaultAccount=NAME] [AdminLevel=LEVEL] [SETTING...]\n"
     "  add qos NAME,... [SETTING...]\n"
@@ -262,7 +263,7 @@ constexpr Text command_help =
     "                PreemptExemptTime GraceTime Description\n";
 
 Result<> help(Session& /*session*/, Words /*words*/) {
-    print(fmt::format("Commands:\n{}", command_help));
+    print(command_help);
     return {};
 }
 
@@ -297,7 +298,7 @@ int run_sacctmgr(Arguments arguments) {
     constexpr Synopsis synopsis{"sacctmgr", "[COMMAND]",
                                 "Changes and lists accounts, users and QOS. `sacctmgr help` lists the commands.\n"
                                 "Without one, it reads them from standard input.",
-                                true};
+                                true, [] { return std::string{command_help}; }};
     auto options = parse_flags<Options>(synopsis, flags, arguments);
     if (!options) return console.fail_bare(options.error());
     if (options->is_answered) return 0;

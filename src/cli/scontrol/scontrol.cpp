@@ -107,8 +107,10 @@ constexpr std::string_view log_hint = "the daemons' logs have one level";
 
 // clang-format off
 constexpr auto commands = std::to_array<Command>({
-    {"show", 3, show, "job, step, node, partition, licenses, config, hostnames, hostlist", "KIND [NAME]", 1, 2},
-    {"update", 1, update, "change a JobId, NodeName, PartitionName or ReservationName", "KEY=VALUE...", 1, any},
+    {"show", 3, show, "print the records of a kind, or one of them",
+     "job|step|node|partition|reservation|licenses|topology|config|hostnames|hostlist [NAME]", 1, 2},
+    {"update", 1, update, "change a job, nodes, a partition or a reservation",
+     "JobId=ID|NodeName=NODES|PartitionName=NAME|ReservationName=NAME KEY=VALUE...", 1, any},
     {"create", 2, create, "add a PartitionName or a reservation", "KEY=VALUE...", 1, any},
     {"delete", 3, remove, "remove a partition without jobs", "PartitionName=NAME", 1, 2},
     {"hold", 4, hold, "keep jobs from starting", "JOBS", 1, any},
@@ -152,12 +154,17 @@ constexpr auto commands = std::to_array<Command>({
 });
 // clang-format on
 
-Result<> help(Session& /*session*/, Words /*words*/) {
-    print("Commands:\n");
+std::string command_help() {
+    std::string text = "Commands:\n";
     for (const Command& command : commands) {
         if (command.run == nullptr) continue;
-        print(fmt::format("  {:<29} {}\n", fmt::format("{} {}", command.keyword, command.operands), command.about));
+        text += fmt::format("  {:<29}  {}\n", fmt::format("{} {}", command.keyword, command.operands), command.about);
     }
+    return text;
+}
+
+Result<> help(Session& /*session*/, Words /*words*/) {
+    print(command_help());
     return {};
 }
 
@@ -181,7 +188,7 @@ Result<int> run(Arguments arguments) {
     constexpr Synopsis synopsis{"scontrol", "[COMMAND]",
                                 "Shows and changes jobs, nodes, partitions and reservations.\n"
                                 "`scontrol help` lists the commands. Without one, it reads them from standard input.",
-                                true};
+                                true, command_help};
     const Options options = BERTH_TRY(parse_flags<Options>(synopsis, flags, arguments));
     if (options.is_answered) return 0;
     Session session{.client = Client{},

@@ -119,15 +119,17 @@ Result<> version(Session& /*session*/, Words /*words*/) {
     return {};
 }
 
+constexpr Text command_help =
+    "Reports:\n"
+    "  cluster Utilization\n"
+    "  cluster AccountUtilizationByUser [Accounts=NAME,...] [Users=NAME,...] [Tree]\n"
+    "  cluster UserUtilizationByAccount [Accounts=NAME,...] [Users=NAME,...]\n"
+    "  user TopUsage [Accounts=NAME,...] [Users=NAME,...] [TopCount=N] [Group]\n"
+    "Each takes Start=DATE, End=DATE and Format=FIELD,... Without dates, it covers yesterday.\n"
+    "Other commands: time UNIT, parsable, parsable2, nonparsable, version, exit\n";
+
 Result<> help(Session& /*session*/, Words /*words*/) {
-    print(
-        "Reports:\n"
-        "  cluster Utilization\n"
-        "  cluster AccountUtilizationByUser [Accounts=NAME,...] [Users=NAME,...] [Tree]\n"
-        "  cluster UserUtilizationByAccount [Accounts=NAME,...] [Users=NAME,...]\n"
-        "  user TopUsage [Accounts=NAME,...] [Users=NAME,...] [TopCount=N] [Group]\n"
-        "Each takes Start=DATE, End=DATE and Format=FIELD,... Without dates, it covers yesterday.\n"
-        "Other commands: time UNIT, parsable, parsable2, nonparsable, version, exit\n");
+    print(command_help);
     return {};
 }
 
@@ -159,7 +161,7 @@ int run_sreport(Arguments arguments) {
     constexpr Synopsis synopsis{"sreport", "[COMMAND]",
                                 "Sums up the use of the cluster over a period. `sreport help` lists the reports.\n"
                                 "Without a command, it reads them from standard input.",
-                                true};
+                                true, [] { return std::string{command_help}; }};
     auto options = parse_flags<Options>(synopsis, flags, arguments);
     if (!options) return console.fail_bare(options.error());
     if (options->is_answered) return 0;
