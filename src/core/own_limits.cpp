@@ -68,6 +68,10 @@ void describe_own_limits(const State& state, const Caller& caller, proto::Cluste
     };
     for (const Association* const association : associations_of(state, caller.user)) {
         Association whole = state.directory.effective(*association);
+        if (!state.site().enforces.qos) {
+            whole.qos.clear();
+            for (const auto& [name, qos] : state.directory.qos) whole.qos.push_back(name);
+        }
         std::ranges::stable_partition(whole.qos, [&](const std::string& name) { return name == whole.default_qos; });
         const std::vector<PartitionIndex> partitions = partitions_under(state, caller, *association);
         for (const std::string& qos : whole.qos) {

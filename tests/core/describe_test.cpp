@@ -148,6 +148,13 @@ TEST(OwnLimits, AreThoseOfTheQosAndPartitionsThatTheUserMayUse) {
                                                               "user bob under QOS long: MaxJobsPerUser jobs 0/1"));
 }
 
+TEST(OwnLimits, AreThoseOfEveryQosWhereNoneIsWithheld) {
+    TestCluster cluster{"AccountingStorageEnforce=limits\nNodeName=n1"};
+    cluster.load("QOS - long:MaxJobsPerUser=1\nUser - alice");
+    cluster.submit("--qos=long");
+    EXPECT_THAT(limits_of(cluster), ElementsAre("user alice under QOS long: MaxJobsPerUser jobs 1/1"));
+}
+
 TEST(OwnLimits, LeaveOutOneThatAnotherOverrides) {
     Shared cluster{"QOS - normal:MaxJobsPerUser=5\nAccount - physics:MaxJobs=1"};
     EXPECT_THAT(limits_of(cluster), ElementsAre("user alice under QOS normal: MaxJobsPerUser jobs 0/5"));
