@@ -33,6 +33,11 @@ set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 
+foreach(subject completion manual status tutorial)
+  add_test(NAME programs/${subject} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${subject}.py)
+  set_tests_properties(programs/${subject} PROPERTIES ENVIRONMENT "BERTH_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+
 # The transcripts of what the commands must print.
 foreach(folder cases/core cases/steps cases/policy cases/more beyond contained)
   add_test(NAME conformance/${folder} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run-or-skip ${folder}
