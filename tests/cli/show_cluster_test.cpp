@@ -70,6 +70,7 @@ TEST(ShowCluster, LeavesOutHiddenPartitionsAndTransferNodes) {
     cluster.nodes[3].node.only_transfers = true;
     EXPECT_THAT(render({}, cluster).value(), AllOf(HasSubstr("n2"), Not(ContainsRegex("n3|n4|secret|transfer"))));
     EXPECT_EQ(error_of(render({{"secret"}}, cluster)), "there is no partition \"secret\" that you may see");
+    EXPECT_EQ(error_of(render({{"transfer"}}, cluster)), "transfer has no compute nodes");
 }
 
 TEST(ShowCluster, NarrowsToPartitionsOrToTotals) {

@@ -170,6 +170,10 @@ Result<std::string> render(const Query& query, const ClusterStatus& cluster) {
             if (is_chosen && !cluster[index].node.only_transfers) row.is_chosen = true;
         }
     }
+    if (!query.partitions.empty() && std::ranges::none_of(rows, &Row::is_chosen)) {
+        const std::string names = join(query.partitions, ",");
+        return fail(names + " has no compute nodes", fmt::format("`sinfo -p {}` shows what it has", names));
+    }
     return (query.only_totals ? "" : node_table(rows) + '\n') + partition_table(chosen, rows) + gpu_table(rows);
 }
 
