@@ -14,7 +14,8 @@ std::vector<std::string> typed_words(std::string_view line) {
             continue;
         }
         if (letter == '\\' && quote != '\'') {
-            if (++place == line.size() || line[place] == '\n') continue;
+            ++place;
+            if (place == line.size() || line[place] == '\n') continue;
             words.back() += line[place];
         } else if (quote == 0 && (letter == '"' || letter == '\'')) {
             quote = letter;

@@ -103,7 +103,7 @@ std::string reason_in_words(Reason reason) {
 
 std::string limit_in_words(LimitKind kind, std::string_view tres) {
     const bool is_of_jobs = tres == tres_jobs;
-    const std::string noun = noun_for(tres);
+    std::string noun = noun_for(tres);
     const std::string time = is_of_jobs ? "time" : tres == "mem" ? "minutes of memory (MB)" : "minutes of " + noun;
     switch (info_of(kind).measure) {
         case Measure::Running: return is_of_jobs ? "running jobs" : noun + " in use";
