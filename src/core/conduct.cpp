@@ -59,9 +59,9 @@ Conduct& record_of(State& state, Uid uid, const std::string& user) {
     return conduct;
 }
 
-/// Only what a user starts after a warning counts against them again.
+/// Only what a user starts after a warning counts against them again. The agent has judged by its own host.
 bool earns_strike(const Conduct& conduct, const Offence& offence) {
-    return offence.is_enforced && !conduct.revocation &&
+    return offence.is_strike && offence.is_enforced && !conduct.revocation &&
            std::ranges::none_of(conduct.offences,
                                 [&](const Offence& each) { return each.is_strike && each.time > offence.began; });
 }

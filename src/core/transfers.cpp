@@ -118,8 +118,8 @@ void pass_turn(State& state, const Job& job, const Past* array) {
         .explanation = fmt::format("job {}, whose files it was to stage, {}", staging.job,
                                    job.state == JobState::Cancelled ? "was cancelled" : "never started")};
     // What a job that failed has left behind may be just what its owner needs.
-    const bool has_results =
-        (job.run && job.state != JobState::Cancelled) || (array != nullptr && array->completed > 0);
+    const bool has_results = job.array ? !staging.doom && (job.run || task_count(job) < job.array->count)
+                                       : job.run && job.state != JobState::Cancelled;
     if (staging.in) give_turn(state, *staging.in, needless);
     if (staging.out) give_turn(state, *staging.out, has_results ? std::nullopt : std::optional{needless});
 }

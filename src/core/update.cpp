@@ -132,7 +132,11 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
     }
     JobSpec spec = BERTH_TRY(updated_spec(state, caller, job, std::move(request)));
     Boxed<Dependency> dependency = BERTH_TRY(admit_dependency(state, update.dependency(), pasts));
-    if (dependency && is_circular(state, job, *dependency))
+    const auto is_own_stage = [&](const Condition& each) {
+        return job.staging && !job.is_transfer() && (each.job == job.staging->in || each.job == job.staging->out);
+    };
+    if (dependency &&
+        (is_circular(state, job, *dependency) || std::ranges::any_of(dependency->conditions, is_own_stage)))
         return refuse(Denial::CircularDependency, "the job would wait for itself");
 
     BERTH_TRY(count_anew(*state.layout, job, spec));

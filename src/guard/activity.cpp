@@ -61,11 +61,13 @@ Suspects follow(const Suspects& before, std::span<const Process> census, Seconds
         suspect.seen_of_gone -= explained;
 
         const double own = (suspect.own_cpu - last.own_cpu) / elapsed;
-        const double brood = (unexplained - explained) / elapsed;
+        suspect.starts_exempt_for = last.starts_exempt_for - elapsed;
+        const double brood = suspect.unseen_cpus = (unexplained - explained) / elapsed;
         suspect.cpus = own + brood;
         suspect.own_heat = std::lerp(own, last.own_heat, kept);
         suspect.brood_heat = std::lerp(brood, last.brood_heat + suspect.brood_heat, kept);
         suspect.is_in_job = last.is_in_job;
+        suspect.predates_warning = last.predates_warning;
         suspect.pardoned_for = last.pardoned_for - elapsed;
     }
     mark_jobs(now);

@@ -9,7 +9,8 @@
 namespace berth::guard {
 
 struct Suspect : Process {
-    double cpus = 0;  // Since the last census, with the children that it reaped and that no census saw.
+    double cpus = 0;         // Since the last census, with `unseen_cpus`.
+    double unseen_cpus = 0;  // What its children used out of any census's sight.
 
     // Moving means, in cores.
     double own_heat = 0;
@@ -18,7 +19,9 @@ struct Suspect : Process {
     bool is_in_job = false;
     Nature nature = Nature::Ordinary;  // As last examined, as is `kib`.
     std::int64_t kib = 0;
-    Seconds pardoned_for{};  // It has been dealt with, and is given time to die.
+    Seconds pardoned_for{};       // It has been dealt with, and is given time to die.
+    Seconds starts_exempt_for{};  // It has had an exempt descendant lately, so those that go unseen may be so too.
+    bool predates_warning = false;
 
     /// The time of descendants that have gone is about to show in `reaped_cpu`, and what was seen of it has been
     /// counted. A census is not instant, so that may be only in the next.

@@ -21,12 +21,15 @@ namespace {
 
 constexpr std::size_t max_command_line = 16 << 10;
 constexpr std::int64_t forked_without_exec = 0x40;  // The kernel's PF_FORKNOEXEC.
+constexpr std::int64_t job_control_signals = 1 << (SIGTSTP - 1) | 1 << (SIGTTOU - 1);
 
 /// The fields of /proc/PID/stat, by their numbers in proc(5).
 enum Field : std::uint8_t {
     State = 3,
     Parent = 4,
+    Group = 5,
     Terminal = 7,
+    ForegroundGroup = 8,
     Flags = 9,
     UserTime = 14,
     SystemTime = 15,
@@ -63,6 +66,7 @@ std::optional<Process> read_process(int folder, const std::string& stat, pid_t p
     const auto cpu = [&](Field user, Field system) {
         return Seconds{static_cast<double>(number(user) + number(system)) / ticks_per_second};
     };
+    const bool is_bare_fork = (number(Flags) & forked_without_exec) != 0;
     return Process{
         .pid = pid,
         .parent = static_cast<pid_t>(number(Parent)),
@@ -71,8 +75,10 @@ std::optional<Process> read_process(int folder, const std::string& stat, pid_t p
         .own_cpu = cpu(UserTime, SystemTime),
         .reaped_cpu = cpu(ChildrenUserTime, ChildrenSystemTime),
         .resident_kib = number(ResidentPages) * kib_per_page,
-        .is_bare_fork = (number(Flags) & forked_without_exec) != 0,
-        .controls_terminal = number(Terminal) != 0 && (number(IgnoredSignals) & 1 << (SIGTTOU - 1)) != 0,
+        .is_bare_fork = is_bare_fork,
+        .is_at_prompt = !is_bare_fork && number(Terminal) != 0 && number(Group) == pid &&
+                        (number(IgnoredSignals) & job_control_signals) == job_control_signals,
+        .is_in_foreground = number(Group) == number(ForegroundGroup),
         .is_shepherd = uid == Uid::Root && line.substr(0, name_end).ends_with("(berth-shepherd") && runs_shepherd(pid),
     };
 }

@@ -21,9 +21,10 @@ struct Process {
     Seconds own_cpu{};
     Seconds reaped_cpu{};  // Of the children that it has waited for, and of theirs.
     std::int64_t resident_kib = 0;
-    bool is_bare_fork = false;       // It still runs its parent's program.
-    bool controls_terminal = false;  // As a shell with job control does.
-    bool is_shepherd = false;        // This cluster's, so all beneath it is a job.
+    bool is_bare_fork = false;  // It still runs its parent's program.
+    bool is_at_prompt = false;  // It does job control on a terminal, as any shell at its prompt does.
+    bool is_in_foreground = false;
+    bool is_shepherd = false;  // This cluster's, so all beneath it is a job.
 };
 
 enum class Nature : std::uint8_t {

@@ -7,9 +7,6 @@
 
 #include <fmt/core.h>
 
-#include "base/fd.h"
-#include "base/text.h"
-
 namespace berth::guard {
 namespace {
 
@@ -28,10 +25,6 @@ Programs::Programs(const GuardRules& rules, HostRole role) {
             for (const char* const name : names) add(fmt::format("{}/{}", folder, name), nature);
         }
     };
-    const std::string shells = read_file("/etc/shells", 1 << 16).value_or("");
-    for (const std::string_view line : split(shells, '\n')) {
-        if (line.starts_with('/')) add(std::string{trim(line)}, Nature::Shell);
-    }
     add_named(editors, Nature::Spared);
     add_named(session_carriers, Nature::Spared);
     if (role == HostRole::Transfer) add_named(copiers, Nature::Exempt);
@@ -59,8 +52,7 @@ Nature Programs::nature_of(const Process& process) const {
         if (const auto former = by_path_.find(std::filesystem::read_symlink(link, gone)); former != by_path_.end())
             nature = former->second;
     }
-    const bool is_at_prompt = process.controls_terminal && !process.is_bare_fork;
-    return nature == Nature::Shell && !is_at_prompt ? Nature::Ordinary : nature;
+    return nature == Nature::Ordinary && process.is_at_prompt ? Nature::Shell : nature;
 }
 
 }  // namespace berth::guard

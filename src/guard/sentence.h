@@ -14,6 +14,8 @@ struct Sentence {
     std::vector<Process> to_kill;       // The heaviest first.
     std::vector<Process> to_interrupt;  // Shells that run a loop at their prompt.
     std::optional<Process> origin;      // The command that the user gave, which led to the heaviest.
+    std::optional<Process> prompt;      // The shell that waits for that, and might go on with a loop.
+    bool is_fresh = true;               // Otherwise that was running before the user's last warning. It then goes too.
 
     bool empty() const { return to_kill.empty() && to_interrupt.empty(); }
 };

@@ -17,6 +17,20 @@ double cpus_of(std::span<Suspect* const> own) {
     return cpus;
 }
 
+/// Many short runs of an exempt program show only in what starts them.
+void excuse_starters(std::span<Suspect* const> own, Suspects& all, Seconds for_how_long) {
+    for (const Suspect* const suspect : own) {
+        Suspect* starter = suspect->nature == Nature::Exempt ? parent_of(all, *suspect) : nullptr;
+        for (; starter != nullptr && starter->uid == suspect->uid; starter = parent_of(all, *starter))
+            starter->starts_exempt_for = for_how_long;
+    }
+    for (Suspect* const suspect : own) {
+        if (suspect->starts_exempt_for <= Seconds{}) continue;
+        suspect->cpus -= std::exchange(suspect->unseen_cpus, 0);
+        suspect->brood_heat = 0;
+    }
+}
+
 Mebibytes memory_of(std::span<Suspect* const> own) {
     std::int64_t kib = 0;
     for (const Suspect* const suspect : own) kib += suspect->kib;
@@ -78,8 +92,9 @@ std::map<Uid, Tally::Load> Tally::weigh(const GuardRules& rules, Mebibytes worth
         const bool seems_large = memory_of(load.own) > worth_weighing;
         if (seems_large || cpus_of(load.own) > rules.cpus) {
             if (examiner.is_exempt(uid)) load.own.clear();
-            std::erase_if(load.own,
-                          [&](Suspect* each) { return (each->nature = examiner.nature_of(*each)) == Nature::Exempt; });
+            for (Suspect* const suspect : load.own) suspect->nature = examiner.nature_of(*suspect);
+            excuse_starters(load.own, suspects_, rules.window);
+            std::erase_if(load.own, [](const Suspect* each) { return each->nature == Nature::Exempt; });
             for (Suspect* const suspect : seems_large ? load.own : std::vector<Suspect*>{})
                 suspect->kib = examiner.kib_of(*suspect);
         }
@@ -92,6 +107,7 @@ std::map<Uid, Tally::Load> Tally::weigh(const GuardRules& rules, Mebibytes worth
 void Tally::find(Uid uid, Excess excess, const Load& load, const GuardRules& rules, std::vector<Finding>& findings) {
     Sentence sentence = pass_sentence(excess, load.own, suspects_, rules);
     if (sentence.empty()) return;
+    for (Suspect* const suspect : load.own) suspect->predates_warning = true;
     for (const Process& process : sentence.to_kill) suspects_.at(process.pid).pardoned_for = rules.window;
     for (const Process& process : sentence.to_interrupt) suspects_.at(process.pid).brood_heat = 0;
 

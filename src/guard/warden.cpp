@@ -60,7 +60,9 @@ std::vector<PidFd> hold(std::span<const Process> processes) {
 }
 
 void carry_out(const Sentence& sentence, std::chrono::milliseconds grace) {
-    for (const PidFd& shell : hold(sentence.to_interrupt)) shell.signal(SIGINT);
+    std::vector<Process> shells = sentence.to_interrupt;
+    if (sentence.prompt) shells.push_back(*sentence.prompt);
+    for (const PidFd& shell : hold(shells)) shell.signal(SIGINT);
     const std::vector<PidFd> doomed = hold(sentence.to_kill);
     for (const int signal : {SIGTERM, SIGKILL}) {
         for (const PidFd& process : doomed) process.signal(signal);
@@ -124,6 +126,7 @@ Arrest Warden::deal_with(const Finding& finding, const GuardRules& rules) const 
         .commands = commands_of(sentence),
         .rerun = sentence.origin ? command_of(*sentence.origin) : "",
         .is_enforced = rules.mode == GuardMode::Enforce,
+        .is_strike = sentence.is_fresh,
     };
     // A line that is cut short would run something else.
     if (offence.rerun.size() > max_command_bytes) offence.rerun.clear();

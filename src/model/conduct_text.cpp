@@ -33,10 +33,10 @@ std::string job_options(const Offence& offence) {
 
 std::string describe_rerun(const Offence& offence) {
     const std::string options = job_options(offence);
-    if (offence.rerun.empty())
+    const std::string command = printable(offence.rerun);
+    if (command.empty() || command != offence.rerun)
         return fmt::format("Such work belongs on a compute node. For a shell on one:\n    srun {} --pty bash\n",
                            options);
-    const std::string command = printable(offence.rerun);
     return fmt::format(
         "Such work belongs on a compute node. To run it there:\n    srun {0} {1}\n"
         "or, to have it go on after you log out:\n    sbatch {0} --wrap={2}\n",

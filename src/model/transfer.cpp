@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -51,6 +52,9 @@ Result<> check_copy(const Copy& copy) {
     BERTH_TRY(check_place(copy.destination));
     if (is_remote(copy.source) && is_remote(copy.destination))
         return fail("both ends are on other hosts", "copy to this cluster first, and on from here");
+    if (is_remote(copy.destination) && copy.destination.find_first_of("*?[") != std::string::npos)
+        return fail(fmt::format("the other host would take {} for a pattern", shell_word(copy.destination)),
+                    "copy into its folder instead");
     if (is_remote(copy.source) || is_remote(copy.destination) || copy.destination.contains("/..")) return {};
     if (as_folder(copy.destination).starts_with(as_folder(copy.source)))
         return fail(fmt::format("{} would be copied into itself", shell_word(copy.source)));
@@ -79,7 +83,15 @@ Result<> check_copies(std::span<const Copy> copies) {
     if (copies.empty() || copies.size() > max_copies)
         return fail(fmt::format("a transfer makes from 1 to {} copies", max_copies),
                     "name the folder that has the files");
-    for (const Copy& copy : copies) BERTH_TRY(check_copy(copy));
+    std::set<std::pair<std::string, std::string>> targets;
+    for (const Copy& copy : copies) {
+        BERTH_TRY(check_copy(copy));
+        const std::string& source = copy.source;
+        const std::string name = source.substr((source.contains('/') ? source.rfind('/') : source.find(':')) + 1);
+        if (!name.empty() && !targets.emplace(as_folder(copy.destination), name).second)
+            return fail(fmt::format("two sources called {} would both go to {}", shell_word(name),
+                                    shell_word(copy.destination)));
+    }
     return {};
 }
 

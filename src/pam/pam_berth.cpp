@@ -80,13 +80,17 @@ bool admits(pam_handle_t* pam, int flags, std::span<const char*> options, std::s
     if (user->pw_uid == 0) return true;
 
     constexpr std::string_view state_option = "state=";
+    constexpr std::string_view admins_option = "admins=";
     std::string state = "/var/lib/berth";
-    for (const std::string_view option : options) {
-        if (option.starts_with(state_option))
+    for (const char* const given : options) {
+        const std::string_view option = given;
+        if (option.starts_with(admins_option)) {
+            if (::pam_modutil_user_in_group_nam_nam(pam, name, given + admins_option.size()) != 0) return true;
+        } else if (option.starts_with(state_option)) {
             state = option.substr(state_option.size());
-        else
-            ::pam_syslog(pam, LOG_ERR, "unknown option %s",
-                         option.data());  // NOLINT(bugprone-suspicious-stringview-data-usage)
+        } else {
+            ::pam_syslog(pam, LOG_ERR, "unknown option %s", given);
+        }
     }
 
     std::string text = ask_berthd(state, std::string{stage}, std::to_string(user->pw_uid)).value_or("");

@@ -33,7 +33,7 @@ Result<> read_line(std::string_view text, Submission& submission) {
     BERTH_TRY(check_unexpanded(words[2]));
     std::vector<Copy>& copies = option == "--stage-in" ? submission.stage_in : submission.stage_out;
     copies.push_back(BERTH_TRY(make_copy(words[1], words[2], submission.files.work_dir)));
-    return copies.size() > max_copies ? check_copies(copies) : Result<>{};
+    return {};
 }
 
 }  // namespace
@@ -44,6 +44,10 @@ Parsed<> read_staging(std::span<const Directive> directives, std::string_view sc
         if (const Result<> read = read_line(directive.text, submission); !read)
             return located({read.error(), Rejection::Form::Option},
                            fmt::format("{} line {}", script_name, directive.line));
+    }
+    for (const std::vector<Copy>* const copies : {&submission.stage_in, &submission.stage_out}) {
+        if (const Result<> checked = copies->empty() ? Result<>{} : check_copies(*copies); !checked)
+            return located({checked.error(), Rejection::Form::Option}, script_name);
     }
     return {};
 }

@@ -48,6 +48,7 @@ void HostedJob::obey(const proto::Control& control) {
     if (std::exchange(is_suspended_, control.suspended()) == control.suspended() || phase_ != Phase::Running) return;
     signal_all_but_steps(is_suspended_ ? SIGSTOP : SIGCONT);
     steps_.set_suspended(is_suspended_);
+    logins_.signal(is_suspended_ ? SIGSTOP : SIGCONT);
 }
 
 void HostedJob::obey(const proto::SendSignal& signal) const {

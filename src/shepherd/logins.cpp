@@ -14,6 +14,12 @@ Result<> Logins::adopt(pid_t process, const JobCgroup& cgroup) {
     return {};
 }
 
+void Logins::signal(int number) const {
+    for (const auto& [process, held] : sessions_) {
+        if (!held.has_ended()) signal_descendants(process, number);
+    }
+}
+
 void Logins::kill_all() {
     for (const auto& [process, held] : std::exchange(sessions_, {})) {
         // Stopped, it keeps its id and its children while they are found.

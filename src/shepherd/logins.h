@@ -13,6 +13,9 @@ public:
     /// `process` is the session's sshd, before it has started anything.
     Result<> adopt(pid_t process, const JobCgroup& cgroup);
 
+    /// To what the sessions run, and not to their sshd.
+    void signal(int number) const;
+
     /// For a host without cgroups, where nothing else would.
     void kill_all();
 

@@ -35,7 +35,8 @@ protected:
                        .processes = 4,
                        .commands = {"./fit '\x1b[2J\nSubject: x'"},
                        .rerun = "./fit 'a b'",
-                       .is_enforced = is_enforced},
+                       .is_enforced = is_enforced,
+                       .is_strike = true},
                *message.mutable_accusation()->mutable_offence());
         return message;
     }

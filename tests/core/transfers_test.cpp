@@ -156,6 +156,19 @@ TEST_F(Transfers, CancellingTheJobCancelsItsTransfers) {
     EXPECT_THAT(cluster.act("1", &proto::ActOnJobs::mutable_requeue), IsRefused(Denial::Disabled));
 }
 
+TEST_F(Transfers, AnArrayThatRanIsStagedOutThoughItsRestIsCancelled) {
+    ASSERT_TRUE(cluster.ask(staged("--array=1-9%1")));
+    const auto wait_for_stage_out = [](proto::ActOnJobs& action) {
+        action.mutable_update()->set_dependency("afterok:3");
+    };
+    EXPECT_THAT(cluster.act("1", wait_for_stage_out), IsRefused(Denial::CircularDependency));
+    cluster.end(in);
+    ASSERT_TRUE(cluster.act("1_[2-9]", &proto::ActOnJobs::mutable_hold));
+    cluster.end(JobId{4}, 1);
+    ASSERT_TRUE(cluster.cancel(job));
+    EXPECT_THAT(cluster.job(out), Is(JobState::Running));
+}
+
 TEST_F(Transfers, CancellingTheStageInFailsTheJob) {
     ASSERT_TRUE(cluster.ask(staged("--hold")));
     ASSERT_TRUE(cluster.cancel(in));

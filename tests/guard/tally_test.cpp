@@ -162,6 +162,29 @@ TEST_F(Guard, NorIfTheCensusMissesItsParentsWait) {
     EXPECT_THAT(findings, IsEmpty());
 }
 
+TEST_F(Guard, AScriptThatGoesOnAfterAWarningIsStoppedAndEarnsNoStrike) {
+    const pid_t script = start(shell, {});
+    const pid_t first = start(script, {.cpus = 2});
+    EXPECT_THAT(pass(11min), ElementsAre(first));
+    const pid_t second = start(script, {.cpus = 2});
+    EXPECT_THAT(pass(11min), ElementsAre(second, script));
+    start(start(shell, {}), {.cpus = 2});
+    pass(11min);
+    const auto is_fresh = [&](std::size_t place) { return findings.at(place).sentence.is_fresh; };
+    EXPECT_EQ(std::tuple(is_fresh(0), is_fresh(1), is_fresh(2)), std::tuple(true, false, true));
+}
+
+TEST_F(Guard, ManyShortRunsOfAnExemptProgramAreExemptToo) {
+    const pid_t xargs = start(shell, {.unseen_cpus = 4});
+    for (int times = 0; times < 30; ++times) {
+        const pid_t rsync = start(xargs, {.nature = Nature::Exempt});
+        pass(interval);
+        reap(rsync);
+        pass(1min);
+    }
+    EXPECT_THAT(findings, IsEmpty());
+}
+
 TEST_F(Guard, ALoopAtThePromptIsInterruptedAndItsShellLives) {
     programs[shell].unseen_cpus = 2;
     EXPECT_THAT(pass(11min), IsEmpty());

@@ -80,6 +80,12 @@ def test_short_lived_processes_count_and_the_shell_survives_its_loop(lab: Lab) -
     expect_in("--pty bash", alice.read_through("An admin may revoke"))
     expect_in("42", alice.run("echo $((6 * 7))"))
 
+    # Also in a shell of the user's own. The loop ends, or it would earn every strike unattended.
+    alice.run("cp /bin/bash own-shell; exec ./own-shell")
+    alice.type(f"for turn in 1 2; do {BURN}; touch went-on; done\n")
+    expect_in(f"--time=1:00:00 {BURN}", alice.read_through("An admin may revoke"))
+    expect_in("42", alice.run("test -e went-on || echo $((6 * 7))"))
+
 
 def test_exemptions_go_by_group_and_file_and_never_by_name(lab: Lab) -> None:
     login1 = start_site(lab, f"{GUARD} GuardExemptGroups=ops GuardExemptPrograms=/usr/bin/b2sum")

@@ -44,7 +44,12 @@ def test_without_its_agent_a_node_admits_only_root_and_the_admins(lab: Lab) -> N
         for admin in "root", "carol":
             expect(lab.head.run(ssh(lab.c1, "hostname"), admin), "c1")
 
+    lab.c1.run(f"rm {lab.c1.own_files}/spool/roster; sed -i 's/pam_berth.so/& admins=ops/' /etc/pam.d/sshd")
+    expect(lab.head.run(ssh(lab.c1, "hostname"), "carol"), "c1")
+    lab.head.refuses(ssh(lab.c1, "true"), "cannot be asked", "alice")
+
     lab.c1.run("berth up")
+    eventually(True, (lab.c1.own_files / "spool/roster").exists)
     expect_in(f"part of job {job}", Terminal(lab, lab.c1, "alice").greeting)
 
 
@@ -52,7 +57,11 @@ def test_a_login_joins_the_newest_job_that_can_take_it(lab: Lab) -> None:
     lab.start()
     serve_ssh(lab, lab.c1)
     older, newer = lab.submit(f"-w c1 {WAITER}"), lab.submit(f"-w c1 {WAITER}")
-    expect_in(f"part of job {newer}", Terminal(lab, lab.c1, "alice").greeting)
+    terminal = Terminal(lab, lab.c1, "alice")
+    expect_in(f"part of job {newer}", terminal.greeting)
+    terminal.run("tail -f /dev/null &")
+    eventually(True, lambda: has_process("alice", "tail"))
     lab.head.run(f"scontrol suspend {newer}")
+    eventually("T", lambda: lab.c1.run("ps -C tail -o state="))
     eventually(True, lambda: f"part of job {older}" in Terminal(lab, lab.c1, "alice").greeting)
     lab.head.run(f"scontrol resume {newer}")

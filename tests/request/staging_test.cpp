@@ -64,6 +64,8 @@ TEST_F(StagingLines, ABadLineIsRefusedWithItsPlaceAndCause) {
              {"  #BERTH --stage-in a b", "would be ignored"}}) {
         EXPECT_THAT(failure(line), AllOf(HasSubstr("line 2"), HasSubstr(cause)));
     }
+    EXPECT_THAT(failure("#BERTH --stage-out a/r all/\n#BERTH --stage-out b/r all"), HasSubstr("two sources called r"));
+    EXPECT_THAT(failure("#BERTH --stage-out r far:r[1]"), HasSubstr("for a pattern"));
     EXPECT_THAT(failure("./work\n#BERTH --stage-out a b"), HasSubstr("above the first command"));
 }
 

@@ -34,7 +34,7 @@ constexpr Synopsis synopsis{
     "berth transfer", "[SOURCE... DEST]",
     "Copies files with rsync, as a job on the transfer nodes: resumed if it breaks off, and verified by checksum.\n"
     "One end may be [USER@]HOST:PATH, which your SSH key must open without a prompt. As with rsync, a SOURCE\n"
-    "that ends in a slash means what is in that folder. Nothing is ever deleted. Ctrl-C leaves the job running.",
+    "that ends in a slash means what is in that folder. No source is ever deleted. Ctrl-C leaves the job running.",
     true};
 
 /// A bare number is in mebibytes, as everywhere in Slurm.

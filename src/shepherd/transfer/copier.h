@@ -1,4 +1,5 @@
 /// A transfer's work, in a process that is its owner: each copy is tried until it is whole, and then verified.
+/// One that fails does not keep the others from being made.
 #pragma once
 
 #include <span>

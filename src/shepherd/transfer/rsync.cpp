@@ -25,8 +25,19 @@ constexpr std::size_t most_causes = 2;
 constexpr auto passing_faults = std::to_array<std::uint32_t>({10, 12, 20, 24, 30, 35, 255});
 /// These break the stream too, and would again.
 constexpr auto lasting_faults = std::to_array<std::string_view>(
-    {"Permission denied", "Host key verification failed", "Name or service not known", "command not found",
+    {"Permission denied", "Host key verification failed", "Name or service not known", "rsync: command not found",
      "No space left on device", "Disk quota exceeded", "No such file or directory"});
+
+/// Those of rsync and ssh themselves, if there are any. The other host's shell may complain of its own affairs.
+std::vector<std::string_view> own_lines(std::string_view errors) {
+    std::vector<std::string_view> lines = split(errors, '\n');
+    const auto is_others = [](std::string_view line) {
+        return !line.starts_with("rsync") && !line.starts_with("ssh") && !line.starts_with("Host key") &&
+               !line.starts_with("ERROR") && !line.contains("rsync: ") && !line.contains("Permission denied (");
+    };
+    if (!std::ranges::all_of(lines, is_others)) std::erase_if(lines, is_others);
+    return lines;
+}
 
 /// A line of progress ends in a carriage return.
 void hear_lines(int output, const std::function<void(std::string_view)>& hear) {
@@ -44,19 +55,22 @@ void hear_lines(int output, const std::function<void(std::string_view)>& hear) {
 
 }  // namespace
 
-std::vector<std::string> rsync_command(const Copy& copy, RsyncPass pass) {
+std::vector<std::string> rsync_command(const Copy& copy, RsyncPass pass, bool follows_link) {
     // As with cp, what is new gets the destination's group and the user's umask, which shared folders rely on.
     std::vector<std::string> words{
         "rsync",
-        "--recursive",
-        "--links",
+        follows_link ? "--copy-links" : "--recursive",
+        "--keep-dirlinks",
         "--times",
         "--omit-dir-times",
         "--executability",
+        "--exclude=.berth-partial/",
         "--protect-args",
         "--8-bit-output",
         "--rsh=ssh -o BatchMode=yes -o ConnectTimeout=30 -o ServerAliveInterval=30 -o LogLevel=ERROR"};
-    if (pass != RsyncPass::Copy) words.emplace_back("--checksum");
+    if (pass != RsyncPass::Copy) words.emplace_back("--links");
+    if (pass == RsyncPass::Link) words.emplace_back("--ignore-existing");
+    if (pass == RsyncPass::Verify || pass == RsyncPass::Repair) words.emplace_back("--checksum");
     if (pass == RsyncPass::Verify) {
         words.insert(words.end(), {"--dry-run", fmt::format("--out-format={}%i %n", difference_mark)});
     } else {
@@ -73,12 +87,14 @@ std::vector<std::string> rsync_command(const Copy& copy, RsyncPass pass) {
 
 bool RsyncOutcome::is_worth_retrying() const {
     if (exit.signal == 0 && std::ranges::count(passing_faults, exit.code) == 0) return false;
-    return std::ranges::none_of(lasting_faults, [&](std::string_view fault) { return errors.contains(fault); });
+    const std::vector<std::string_view> lines = own_lines(errors);
+    return std::ranges::find_first_of(lines, lasting_faults,
+                                      [](auto line, auto fault) { return line.contains(fault); }) == lines.end();
 }
 
 std::string RsyncOutcome::cause() const {
     std::vector<std::string> causes;
-    for (std::string_view line : split(errors, '\n')) {
+    for (std::string_view line : own_lines(errors)) {
         line = trim(line);
         const bool is_summary = line.starts_with("rsync error:") || line.contains("connection unexpectedly closed");
         if (line.empty() || (is_summary && !causes.empty()) || causes.size() == most_causes) continue;
@@ -125,12 +141,17 @@ bool read_progress_line(std::string_view line, TransferProgress& progress) {
     return true;
 }
 
-std::optional<std::string_view> read_difference(std::string_view line) {
+std::optional<RsyncRemark> read_remark(std::string_view line) {
+    using enum RsyncRemark::Kind;
+    const auto take = [&](std::string_view opening) {
+        return line.starts_with(opening) && (line.remove_prefix(opening.size()), true);
+    };
+    if (take("skipping non-regular file \""))
+        return RsyncRemark{SkippedLink, std::string{line.substr(0, line.size() - 1)}};
+    if (take("skipping directory ")) return RsyncRemark{SkippedFolder, std::string{line}};
     // ">fc........ name". What opens with a dot differs only in its attributes.
-    if (!line.starts_with(difference_mark)) return std::nullopt;
-    line.remove_prefix(difference_mark.size());
-    if (line.starts_with('.') || !line.contains(' ')) return std::nullopt;
-    return line.substr(line.find(' ') + 1);
+    if (!take(difference_mark) || line.starts_with('.') || !line.contains(' ')) return std::nullopt;
+    return RsyncRemark{line.starts_with("cL+") ? LinkIsMissing : Differs, std::string{line.substr(line.find(' ') + 1)}};
 }
 
 }  // namespace berth

@@ -11,13 +11,14 @@
 namespace berth {
 
 enum class RsyncPass : std::uint8_t {
-    Copy,    // What differs in size or time.
+    Copy,    // What differs in size or time. It skips links, since one would replace the very file that it points to.
+    Link,    // Makes the links whose names are free.
     Verify,  // Changes nothing, and lists what differs in checksum.
     Repair,  // Copies that.
 };
 
-/// None of them deletes anything, at either end.
-std::vector<std::string> rsync_command(const Copy& copy, RsyncPass pass);
+/// With `follows_link`, the source is a link, and what it points to is copied if that is a file.
+std::vector<std::string> rsync_command(const Copy& copy, RsyncPass pass, bool follows_link);
 
 struct RsyncOutcome {
     ExitStatus exit;
@@ -36,7 +37,12 @@ Result<RsyncOutcome> run_rsync(std::vector<std::string> command, const Identity&
 /// Fills in the bytes and the percentage, if the line is one of progress.
 bool read_progress_line(std::string_view line, TransferProgress& progress);
 
-/// The file that a line of the Verify pass says is missing or different, if it does.
-std::optional<std::string_view> read_difference(std::string_view line);
+/// What a line of output says of one file.
+struct RsyncRemark {
+    enum class Kind : std::uint8_t { Differs, LinkIsMissing, SkippedLink, SkippedFolder };
+    Kind kind;
+    std::string name;
+};
+std::optional<RsyncRemark> read_remark(std::string_view line);
 
 }  // namespace berth
