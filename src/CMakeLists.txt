@@ -24,11 +24,17 @@ berth_library(guard berth_model)
 berth_library(agent berth_net berth_contain berth_hardware berth_guard)
 berth_library(shepherd berth_api berth_contain)
 berth_library(pmix berth_api PkgConfig::PMIX Threads::Threads)
+berth_library(portal berth_net nlohmann_json::nlohmann_json ${PAM})
+berth_library(webapi berth_cli nlohmann_json::nlohmann_json)
 
 berth_program(berthd daemon berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
 berth_program(berth-shepherd shepherd berth_shepherd -static)
 berth_program(berth-pmix pmix berth_pmix)
+berth_program(berth-portal portal berth_portal)
+# One runs for each request.
+berth_program(berth-api webapi berth_webapi -static)
+configure_file(apps/berth-app ${PROJECT_BINARY_DIR}/bin/berth-app COPYONLY)
 
 # It finds berthd beside itself.
 add_library(pam_berth MODULE pam/pam_berth.cpp)

@@ -7,10 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "agent/identities.h"
-#include "agent/sentry.h"
-#include "api/convert.h"
-#include "api/framing.h"
+#include "api/name_service.h"
+#include "api/roster_file.h"
 #include "api/unix_socket.h"
 #include "base/text.h"
 #include "model/conduct_text.h"

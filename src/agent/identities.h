@@ -4,17 +4,13 @@
 #include <chrono>
 #include <functional>
 #include <map>
-#include <optional>
 #include <vector>
 
-#include "model/job.h"
+#include "base/ids.h"
 #include "net/loop.h"
 #include "proto/job.pb.h"
 
 namespace berth {
-
-/// Asks at once, and may hang. Without `gid`, the user's own group stands for it.
-Identity identify(Uid uid, std::optional<Gid> gid = {});
 
 class Identities {
 public:

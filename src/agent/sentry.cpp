@@ -4,9 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "agent/identities.h"
-#include "api/convert.h"
-#include "api/framing.h"
+#include "api/name_service.h"
+#include "api/roster_file.h"
 #include "base/text.h"
 #include "model/conduct_text.h"
 #include "net/log.h"
@@ -17,13 +16,6 @@ namespace {
 constexpr std::size_t most_unstored = 1000;
 
 }  // namespace
-
-Result<Roster> read_roster(const StateDir& dir) {
-    proto::Roster message;
-    if (!parse_message(BERTH_TRY(read_file(dir.roster(), max_frame)), message))
-        return fail(dir.roster() + " is damaged");
-    return decoded<Roster>(message);
-}
 
 Sentry::Sentry(Loop& loop, StateDir dir, std::function<void(const proto::FromAgent&)> report)
     : loop_{loop}, dir_{std::move(dir)}, report_{std::move(report)}, next_patrol_{loop} {

@@ -11,9 +11,6 @@
 
 namespace berth {
 
-/// As the agent last stored it.
-Result<Roster> read_roster(const StateDir& dir);
-
 class Sentry {
 public:
     /// Goes by the stored roster until a controller sends one. What it gives `report` may be lost.

@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "config/account_file.h"
+#include "config/portal_keys.h"
 #include "config/transfer_nodes.h"
 #include "config/values.h"
 #include "syntax/duration.h"
@@ -138,6 +139,16 @@ constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
     {"GuardMinUid", [](Text v, OwnDraft& d) { return set(d.site.guard.min_uid, number(v, 1)); }},
 });
 
+Result<> read_line(const Line& line, OwnDraft& draft) {
+    if (equals_ignoring_case(line.front().key, "App")) return read_app(line, draft.folder, draft.site, draft.report);
+    // A pair at a time, so that lists add up.
+    for (const Pair& pair : line) {
+        BERTH_TRY(starts_with_ignoring_case(pair.key, "Portal") ? read_portal_key(pair, draft.folder, draft.site.portal, draft.report)
+                                                                : read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
+    }
+    return {};
+}
+
 Result<> settle_transfers(OwnDraft& draft) {
     if (draft.transfers.names.empty()) return {};
     const Result<> added = add_transfer_nodes(draft.transfers, draft.site);
@@ -166,10 +177,8 @@ void remark_on_idle_keys(OwnDraft& draft) {
 
 Result<CheckedSite> read_berth_conf(std::span<const Line> lines, const std::string& folder, CheckedSite checked) {
     OwnDraft draft{std::move(checked), folder};
-    for (const Line& line : lines) {
-        // A pair at a time, so that lists add up.
-        for (const Pair& pair : line) BERTH_TRY(read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
-    }
+    for (const Line& line : lines) BERTH_TRY(read_line(line, draft));
+    BERTH_TRY(check_portal(draft.site.portal, draft.report));
     BERTH_TRY(settle_transfers(draft));
     BERTH_TRY(check_guard(draft));
     remark_on_idle_keys(draft);

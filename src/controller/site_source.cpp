@@ -12,6 +12,16 @@
 namespace berth {
 namespace {
 
+/// One app of each kind that needs no more than a package.
+PortalRules portal_of_one_machine(const Site& site) {
+    PortalRules rules{.disks = {"%h"}};
+    for (const auto& [name, kind] : {std::pair{"Desktop", AppKind::Desktop}, {"Terminal", AppKind::Terminal}, {"Jupyter", AppKind::Web}}) {
+        rules.apps.push_back({.name = name, .kind = kind, .partition = site.partitions.front().name,
+                              .memory = *site.defaults.memory_per_cpu, .max_time = 24h});
+    }
+    return rules;
+}
+
 /// One node, with the processors, memory and GPUs that this process may use.
 Result<RunnableSite> this_machine() {
     const proto::Hardware hardware = BERTH_TRY(run_survey());
@@ -28,6 +38,7 @@ Result<RunnableSite> this_machine() {
                                node_line(hardware, real_hostname()))));
     runnable.site.rules.containment = all_containment;
     runnable.site.enforces.limits = true;
+    runnable.site.portal = portal_of_one_machine(runnable.site);
     return runnable;
 }
 
@@ -45,6 +56,11 @@ Result<RunnableSite> read_site(const SiteSource& source) {
     rules.prolog = rules.epilog = rules.task_prolog = rules.task_epilog = rules.health_check = "";
     rules.required_paths.clear();
     runnable.site.guard.mode = GuardMode::Off;
+    // An emulation opens no door of the real site's.
+    const PortalRules wanted = std::exchange(runnable.site.portal, {});
+    PortalRules& portal = runnable.site.portal;
+    std::tie(portal.min_uid, portal.disks, portal.module_paths, portal.apps) = std::tie(wanted.min_uid, wanted.disks, wanted.module_paths, wanted.apps);
+    if (wanted.is_on_loopback()) portal.port = wanted.port;
     if (!source.configuration.empty()) runnable.site.mail_program.clear();
     return runnable;
 }

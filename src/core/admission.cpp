@@ -254,6 +254,8 @@ Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity&
         request.partitions = fence->reservation.partition;
     BERTH_TRY(check_times(request, state.now));
     BERTH_TRY(steer(site, request));
+    if (!request.app.empty() && site.portal.find_app(request.app) == nullptr)
+        return refuse(Denial::BadRequest, "the site has no such type of app");
     const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
     fill_in_terms(*state.layout, owner.user, partitions.front(), request);
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));

@@ -95,6 +95,7 @@ Verdict<proto::ClusterView> describe_cluster(const State& state, const Caller& c
         for (const Setting& setting : site.settings) encode(setting, *view.add_settings());
         encode(site.priority, *view.mutable_priority());
     }
+    if (request.with_portal()) encode(site.portal, *view.mutable_portal());
     if (request.with_queues()) describe_queues(state, view);
     if (request.with_own_limits()) describe_own_limits(state, caller, view);
     return view;

@@ -6,8 +6,10 @@
 #include "core/dependencies.h"
 #include "core/headcount.h"
 #include "core/oversight.h"
+#include "core/routing.h"
 #include "core/running.h"
 #include "core/waiting.h"
+#include "syntax/duration.h"
 
 namespace berth {
 namespace {
@@ -26,6 +28,7 @@ Verdict<std::pair<JobRequest, JobFiles>> merged(const Job& job, const Update& up
     }
     message.MergeFrom(update.changes());
     message.set_kind(std::to_underlying(job.request().kind));
+    message.set_app(job.request().app);
 
     proto::JobFiles files;
     encode(*job.files, files);
@@ -53,6 +56,29 @@ Verdict<std::optional<Duration>> new_time_limit(const State& state, const Job& j
     }
     if (limit && *limit <= 0s) return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
     return limit ? std::optional{std::min(*limit, unlimited)} : std::nullopt;
+}
+
+/// The owner of an app may have it run longer, if they could have asked for that and it delays no one.
+Verdict<> check_extension(State& state, const Job& job, Duration limit) {
+    const AppType* const app = state.site().portal.find_app(job.request().app);
+    const auto partition = state.site().find_partition(job.run->partition);
+    if (app == nullptr || !partition) return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
+    if (limit > app->max_time)
+        return refuse(Denial::InvalidTimeLimit, fmt::format("{} may run for {} at most", app->name, format_duration(app->max_time)));
+    JobSpec longer = *job.spec;
+    longer.request.time_limit = limit;
+    const Route route = route_of(*state.layout, longer, *partition);
+    if (bar_to(*state.layout, longer, route) || breach_alone(route.ask()))
+        return refuse(Denial::InvalidTimeLimit, "its partition or your limits allow no job so long");
+
+    state.planner().full_plan(state.now);
+    const Booking& held = state.planner().holding(job.id);
+    const Time wanted = held.when.until + (limit - job.time_limit);
+    if (const Time latest = state.planner().calendar().latest_end(held, wanted); latest < wanted) {
+        return refuse(Denial::NodesBusy, fmt::format("its node is promised to a waiting job or a reservation, so it can have {} more at most",
+                                                     format_duration(latest - held.when.until)));
+    }
+    return {};
 }
 
 /// Whether two requests differ only in what may change while a job runs.
@@ -127,9 +153,7 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
     if (job.run && job.restarts > 0 && request.begin <= state.now) request.begin = job.request().begin;
     const std::optional<Duration> limit = BERTH_TRY(new_time_limit(state, job, update));
     if (limit) request.time_limit = limit;
-    if (job.run && limit > job.time_limit && !caller.is_operator()) {
-        return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
-    }
+    if (job.run && limit > job.time_limit && !caller.is_operator()) BERTH_TRY(check_extension(state, job, *limit));
     JobSpec spec = BERTH_TRY(updated_spec(state, caller, job, std::move(request)));
     Boxed<Dependency> dependency = BERTH_TRY(admit_dependency(state, update.dependency(), pasts));
     const auto is_own_stage = [&](const Condition& each) {

@@ -14,6 +14,7 @@
 #include "agent/inspector.h"
 #include "agent/membership.h"
 #include "api/daemon_lock.h"
+#include "base/process.h"
 #include "controller/controller.h"
 #include "controller/registrar.h"
 #include "hardware/survey.h"
@@ -25,9 +26,10 @@ using Words = std::span<const std::string>;
 
 constexpr const char* usage = R"(usage: berthd controller STATE_DIR [SLURM_CONF [--site-programs]]
        berthd agent STATE_DIR
+       berthd portal STATE_DIR
 
 Both paths are absolute. It prints "ready" when it serves, logs to standard error,
-and stops on SIGTERM. `berth up` starts both in the background. After `berth init`,
+and stops on SIGTERM. `berth up` starts the first two in the background. After `berth init`,
 the controller takes no SLURM_CONF.)";
 
 constexpr std::size_t max_token_bytes = 16 << 20;
@@ -68,6 +70,15 @@ Result<> agent(Words words) {
     return run_agent(dir, say_ready);
 }
 
+/// It is a program of its own, so that the other daemons load none of its libraries.
+Result<> portal(Words words) {
+    allow_all_descriptors();
+    std::vector<std::string> command{own_folder() + "/berth-portal"};
+    command.insert(command.end(), words.begin(), words.end());
+    ::execv(command.front().c_str(), pointers_to(command).data());
+    return fail_errno("cannot run " + command.front());
+}
+
 Result<> describe(Words /*words*/) {
     proto::Hardware hardware = BERTH_TRY(run_survey());
     hardware.set_memory(hardware.memory() * percent_of_memory_for_jobs / 100);
@@ -85,6 +96,7 @@ struct Verb {
 constexpr auto verbs = std::to_array<Verb>({
     {"controller", 1, 3, controller},
     {"agent", 1, 1, agent},
+    {"portal", 1, 2, portal},
 
     // For `berth`.
     {"init", 2, 2, [](Words w) { return found_cluster(StateDir{w[0]}, w[1]); }},

@@ -93,6 +93,10 @@ Verdict<> HostedJob::admit(const proto::Knock& knock, const Fd& caller) {
     if (phase_ > Phase::Running) return refuse(Denial::AlreadyDone, "the job is ending");
 
     if (attach.has_login()) return admit_login(attach.login(), caller);
+    if (attach.has_app() && app_.is_prepared()) {
+        const Result<> connected = app_.connect(assignment_, caller);
+        return connected ? Verdict<>{} : refuse(Denial::Failed, connected.error().message);
+    }
     if (attach.has_progress() && job.is_transfer() && script_) {
         send_answer_as<proto::TransferProgress>(caller, script_->progress());
         return {};
@@ -176,6 +180,9 @@ void HostedJob::start_work() {
     phase_ = Phase::Running;
     if (stopped_for_) return;
     if (const auto made = assignment_.cgroup.create(); !made) return take_fault(made.error().message);
+    if (payload_ && !assignment_.job.request().app.empty()) {
+        if (const auto made = app_.prepare(assignment_.job, *payload_); !made) return take_fault(made.error().message);
+    }
     adopt_orphans(true);
     if (!payload_) return;
     script_.emplace(assignment_, *std::exchange(payload_, std::nullopt));

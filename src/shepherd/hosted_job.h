@@ -5,6 +5,7 @@
 
 #include "api/attempt.h"
 #include "model/refusal.h"
+#include "shepherd/app.h"
 #include "shepherd/logins.h"
 #include "shepherd/script.h"
 #include "shepherd/site_programs.h"
@@ -67,6 +68,7 @@ private:
     std::optional<Script> script_;
     Steps steps_;
     Logins logins_;
+    AppSocket app_;
     Ending ending_;
     std::string fault_;
 

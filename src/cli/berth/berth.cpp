@@ -29,6 +29,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"check", "say what Berth would make of a slurm.conf", run_check},
     {"why", "say why a job waits, or why it failed", run_why},
     {"wait", "wait for jobs to end", run_wait},
+    {"portal", "print a link that signs you in to the web portal", run_portal},
     {"transfer", "copy files as a job on the transfer nodes", run_transfer},
     {"guard", "show who has overused a login node, and revoke or restore their access", run_guard},
     {"init", "make this the first host of a cluster of real hosts", run_init},

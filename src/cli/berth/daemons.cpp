@@ -27,24 +27,27 @@ namespace berth::cli {
 
 namespace {
 
-/// Returns when it serves.
 Result<> start_daemon(const StateDir& dir, Daemon daemon, std::span<const std::string> site) {
-    std::vector<std::string> command{"berthd", std::string{format_as(daemon)}, dir.path()};
-    if (daemon == Daemon::Controller) command.insert(command.end(), site.begin(), site.end());
-    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
-    const Fd log = BERTH_TRY(open_file(dir.log_file(daemon), O_RDWR | O_CREAT | O_APPEND, 0600));
-    const off_t earlier_lines = ::lseek(log.get(), 0, SEEK_END);
-
-    Pipe word = BERTH_TRY(make_pipe());
-    BERTH_TRY(spawn(std::move(command), {nothing.get(), Fd{std::move(word.writer)}.get(), log.get()}));
-    if (read_all(word.reader.get(), 64) == "ready\n") return {};
-
-    ::lseek(log.get(), earlier_lines, SEEK_SET);
-    return fail(fmt::format("the {} did not start", format_as(daemon)),
-                std::string{trim(read_all(log.get(), 1 << 20).value_or(""))});
+    std::vector<std::string> words{dir.path()};
+    if (daemon == Daemon::Controller) words.insert(words.end(), site.begin(), site.end());
+    return start_in_background(format_as(daemon), std::move(words), dir.log_file(daemon));
 }
 
 }  // namespace
+
+Result<> start_in_background(std::string_view daemon, std::vector<std::string> words, const std::string& log_file) {
+    words.insert(words.begin(), {"berthd", std::string{daemon}});
+    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
+    const Fd log = BERTH_TRY(open_file(log_file, O_RDWR | O_CREAT | O_APPEND, 0600));
+    const off_t earlier_lines = ::lseek(log.get(), 0, SEEK_END);
+
+    Pipe word = BERTH_TRY(make_pipe());
+    BERTH_TRY(spawn(std::move(words), {nothing.get(), Fd{std::move(word.writer)}.get(), log.get()}));
+    if (read_all(word.reader.get(), 64) == "ready\n") return {};
+
+    ::lseek(log.get(), earlier_lines, SEEK_SET);
+    return fail(fmt::format("the {} did not start", daemon), std::string{trim(read_all(log.get(), 1 << 20).value_or(""))});
+}
 
 StateDir absolute(const StateDir& dir) {
     std::error_code error;

@@ -24,6 +24,12 @@ StateDir absolute(const StateDir& dir);
 /// Of two commands that would start daemons at once, the second waits here and then finds them up.
 Result<Fd> take_turn(const StateDir& dir);
 
+/// Runs `berthd DAEMON WORDS...`, and returns when it serves.
+Result<> start_in_background(std::string_view daemon, std::vector<std::string> words, const std::string& log_file);
+
+/// `folder` has its files. Returns whether it was running.
+Result<bool> stop_portal(const std::string& folder);
+
 /// Starts this host's daemons until the cluster answers. `site` is for the controller: the words that follow its
 /// folder.
 Result<proto::Pong> revive(const StateDir& dir, std::span<const std::string> site = {});

@@ -45,6 +45,7 @@ Result<int> down(const Options& options) {
     const StateDir dir = StateDir::own();
     if (options.cancel) BERTH_TRY(or_fail("", cancel_all(dir)));
     const auto last_word = ping(dir, 2s);
+    BERTH_TRY(stop_portal(dir.host()));
     bool was_up = false;
     for (const Daemon daemon : {Daemon::Agent, Daemon::Controller}) {
         if (BERTH_TRY(stop_daemon(dir, daemon, 5s))) was_up = true;

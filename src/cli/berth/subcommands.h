@@ -16,6 +16,7 @@ int run_hosts(Arguments arguments);
 int run_init(Arguments arguments);
 int run_invite(Arguments arguments);
 int run_join(Arguments arguments);
+int run_portal(Arguments arguments);
 int run_revoke(Arguments arguments);
 int run_status(Arguments arguments);
 int run_transfer(Arguments arguments);

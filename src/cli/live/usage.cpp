@@ -41,4 +41,14 @@ Verdict<Usage> measure_step(const StateDir& dir, const Job& job, const Step& ste
     return total;
 }
 
+bool measure_running_steps(const StateDir& dir, Job& job, Time now) {
+    for (Step& step : job.run->steps) {
+        if (has_ended(step.state)) continue;
+        const Verdict<Usage> usage = measure_step(dir, job, step);
+        if (!usage) return false;
+        step.ending = Ending{.time = now + 1s, .usage = *usage};
+    }
+    return true;
+}
+
 }  // namespace berth::cli

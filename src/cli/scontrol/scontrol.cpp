@@ -138,7 +138,7 @@ constexpr auto commands = std::to_array<Command>({
     {"cluster", 2, nullptr, no_federation},
     {"completing", 2, nullptr, "`squeue -t CG` lists the jobs that are being stopped"},
     {"errnumstr", 2, nullptr, "Berth's errors are words, not numbers"},
-    {"fsdampeningfactor", 3, nullptr, "priority has no fair-share factor"},
+    {"fsdampeningfactor", 3, nullptr, "set FairShareDampeningFactor in slurm.conf, and reconfigure"},
     {"listpids", 1, nullptr, "ps lists a job's processes on its node"},
     {"notify", 1, nullptr, "a batch job has no terminal to write to"},
     {"pidinfo", 3, nullptr, "SLURM_JOB_ID is in the environment of a job's processes"},

@@ -20,17 +20,6 @@ namespace {
 constexpr Console console{"seff"};
 constexpr std::string_view error_lead = "seff: error: ";
 
-/// Returns whether all of the job's running steps could be measured, which only its owner and root can do.
-bool add_running_steps(const StateDir& dir, Job& job, Time now) {
-    for (Step& step : job.run->steps) {
-        if (has_ended(step.state)) continue;
-        const Verdict<Usage> usage = measure_step(dir, job, step);
-        if (!usage) return false;
-        step.ending = Ending{.time = now + 1s, .usage = *usage};
-    }
-    return true;
-}
-
 std::string advice_for(std::span<const Job> jobs) {
     const auto suggestions = suggest(jobs);
     if (!suggestions) return {};
@@ -58,7 +47,7 @@ Result<> report(const StateDir& dir, Client& client, const std::string& id) {
     Job& job = named == jobs.end() ? jobs.back() : *named;
     const Time now = wall_clock();
     const bool is_running = job.run && !has_ended(job.state);
-    const bool is_whole = !is_running || add_running_steps(dir, job, now);
+    const bool is_whole = !is_running || measure_running_steps(dir, job, now);
     print(describe(job, BERTH_TRY(or_fail(error_lead, ping(client))).cluster(), now));
     if (is_running) {
         print(is_whole ? "WARNING: The job is still running, so these are its figures so far.\n"

@@ -1,0 +1,28 @@
+/// Finding the job that a route names, and what the API says of any job.
+#pragma once
+
+#include "webapi/call.h"
+
+namespace berth::webapi {
+
+/// Live or past. For an array's own id, its waiting tasks if it has any.
+Verdict<Job> find_job(Call& call);
+Verdict<Job> find_own_job(Call& call);
+
+bool is_mine(const Job& job);
+
+/// As routes take it.
+std::string id_of(const Job& job);
+
+std::int64_t gpus_in(std::span<const Gres> gres);
+std::string_view name_of(AppKind kind);
+
+Json describe_job(const Job& job, const PortalRules& rules, Time now);
+
+/// A connection to the app of a running job, by way of the agents.
+Verdict<Fd> attach_to_app(const Job& job);
+
+/// The last line of its output, which for an app that could not start says why.
+std::string last_words(const Job& job);
+
+}  // namespace berth::webapi
