@@ -56,15 +56,15 @@ TEST_F(Copying, ADifferenceThatOnlyAChecksumShowsIsMended) {
 }
 
 TEST_F(Copying, ALinkNeverReplacesAFileAndALinkedFolderStaysLinked) {
-    for (const char* const folder : {"/project", "/elsewhere", "/run/results", "/run/.berth-partial"})
+    for (const char* const folder : {"/project/elsewhere", "/run/results", "/run/.berth-partial"})
         fs::create_directories(path() + folder);
     fs::create_symlink(write("project/input", "data"), path() + "/run/input");
-    fs::create_directory_symlink("../elsewhere", path() + "/project/results");
+    fs::create_directory_symlink("elsewhere", path() + "/project/results");
     write("run/results/output", "answer");
     write("run/.berth-partial/left", "over");
     EXPECT_THAT(copy("run/", "project").error().message, HasSubstr("input is a link"));
     EXPECT_EQ(read("project/input"), "data");
-    EXPECT_EQ(read("elsewhere/output"), "answer");
+    EXPECT_EQ(read("project/elsewhere/output"), "answer");
 
     ASSERT_TRUE(copy("run/", "backup"));
     fs::remove(path() + "/run/input");

@@ -90,7 +90,7 @@ private:
             enter(pass == RsyncPass::Verify ? TransferPhase::Verifying : TransferPhase::Copying);
             remarks_.clear();
             const RsyncOutcome outcome = BERTH_TRY(run_rsync(rsync_command(copy_, pass, follows_link_), owner_,
-                                                             [this](std::string_view line) { hear(line); }));
+                                                             [&](std::string_view line) { hear(line, pass); }));
             if (is_stopped_within(0s)) return give_up("it was stopped");
             if (outcome.has_succeeded()) return {};
             if (!outcome.is_worth_retrying()) return fail(outcome.cause());
@@ -105,8 +105,8 @@ private:
         }
     }
 
-    void hear(std::string_view line) {
-        if (read_progress_line(line, progress_)) return enter(progress_.phase);
+    void hear(std::string_view line, RsyncPass pass) {
+        if (pass != RsyncPass::Link && read_progress_line(line, progress_)) return enter(progress_.phase);
         if (const auto remark = read_remark(line)) remarks_.try_emplace(remark->kind, remark->name);
     }
 
