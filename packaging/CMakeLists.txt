@@ -1,7 +1,9 @@
 # Every program goes in libexec/berth, and only Berth's own names are linked from bin. So a Slurm that
 # is already installed keeps its sbatch, and each user chooses Berth's with `berth env`.
 
-install(TARGETS berth berthd berth-shepherd berth-pmix pam_berth DESTINATION libexec/berth)
+install(TARGETS berth berthd berth-shepherd berth-pmix berth-portal berth-api pam_berth DESTINATION libexec/berth)
+install(PROGRAMS ../src/apps/berth-app DESTINATION libexec/berth)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/web DESTINATION libexec/berth OPTIONAL)
 
 function(install_link name target destination)
   file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
@@ -23,7 +25,7 @@ install(DIRECTORY ${BERTH_SHARED} DESTINATION share)
 install(DIRECTORY ${BERTH_SHARED}/man DESTINATION share FILES_MATCHING PATTERN "berth*.1")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/completions/berth DESTINATION share/bash-completion/completions)
 
-install(FILES berth-agent.service berth-controller.service DESTINATION lib/systemd/system)
+install(FILES berth-agent.service berth-controller.service berth-portal.service DESTINATION lib/systemd/system)
 
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/berth)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/berth USE_SOURCE_PERMISSIONS)

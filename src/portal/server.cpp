@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/read.hpp>
 #include <boost/asio/read_until.hpp>
@@ -53,7 +53,9 @@ constexpr auto between_access_checks = 10s;
 /// Counts something for as long as it lives.
 class Counted {
 public:
-    Counted(std::map<std::string, int>& counts, std::string key) : counts_{counts}, key_{std::move(key)} { ++counts_[key_]; }
+    Counted(std::map<std::string, int>& counts, std::string key) : counts_{counts}, key_{std::move(key)} {
+        ++counts_[key_];
+    }
     Counted(const Counted&) = delete;
     ~Counted() {
         if (--counts_[key_] == 0) counts_.erase(key_);
@@ -86,7 +88,8 @@ struct Visit {
 using SharedVisit = std::shared_ptr<Visit>;
 
 Request head_of(const http::request<http::string_body>& message, const std::string& peer) {
-    Request request{std::string{message.method_string()}, std::string{message.target()}, {}, "", peer, websocket::is_upgrade(message)};
+    Request request{std::string{message.method_string()}, std::string{message.target()}, {}, "", peer,
+                    websocket::is_upgrade(message)};
     for (const auto& field : message) request.headers.emplace_back(field.name_string(), field.value());
     return request;
 }
@@ -94,7 +97,8 @@ Request head_of(const http::request<http::string_body>& message, const std::stri
 Coroutine<> carry_to_browser(SharedVisit visit) {
     std::vector<char> block(64 << 10);
     while (true) {
-        const auto bytes = asio::buffer(block, co_await visit->helper.async_read_some(asio::buffer(block), use_awaitable));
+        const auto bytes =
+            asio::buffer(block, co_await visit->helper.async_read_some(asio::buffer(block), use_awaitable));
         if (visit->web_socket)
             co_await visit->web_socket->async_write(bytes, use_awaitable);
         else
@@ -123,8 +127,10 @@ public:
         asio::ssl::context& tls = tls_.emplace(asio::ssl::context::tls_server);
         ::SSL_CTX_set_min_proto_version(tls.native_handle(), TLS1_2_VERSION);
         ErrorCode error;
-        if (tls.use_certificate_chain_file(rules.certificate, error)) return fail(rules.certificate + ": " + error.message());
-        if (tls.use_private_key_file(rules.key, asio::ssl::context::pem, error)) return fail(rules.key + ": " + error.message());
+        if (tls.use_certificate_chain_file(rules.certificate, error))
+            return fail(rules.certificate + ": " + error.message());
+        if (tls.use_private_key_file(rules.key, asio::ssl::context::pem, error))
+            return fail(rules.key + ": " + error.message());
         return {};
     }
 
@@ -162,7 +168,8 @@ private:
                 continue;
             }
             const std::string peer = door == Door::Browsers ? peer_address(accepted.native_handle()) : "";
-            const auto visit = std::make_shared<Visit>(std::move(accepted), door == Door::Browsers && tls_ ? &*tls_ : nullptr);
+            const auto visit =
+                std::make_shared<Visit>(std::move(accepted), door == Door::Browsers && tls_ ? &*tls_ : nullptr);
             start(door == Door::Control ? take_command(visit) : converse(visit, peer), visit);
             start(watch_over(visit), visit);
         }
@@ -171,7 +178,8 @@ private:
     /// Returns when the visit has ended, or must.
     Coroutine<> watch_over(SharedVisit visit) {
         Clock::time_point next_check = Clock::now() + between_access_checks;
-        while (visit->wire.socket().is_open() && (visit->tunnel ? reception_->is_good(visit->tunnel->pass) : Clock::now() < visit->deadline)) {
+        while (visit->wire.socket().is_open() &&
+               (visit->tunnel ? reception_->is_good(visit->tunnel->pass) : Clock::now() < visit->deadline)) {
             co_await pause(between_looks);
             if (!visit->tunnel || Clock::now() < next_check) continue;
             next_check = Clock::now() + between_access_checks;
@@ -189,18 +197,22 @@ private:
         Answer answer;
         ErrorCode error;
         std::ignore = helper.close(error);
-        if (Result<Fd> placed = place_order(broker_, order)) helper.assign(asio::generic::stream_protocol{AF_UNIX, 0}, placed->release());
+        if (Result<Fd> placed = place_order(broker_, order))
+            helper.assign(asio::generic::stream_protocol{AF_UNIX, 0}, placed->release());
         co_await asio::async_write(helper, asio::buffer(input), asio::redirect_error(use_awaitable, error));
         if (order.verb == Order::Verb::Password) std::ignore = helper.shutdown(Socket::shutdown_send, error);
 
         std::array<char, 4> line{};
         co_await asio::async_read(helper, asio::buffer(line), asio::redirect_error(use_awaitable, error));
         const int status = parse_number<int>({line.data(), line.size() - 1}).value_or(0);
-        if (status > 101) co_await asio::async_read(helper, asio::dynamic_buffer(answer.body, max_answer_bytes), asio::redirect_error(use_awaitable, error));
+        if (status > 101)
+            co_await asio::async_read(helper, asio::dynamic_buffer(answer.body, max_answer_bytes),
+                                      asio::redirect_error(use_awaitable, error));
         if (status >= 101 && status < 600 && answer.body.size() < max_answer_bytes)
             answer.status = status;
         else
-            answer.body = error_body({"The request could not be carried out", "it took too long, or the portal's host is short of processes"});
+            answer.body = error_body({"The request could not be carried out",
+                                      "it took too long, or the portal's host is short of processes"});
         co_return answer;
     }
 
@@ -211,14 +223,17 @@ private:
         const Counted counted{connections_, "uid " + std::to_string(caller.uid)};
         if (counted.exceeds(most_orders_of_a_user)) co_return;
         std::string line;
-        line.resize(co_await asio::async_read_until(visit->wire.socket(), asio::dynamic_buffer(line, 256), '\n', use_awaitable) - 1);
+        line.resize(co_await asio::async_read_until(visit->wire.socket(), asio::dynamic_buffer(line, 256), '\n',
+                                                    use_awaitable) -
+                    1);
         std::string text = "Only whoever started the portal may stop it";
         if (line == portal_stop_word && (Uid{caller.uid} == owner_ || caller.uid == 0)) {
- dismiss_broker(broker_);
- std::quick_exit(0);
-}
+            dismiss_broker(broker_);
+            std::quick_exit(0);
+        }
         if (line.starts_with(portal_link_word)) {
-            const Errand errand = reception_->make_link(Uid{caller.uid}, trim(std::string_view{line}.substr(portal_link_word.size())));
+            const Errand errand =
+                reception_->make_link(Uid{caller.uid}, trim(std::string_view{line}.substr(portal_link_word.size())));
             const Answer answer = co_await ask(visit->helper, errand.order, errand.input);
             text = errand.then(answer).body;
         }
@@ -228,8 +243,10 @@ private:
     Coroutine<> converse(SharedVisit visit, std::string peer) {
         const Counted of_all{connections_, "all"};
         const Counted of_peer{connections_, peer};
-        if (of_all.exceeds(most_connections) || (!peer.empty() && of_peer.exceeds(most_connections_of_a_peer))) co_return;
-        if (visit->wire.tls()) co_await visit->wire.tls()->async_handshake(asio::ssl::stream_base::server, use_awaitable);
+        if (of_all.exceeds(most_connections) || (!peer.empty() && of_peer.exceeds(most_connections_of_a_peer)))
+            co_return;
+        if (visit->wire.tls())
+            co_await visit->wire.tls()->async_handshake(asio::ssl::stream_base::server, use_awaitable);
         for (bool goes_on = true; goes_on;) {
             visit->deadline = Clock::now() + time_for_a_request;
             goes_on = co_await exchange(visit, peer);
@@ -237,7 +254,8 @@ private:
         // Closing with some of a request unread would reset the connection, and the refusal might be lost.
         visit->wire.socket().shutdown(Socket::shutdown_send);
         visit->deadline = Clock::now() + 2s;
-        for (std::vector<char> rest(64 << 10);;) co_await visit->wire.socket().async_read_some(asio::buffer(rest), use_awaitable);
+        for (std::vector<char> rest(64 << 10);;)
+            co_await visit->wire.socket().async_read_some(asio::buffer(rest), use_awaitable);
     }
 
     /// One request. Returns whether another may follow.
@@ -246,7 +264,8 @@ private:
         parser.header_limit(max_head_bytes);
         parser.body_limit(std::numeric_limits<std::uint64_t>::max());
         ErrorCode error;
-        co_await http::async_read_header(visit->wire, visit->buffer, parser, asio::redirect_error(use_awaitable, error));
+        co_await http::async_read_header(visit->wire, visit->buffer, parser,
+                                         asio::redirect_error(use_awaitable, error));
         if (error == http::error::end_of_stream || (error && !parser.got_some())) co_return false;
         Request request = head_of(parser.get(), peer);
         const std::uint64_t length = error ? 0 : parser.content_length().value_or(0);
@@ -256,14 +275,16 @@ private:
             if (length > max_body_bytes)
                 error = http::error::body_limit;
             else
-                co_await http::async_read(visit->wire, visit->buffer, parser, asio::redirect_error(use_awaitable, error));
+                co_await http::async_read(visit->wire, visit->buffer, parser,
+                                          asio::redirect_error(use_awaitable, error));
             request.body = std::move(parser.get().body());
         }
 
         const bool is_too_large = error == http::error::body_limit || error == http::error::header_limit;
         Plan plan = !error ? reception_->receive(request)
-                    : is_too_large ? refusal(413, "The request is too large", "a head may take 32 KiB, and a body 5 MiB")
-                                   : refusal(400, "The request is not HTTP");
+                    : is_too_large
+                        ? refusal(413, "The request is too large", "a head may take 32 KiB, and a body 5 MiB")
+                        : refusal(400, "The request is not HTTP");
         Reply reply;
         if (std::holds_alternative<Reply>(plan)) {
             reply = std::move(std::get<Reply>(plan));
@@ -285,7 +306,8 @@ private:
     }
 
     /// Returns only a refusal. Otherwise it throws when the tunnel ends.
-    Coroutine<Reply> run_tunnel(SharedVisit visit, const Tunnel& tunnel, const http::request<http::string_body>& message, std::uint64_t length) {
+    Coroutine<Reply> run_tunnel(SharedVisit visit, const Tunnel& tunnel,
+                                const http::request<http::string_body>& message, std::uint64_t length) {
         const Counted counted{orders_, tunnel.order.name};
         if (counted.exceeds(most_orders_of_a_user)) co_return too_many_at_once();
         const Answer answer = co_await ask(visit->helper, tunnel.order, tunnel.input);
@@ -297,12 +319,15 @@ private:
             socket.auto_fragment(false);
             socket.read_message_max(max_message_bytes);
             socket.set_option(websocket::stream_base::timeout{time_for_a_request, 2 * time_for_a_request, true});
-            if (std::ranges::count(split_list(message[http::field::sec_websocket_protocol]), "binary") > 0) socket.set_option(websocket::stream_base::decorator{choose_binary});
+            if (std::ranges::count(split_list(message[http::field::sec_websocket_protocol]), "binary") > 0)
+                socket.set_option(websocket::stream_base::decorator{choose_binary});
             co_await socket.async_accept(message, use_awaitable);
         } else {
             co_await asio::async_write(visit->helper, asio::buffer(tunnel.head), use_awaitable);
         }
-        start(carry_from_browser(visit, websocket::is_upgrade(message) ? std::numeric_limits<std::uint64_t>::max() : length), visit);
+        start(carry_from_browser(visit,
+                                 websocket::is_upgrade(message) ? std::numeric_limits<std::uint64_t>::max() : length),
+              visit);
         co_await carry_to_browser(visit);
         co_return Reply{};
     }
@@ -318,8 +343,12 @@ private:
         co_await http::async_write(visit.wire, response, use_awaitable);
     }
 
-    static void choose_binary(websocket::response_type& response) { response.set(http::field::sec_websocket_protocol, "binary"); }
-    static Reply too_many_at_once() { return refusal(429, "You have too many requests and connections open", "close a desktop or a terminal"); }
+    static void choose_binary(websocket::response_type& response) {
+        response.set(http::field::sec_websocket_protocol, "binary");
+    }
+    static Reply too_many_at_once() {
+        return refusal(429, "You have too many requests and connections open", "close a desktop or a terminal");
+    }
 
     std::map<std::string, int> connections_;
     std::map<std::string, int> orders_;  // By user.

@@ -60,11 +60,34 @@ TEST_F(BerthConf, ABadValueIsRefusedWithItsCause) {
              {"GuardMinUid=0", "from 1 to"},
              {"AdminGroup=a,b", "not one name"},
              {"StatusFile=/etc/motd.d/", "is a folder"},
+             {"PortalListen=443", "not an address and a port"},
+             {"PortalListen=0.0.0.0:443", "serves only TLS"},
+             {"PortalKey=k", "go together"},
+             {"PortalCertificate=c PortalKey=k", "needs PortalUrl"},
+             {"PortalUrl=http://a", "not https://HOST"},
+             {"PortalProxySocket=/s PortalUrl=https://a PortalAppsUrl=https://a:8443", "another host name"},
+             {"App=a/b", "not a name"},
+             {"App=a Kind=vm", "needs an Image"},
+             {"App=a Time=60 MaxTime=30", "below its Time"},
+             {"App=a Time=UNLIMITED", "needs a time limit"},
+             {"App=a Partition=gpu", "no partition gpu"},
              {"TransferNodes=dtn[2-", "TransferNodes"},
              {"TransferNodes=alias", "is the host of the node a1"},
              {"TransferNodes=dtn TransferPartition=main", "TransferPartition"}}) {
         EXPECT_THAT(failure_of(load(line)), AllOf(HasSubstr("berth.conf:1"), HasSubstr(cause)));
     }
+}
+
+TEST_F(BerthConf, AnAppTakesALine) {
+    const PortalRules rules = load(R"(App=K80 CPUs=12 Memory=128G GPUs=K80:2 Time=4:00:00 Command="xfce4-session --a b"
+                                      app=Windows kind=VM Image=images/../w.qcow2)")
+                                  .value()
+                                  .site.portal;
+    const AppType& app = *rules.find_app("K80");
+    EXPECT_EQ(std::tuple(app.cpus, app.memory, app.gpus, app.gpu_model, app.max_time, app.partition, app.command),
+              std::tuple(12, Mebibytes{128 << 10}, 2, "K80", 4h, "main", "xfce4-session --a b"));
+    EXPECT_TRUE(std::filesystem::equivalent(rules.find_app("Windows")->image, write("w.qcow2", "")));
+    EXPECT_THAT(failure_of(load("App=a\nApp=a")), HasSubstr("berth.conf:2: App: a is defined twice"));
 }
 
 TEST_F(BerthConf, ANewTransferNodeJoinsNoOtherPartitionOrSwitch) {

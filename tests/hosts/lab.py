@@ -131,7 +131,7 @@ class Lab:
                    *(f"{u}:x:{n}:{n}::/home/{u}:/bin/bash" for u, n in others))
         self.cover("group", *(f"{user}:x:{uid}:" for user, uid in USERS.items()), "ops:x:5100:carol")
         self.cover("hosts", "127.0.0.1 localhost", *(f"{address} {name}" for name, address in ADDRESSES.items()))
-        self.cover("nsswitch.conf", "passwd: files", "group: files", "hosts: files")
+        self.cover("nsswitch.conf", "passwd: files", "shadow: files", "group: files", "hosts: files")
         for user in USERS:
             shell(f"install -d -o {user} -g {user} /home/{user}")
 
