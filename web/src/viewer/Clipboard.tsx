@@ -1,5 +1,4 @@
 // Text on its way to or from the far side. It works where the browser keeps its own clipboard from the page.
-import { useState } from "preact/hooks";
 import { Dialog } from "../ui/Dialog";
 import type { Link, LinkKind } from "./link";
 
@@ -9,8 +8,15 @@ const explanations: Record<LinkKind, string> = {
   terminal: "In the terminal, Ctrl+Shift+C copies and Ctrl+Shift+V pastes.",
 };
 
-export function Clipboard({ link, kind, copied, onClose }: { link: Link; kind: LinkKind; copied: string; onClose: () => void }) {
-  const [text, setText] = useState(copied);
+interface Props {
+  link: Link;
+  kind: LinkKind;
+  text: string;
+  onInput: (text: string) => void;
+  onClose: () => void;
+}
+
+export function Clipboard({ link, kind, text, onInput, onClose }: Props) {
   const deliver = (way: "paste" | "type") => () => {
     link[way](text);
     onClose();
@@ -19,7 +25,7 @@ export function Clipboard({ link, kind, copied, onClose }: { link: Link; kind: L
     <Dialog title="Clipboard" onClose={onClose}>
       <p class="muted">{explanations[kind]}</p>
       <textarea class="mono" aria-label="Text" rows={6} spellcheck={false} autocapitalize="none" value={text}
-        onInput={(event) => setText(event.currentTarget.value)} />
+        onInput={(event) => onInput(event.currentTarget.value)} />
       <footer>
         <button onClick={onClose}>Close</button>
         {kind !== "terminal" && <button onClick={deliver("type")}>Type it</button>}

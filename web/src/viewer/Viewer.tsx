@@ -93,7 +93,9 @@ export function Viewer({ id, isShell }: { id: string; isShell: boolean }) {
         <div ref={stage} class={kind === "terminal" ? "shell" : "screen"} onKeyDownCapture={leaveByKey} />
         {!link && <Curtain polled={polled} kind={kind} connection={connection} />}
       </div>
-      {link && kind && showsClipboard && <Clipboard link={link} kind={kind} copied={copied} onClose={closeClipboard} />}
+      {link && kind && showsClipboard && (
+        <Clipboard link={link} kind={kind} text={copied} onInput={setCopied} onClose={closeClipboard} />
+      )}
     </main>
   );
 }
