@@ -1,20 +1,31 @@
 # Every program goes in libexec/berth, and only Berth's own names are linked from bin. So a Slurm that
 # is already installed keeps its sbatch, and each user chooses Berth's with `berth env`.
 
-install(TARGETS berth berthd berth-shepherd berth-pmix pam_berth DESTINATION libexec/berth)
+install(TARGETS berth berthd berth-shepherd berth-pmix berth-portal berth-api pam_berth DESTINATION libexec/berth)
+install(PROGRAMS ../src/apps/berth-app DESTINATION libexec/berth)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/web DESTINATION libexec/berth OPTIONAL)
 
 function(install_link name target destination)
   file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${destination})
 endfunction()
 
-foreach(command ${BERTH_SLURM_COMMANDS})
+foreach(command ${BERTH_COMMANDS})
   install_link(${command} berth libexec/berth)
 endforeach()
 install_link(berth ../libexec/berth/berth bin)
 install_link(berthd ../libexec/berth/berthd bin)
 
-install(FILES berth-agent.service berth-controller.service DESTINATION lib/systemd/system)
+# Likewise, only berth's own pages and completion go where man and bash look by themselves.
+string(JOIN " " completed berth ${BERTH_COMMANDS})
+configure_file(completion.bash ${BERTH_SHARED}/completion.bash @ONLY)
+set(completed berth)
+configure_file(completion.bash completions/berth @ONLY)
+install(DIRECTORY ${BERTH_SHARED} DESTINATION share)
+install(DIRECTORY ${BERTH_SHARED}/man DESTINATION share FILES_MATCHING PATTERN "berth*.1")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/completions/berth DESTINATION share/bash-completion/completions)
+
+install(FILES berth-agent.service berth-controller.service berth-portal.service DESTINATION lib/systemd/system)
 
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/berth)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/berth USE_SOURCE_PERMISSIONS)
