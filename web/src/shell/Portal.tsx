@@ -61,11 +61,14 @@ export function Portal() {
       });
   }, [place.ticket]);
 
+  // A spent link's refusal is forgotten once the user is in by another way.
+  useLayoutEffect(() => setLink((last) => (last === "in use" ? last : undefined)), [standing.user]);
+
   if (place.ticket !== null || link === "in use") return null;
   return (
     <>
       {standing.user === null
-        ? <SignIn ways={ways} cause={standing.cause} linkError={standing.cause === "left" ? undefined : link} />
+        ? <SignIn ways={ways} cause={standing.cause} linkError={link} />
         : <SignedIn key={standing.user} place={place} user={standing.user} cluster={ways.value?.cluster ?? ""} />}
       <Notices />
     </>
