@@ -12,6 +12,7 @@ set(BERTH_SHARED ${PROJECT_BINARY_DIR}/share/berth)
 
 add_subdirectory(proto)
 add_subdirectory(src)
+add_subdirectory(web)
 add_subdirectory(packaging)
 
 find_package(GTest QUIET)

@@ -10,7 +10,7 @@ info:
     task of an array, "12_4". Text is as its author wrote it, so escape it. Later releases may add members.
 
     Any request may get an Error: 400 for bad input, 401 without a sign-in, 403 for what the user may not do (or a revoked
-    user), 404, 409 for what the cluster refuses, 413 for a body over 5 MiB, 429 (with Retry-After) for over 20 requests a
+    user), 404, 409 for what the cluster refuses, 411 for a body in chunks, 413 for a body over 5 MiB, 429 (with Retry-After) for over 20 requests a
     second after the first 200, and 503 if the cluster does not answer.
 servers:
   - url: /api/v1
@@ -349,7 +349,7 @@ components:
         time_limit: {type: integer, description: By default}
         max_time: {type: integer}
         available: {type: [integer, "null"], description: "How many the free nodes have room for; null if nodes are private"}
-        in_use: {type: integer}
+        in_use: {type: integer, description: Among the jobs that I may see}
         start: {type: [integer, "null"], description: When one that I launched now would start at the latest}
         problem: {type: [string, "null"], description: Why I could not launch one}
     Accepted:
@@ -368,7 +368,7 @@ components:
       required: [id, label, name, user, is_mine, account, qos, partition, state, reason, is_held, submitted, start, end, elapsed,
                  time_limit, nodes, node_count, cpus, memory, gpus, exit_code, app, app_kind]
       properties:
-        id: {type: string, description: "For the waiting tasks of an array, the array's"}
+        id: {type: string, description: 'For the waiting tasks of an array, as "12_[5-9]"'}
         label: {type: string, description: 'As squeue shows it: "12_[5-9]"'}
         name: {type: string}
         user: {type: string}

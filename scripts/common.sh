@@ -7,6 +7,8 @@ build_packages=(g++ cmake ninja-build ccache mold protobuf-compiler libprotobuf-
   libssl-dev libhwloc-dev libfmt-dev libspdlog-dev pkgconf libpmix-dev libpam0g-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
 mpi_packages=(lmod openmpi-bin libopenmpi-dev)
+# shellcheck disable=SC2034
+desktop_packages=(tigervnc-standalone-server xauth openbox xterm xfonts-base)
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
@@ -37,6 +39,7 @@ unpack() {
 # build TARGET...: one compiler to a core, since each may take a gigabyte.
 build() {
   install_missing "${build_packages[@]}"
+  command -v npm >/dev/null || install_missing nodejs npm
   cmake --preset release --log-level=WARNING >/dev/null
   cmake --build --preset release --parallel "$(nproc)" --target "$@"
 }

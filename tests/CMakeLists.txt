@@ -31,6 +31,9 @@ berth_test(sched test_support)
 add_test(NAME hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run ${PROJECT_BINARY_DIR})
 set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 
+add_test(NAME portal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/portal/run ${PROJECT_BINARY_DIR})
+set_tests_properties(portal PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 
 foreach(subject completion manual status tutorial)

@@ -1,12 +1,19 @@
 /// Carrying bytes between descriptors that block, for a process that has nothing else to do.
 #pragma once
 
+#include <functional>
+#include <initializer_list>
+
 namespace berth {
 
-/// Returns whether it was `from` that ended, and not `to`.
-bool pump(int from, int to);
+/// Until `from` ends or `to` takes no more.
+void pump(int from, int to);
 
-/// Both ways between two sockets, until either ends. It forks for one of the ways.
-void pump_both_ways(int one, int other);
+/// Runs each in a child until the peer of `socket` hangs up or a child shuts it down. Then it kills them, since one may
+/// be stuck in a write.
+void run_until_hang_up(int socket, std::initializer_list<std::function<void()>> works);
+
+/// Between a caller and what it has asked for, until either ends.
+void pump_both_ways(int caller, int callee);
 
 }  // namespace berth

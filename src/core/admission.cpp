@@ -242,6 +242,14 @@ Verdict<> forecast(State& state, const Job& job, proto::Accepted& accepted) {
 
 }  // namespace
 
+Verdict<> check_app_time(const Site& site, const std::string& type, Duration limit) {
+    const AppType* const app = site.portal.find_app(type);
+    if (app == nullptr) return refuse(Denial::BadRequest, "the site has no such type of app");
+    if (limit <= app->max_time) return {};
+    return refuse(Denial::InvalidTimeLimit,
+                  fmt::format("{} may run for {} at most", type, format_duration(app->max_time)));
+}
+
 Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Caller& by) {
     const Site& site = state.site();
     if (request.name.size() > max_job_name_bytes) {
@@ -254,8 +262,7 @@ Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity&
         request.partitions = fence->reservation.partition;
     BERTH_TRY(check_times(request, state.now));
     BERTH_TRY(steer(site, request));
-    if (!request.app.empty() && site.portal.find_app(request.app) == nullptr)
-        return refuse(Denial::BadRequest, "the site has no such type of app");
+    if (!request.app.empty()) BERTH_TRY(check_app_time(site, request.app, request.time_limit.value_or(unlimited)));
     const std::vector<PartitionIndex> partitions = BERTH_TRY(open_partitions(site, request.partitions));
     fill_in_terms(*state.layout, owner.user, partitions.front(), request);
     if (!request.batch_constraint.empty()) BERTH_TRY(resolve_constraint(request.batch_constraint, site));

@@ -60,23 +60,32 @@ Verdict<std::optional<Duration>> new_time_limit(const State& state, const Job& j
 
 /// The owner of an app may have it run longer, if they could have asked for that and it delays no one.
 Verdict<> check_extension(State& state, const Job& job, Duration limit) {
-    const AppType* const app = state.site().portal.find_app(job.request().app);
     const auto partition = state.site().find_partition(job.run->partition);
-    if (app == nullptr || !partition) return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
-    if (limit > app->max_time)
-        return refuse(Denial::InvalidTimeLimit, fmt::format("{} may run for {} at most", app->name, format_duration(app->max_time)));
+    if (job.request().app.empty() || !partition)
+        return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
+    BERTH_TRY(check_app_time(state.site(), job.request().app, limit));
     JobSpec longer = *job.spec;
     longer.request.time_limit = limit;
     const Route route = route_of(*state.layout, longer, *partition);
     if (bar_to(*state.layout, longer, route) || breach_alone(route.ask()))
         return refuse(Denial::InvalidTimeLimit, "its partition or your limits allow no job so long");
 
+    const Ask more{route.payer, state.planner().tenancy(job.id).held, limit - job.time_limit};
+    for (const Rule& rule : route.payer.rules) {
+        const Measure measure = info_of(rule.limit.kind).measure;
+        if ((measure == Measure::RunningMinutes || measure == Measure::UsedMinutes) && breach_of(rule, more, state.now))
+            return refuse(Denial::InvalidTimeLimit,
+                          fmt::format("{} has too few minutes left; see `show_job`", rule.holdings->owner));
+    }
+
     state.planner().full_plan(state.now);
     const Booking& held = state.planner().holding(job.id);
     const Time wanted = held.when.until + (limit - job.time_limit);
     if (const Time latest = state.planner().calendar().latest_end(held, wanted); latest < wanted) {
-        return refuse(Denial::NodesBusy, fmt::format("its node is promised to a waiting job or a reservation, so it can have {} more at most",
-                                                     format_duration(latest - held.when.until)));
+        return refuse(
+            Denial::NodesBusy,
+            fmt::format("its node is promised to a waiting job or a reservation, so it can have {} more at most",
+                        format_duration(latest - held.when.until)));
     }
     return {};
 }

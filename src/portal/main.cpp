@@ -1,5 +1,5 @@
-/// berth-portal STATE_DIR [FOLDER]: the web portal, in the foreground. This process stays as its broker, and a child that
-/// has dropped its privilege serves the network.
+/// berth-portal STATE_DIR [FOLDER]: the web portal, in the foreground. This process stays as its broker, and a child
+/// that has dropped its privilege serves the network.
 
 #include <fcntl.h>
 #include <grp.h>
@@ -44,16 +44,17 @@ Result<Fd> take_lock(const PortalFiles& files) {
 }
 
 /// Returns the port too, which the kernel may have chosen.
-Result<std::pair<Fd, std::uint16_t>> listen_for_browsers(const PortalRules& rules) {
-    Address address = BERTH_TRY(resolve({rules.address, static_cast<std::uint16_t>(rules.port)})).front();
+Result<std::pair<Fd, std::uint16_t>> listen_for_browsers(const Endpoint& where) {
+    Address address = BERTH_TRY(resolve(where)).front();
     auto* const bytes = reinterpret_cast<sockaddr*>(&address.bytes);
     Fd socket{::socket(address.bytes.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
     const int yes = 1;
     ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     ::setsockopt(socket.get(), SOL_SOCKET, SO_KEEPALIVE, &yes, sizeof yes);
     ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
-    if (::bind(socket.get(), bytes, address.size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 || ::getsockname(socket.get(), bytes, &address.size) != 0)
-        return fail_errno(fmt::format("cannot listen on port {} of {}", rules.port, rules.address));
+    if (::bind(socket.get(), bytes, address.size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
+        ::getsockname(socket.get(), bytes, &address.size) != 0)
+        return fail_errno(fmt::format("cannot listen on port {} of {}", where.port, where.address));
     // Both versions of IP have it in the same place.
     return std::pair{std::move(socket), ntohs(reinterpret_cast<const sockaddr_in*>(bytes)->sin_port)};
 }
@@ -65,23 +66,32 @@ Result<Fd> listen_for_proxy(const PortalRules& rules) {
     if (rules.proxy_group.empty()) return socket;
     const group* const proxy = ::getgrnam(rules.proxy_group.c_str());
     if (proxy == nullptr) return fail("PortalProxyGroup: there is no group " + rules.proxy_group);
-    if (::chown(rules.proxy_socket.c_str(), -1, proxy->gr_gid) != 0 || ::chmod(rules.proxy_socket.c_str(), 0660) != 0) return fail_errno(rules.proxy_socket);
+    if (::chown(rules.proxy_socket.c_str(), -1, proxy->gr_gid) != 0 || ::chmod(rules.proxy_socket.c_str(), 0660) != 0)
+        return fail_errno(rules.proxy_socket);
     return socket;
 }
 
 Result<> drop_privilege(pid_t broker) {
-    if (::geteuid() == 0 && (::setgroups(0, nullptr) != 0 || ::setgid(nobody) != 0 || ::setuid(nobody) != 0)) return fail_errno("cannot become nobody");
-    if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || ::prctl(PR_SET_DUMPABLE, 0) != 0 || ::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != broker)
+    if (::geteuid() == 0 && (::setgroups(0, nullptr) != 0 || ::setgid(nobody) != 0 || ::setuid(nobody) != 0))
+        return fail_errno("cannot become nobody");
+    if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || ::prctl(PR_SET_DUMPABLE, 0) != 0 ||
+        ::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != broker)
         return fail_errno("cannot follow the broker");
     return {};
 }
 
 Result<> serve(const PortalFiles& files, const PortalRules& rules, const std::string& cluster, Fd line, pid_t broker) {
     const Uid owner{::geteuid()};
-    auto [browsers, port] = BERTH_TRY(listen_for_browsers(rules));
+    auto [browsers, port] = BERTH_TRY(listen_for_browsers({rules.address, static_cast<std::uint16_t>(rules.port)}));
     Server server = BERTH_TRY(Server::make(rules));
-    Reception reception{rules, cluster, port, BERTH_TRY(Passes::open(files.tokens(), wall_clock())), BERTH_TRY(open_file(own_folder(), O_PATH | O_DIRECTORY))};
-    Doors doors{std::move(browsers), BERTH_TRY(listen_for_proxy(rules))};
+    Reception reception{rules, cluster, port, BERTH_TRY(Passes::open(files.tokens(), wall_clock())),
+                        BERTH_TRY(open_file(own_folder(), O_PATH | O_DIRECTORY))};
+    Doors doors{.proxy = BERTH_TRY(listen_for_proxy(rules))};
+    doors.browsers.push_back(std::move(browsers));
+    // Browsers look for localhost there first, so no one else may listen there. A host may lack it.
+    if (rules.is_on_loopback()) {
+        if (auto other = listen_for_browsers({"::1", port})) doors.browsers.push_back(std::move(other->first));
+    }
     doors.control = BERTH_TRY(listen_unix(files.socket(), owner == Uid::Root ? 0666 : 0600));
     log::info(fmt::format("the portal listens on port {} of {}", port, rules.address));
     BERTH_TRY(drop_privilege(broker));
@@ -102,7 +112,8 @@ Result<> run(const StateDir& dir, const PortalFiles& files) {
     if (files.folder != dir.host()) rules = {};
 
     std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return fail_errno("cannot make a socket");
+    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        return fail_errno("cannot make a socket");
     const pid_t broker = ::getpid();
     const pid_t child = ::fork();
     if (child < 0) return fail_errno("cannot start the portal");
@@ -117,7 +128,8 @@ Result<> run(const StateDir& dir, const PortalFiles& files) {
 int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): only for want of memory.
     std::signal(SIGPIPE, SIG_IGN);
     const StateDir dir{count > 1 ? words[1] : ""};
-    const Result<> result = count > 1 ? run(dir, {count > 2 ? words[2] : dir.host()}) : fail("`berthd portal` runs this");
+    const Result<> result =
+        count > 1 ? run(dir, {count > 2 ? words[2] : dir.host()}) : fail("`berthd portal` runs this");
     if (result) return 0;
     const Error& error = result.error();
     std::ignore = write_all(STDERR_FILENO, error.message + '\n' + (error.hint.empty() ? "" : error.hint + '\n'));

@@ -24,7 +24,7 @@ struct Pass {
     User user;
     Time made;
     Time expires;
-    std::string label;   // A token's name, an app's job, or the digest of a session's CSRF secret.
+    std::string label;   // A token's name, an app's job, or what else a session's requests must show.
     std::string parent;  // The id of the session that it ends with, if any.
     std::string id;
 };

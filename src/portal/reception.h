@@ -34,6 +34,8 @@ public:
 
     /// Whether it is for a web app, which reads the body itself. It is told from the head alone.
     bool is_passed_on(const Request& head) const;
+    /// How long any other's body may be. A stranger's may be only a form.
+    std::uint64_t most_body_bytes(const Request& head) const;
     Plan receive(const Request& request);
 
     /// For `berth portal`, which `caller` has run. The reply's body is the text for it.
@@ -55,12 +57,14 @@ private:
 
     std::optional<Place> place_of(const Request& request) const;
     std::string session_cookie(const Place& place) const;
+    /// Ties a session to its CSRF secret, and to the user whom the proxy names, if it came that way.
+    std::string session_label(const Request& request, std::string_view csrf) const;
     const Pass* authenticate(const Request& request, const Place& place) const;
     Reply serve_file(const Request& request) const;
 
     // These are in sign_in.cpp.
     Plan sign_in(const Request& request, const Place& place);
-    Reply open_session(const Answer& identified, const Place& place);
+    Reply open_session(const Answer& identified, const Request& request, const Place& place);
     Reply manage_passes(const Request& request, std::string_view route, const Pass& caller, const Place& place);
     Reply make_token(const Request& request, const Pass& caller);
 
@@ -77,6 +81,7 @@ private:
     Throttle by_address_{1000, 10ms};
     Throttle by_user_{200, 50ms};
     Throttle app_requests_{1000, 10ms};
+    Throttle new_tokens_{40, 1min};
     Throttle passwords_by_user_{5, 1min};
     Throttle passwords_by_address_{30, 2s};
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/co_spawn.hpp>
@@ -40,13 +41,14 @@ template <class T = void>
 using Coroutine = asio::awaitable<T>;
 
 constexpr std::uint32_t max_head_bytes = 32 << 10;
-constexpr std::uint64_t max_body_bytes = 5 << 20;
 constexpr std::size_t max_message_bytes = 1 << 20;
 constexpr std::size_t max_answer_bytes = 64 << 20;
+constexpr std::uint64_t no_end = std::numeric_limits<std::uint64_t>::max();
 constexpr int most_connections = 4096;
 constexpr int most_connections_of_a_peer = 512;
 constexpr int most_orders_of_a_user = 64;
 constexpr auto time_for_a_request = 60s;
+constexpr auto time_for_the_first_head = 10s;
 constexpr auto between_looks = 250ms;
 constexpr auto between_access_checks = 10s;
 
@@ -80,9 +82,10 @@ struct Visit {
 
     Wire wire;
     Socket helper;
-    boost::beast::flat_buffer buffer;
+    boost::beast::flat_buffer buffer{2 * max_message_bytes};
+    std::uint64_t allowance = 0;  // How many more of the browser's bytes a tunnel may carry.
     std::optional<websocket::stream<Wire&>> web_socket;
-    Clock::time_point deadline = Clock::now() + time_for_a_request;
+    Clock::time_point deadline = Clock::now() + time_for_the_first_head;
     std::optional<Tunnel> tunnel;
 };
 using SharedVisit = std::shared_ptr<Visit>;
@@ -107,16 +110,40 @@ Coroutine<> carry_to_browser(SharedVisit visit) {
 }
 
 /// A web app gets only its own request: another on this connection has had no check.
-Coroutine<> carry_from_browser(SharedVisit visit, std::uint64_t most) {
+Coroutine<> carry_from_browser(SharedVisit visit) {
     boost::beast::flat_buffer& buffer = visit->buffer;
-    while (buffer.size() <= most) {
-        most -= buffer.size();
+    while (buffer.size() <= visit->allowance) {
+        visit->allowance -= buffer.size();
         buffer.consume(co_await asio::async_write(visit->helper, buffer.data(), use_awaitable));
         if (visit->web_socket)
             co_await visit->web_socket->async_read(buffer, use_awaitable);
         else
             buffer.commit(co_await visit->wire.async_read_some(buffer.prepare(64 << 10), use_awaitable));
     }
+}
+
+/// Passes on the head of a web app's answer. Only a switch of protocols that was asked for keeps the connection: a
+/// proxy would otherwise use it again, for someone else.
+Coroutine<> carry_head(SharedVisit visit, bool may_upgrade) {
+    std::string bytes;
+    const std::size_t size = co_await asio::async_read_until(
+        visit->helper, asio::dynamic_buffer(bytes, 2 * max_head_bytes), "\r\n\r\n", use_awaitable);
+    http::response_parser<http::empty_body> parser;
+    parser.header_limit(2 * max_head_bytes);
+    parser.skip(true);
+    ErrorCode error;
+    parser.put(asio::buffer(bytes, size), error);
+    http::response<http::empty_body>& answer = parser.get();
+    const bool upgrades = may_upgrade && answer.result() == http::status::switching_protocols;
+    if (error || (answer.result_int() < 200 && !upgrades)) throw boost::system::system_error{http::error::bad_status};
+    if (upgrades)
+        visit->allowance = no_end;
+    else
+        answer.set(http::field::connection, "close");
+    std::ostringstream head;
+    head << answer.base() << std::string_view{bytes}.substr(size);
+    bytes = head.str();
+    co_await asio::async_write(visit->wire, asio::buffer(bytes), use_awaitable);
 }
 
 }  // namespace
@@ -138,7 +165,7 @@ public:
         broker_ = std::move(broker);
         reception_ = &reception;
         owner_ = owner;
-        start(listen(std::move(doors.browsers), Door::Browsers));
+        for (Fd& door : doors.browsers) start(listen(std::move(door), Door::Browsers));
         start(listen(std::move(doors.control), Door::Control));
         if (doors.proxy) start(listen(std::move(doors.proxy), Door::Proxy));
         context_.run();
@@ -243,14 +270,13 @@ private:
     Coroutine<> converse(SharedVisit visit, std::string peer) {
         const Counted of_all{connections_, "all"};
         const Counted of_peer{connections_, peer};
-        if (of_all.exceeds(most_connections) || (!peer.empty() && of_peer.exceeds(most_connections_of_a_peer)))
-            co_return;
+        // All who come through the proxy, or over loopback, have one address.
+        const bool is_shared = peer.empty() || peer == "127.0.0.1" || peer == "::1";
+        if (of_all.exceeds(most_connections) || (!is_shared && of_peer.exceeds(most_connections_of_a_peer))) co_return;
         if (visit->wire.tls())
             co_await visit->wire.tls()->async_handshake(asio::ssl::stream_base::server, use_awaitable);
-        for (bool goes_on = true; goes_on;) {
-            visit->deadline = Clock::now() + time_for_a_request;
+        for (bool goes_on = true; goes_on; visit->deadline = Clock::now() + time_for_a_request)
             goes_on = co_await exchange(visit, peer);
-        }
         // Closing with some of a request unread would reset the connection, and the refusal might be lost.
         visit->wire.socket().shutdown(Socket::shutdown_send);
         visit->deadline = Clock::now() + 2s;
@@ -262,38 +288,39 @@ private:
     Coroutine<bool> exchange(SharedVisit visit, const std::string& peer) {
         http::request_parser<http::string_body> parser;
         parser.header_limit(max_head_bytes);
-        parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+        parser.body_limit(no_end);
         ErrorCode error;
         co_await http::async_read_header(visit->wire, visit->buffer, parser,
                                          asio::redirect_error(use_awaitable, error));
         if (error == http::error::end_of_stream || (error && !parser.got_some())) co_return false;
+        visit->deadline = Clock::now() + time_for_a_request;
         Request request = head_of(parser.get(), peer);
-        const std::uint64_t length = error ? 0 : parser.content_length().value_or(0);
+        request.length = error ? 0 : parser.content_length().value_or(0);
         const bool is_passed_on = !error && reception_->is_passed_on(request);
-        if (!error && !is_passed_on) {
-            parser.body_limit(max_body_bytes);
-            if (length > max_body_bytes)
-                error = http::error::body_limit;
-            else
-                co_await http::async_read(visit->wire, visit->buffer, parser,
-                                          asio::redirect_error(use_awaitable, error));
+        std::optional<Reply> objection;
+        if (error == http::error::header_limit ||
+            (!is_passed_on && request.length > reception_->most_body_bytes(request)))
+            objection = refusal(413, "The request is too large",
+                                "a head may take 32 KiB, and a body 5 MiB once you are signed in");
+        else if (error)
+            objection = refusal(400, "The request is not HTTP");
+        else if (parser.get().count(http::field::transfer_encoding) > 0)
+            objection = refusal(411, "A request must say how long it is");
+        if (!objection && !is_passed_on) {
+            co_await http::async_read(visit->wire, visit->buffer, parser, use_awaitable);
             request.body = std::move(parser.get().body());
         }
 
-        const bool is_too_large = error == http::error::body_limit || error == http::error::header_limit;
-        Plan plan = !error ? reception_->receive(request)
-                    : is_too_large
-                        ? refusal(413, "The request is too large", "a head may take 32 KiB, and a body 5 MiB")
-                        : refusal(400, "The request is not HTTP");
+        Plan plan = objection ? *objection : reception_->receive(request);
         Reply reply;
         if (std::holds_alternative<Reply>(plan)) {
             reply = std::move(std::get<Reply>(plan));
         } else if (const Errand* const errand = std::get_if<Errand>(&plan)) {
             reply = co_await run_errand(*visit, *errand);
         } else {
-            reply = co_await run_tunnel(visit, std::get<Tunnel>(plan), parser.get(), length);
+            reply = co_await run_tunnel(visit, std::get<Tunnel>(plan), parser.get(), request.length);
         }
-        const bool goes_on = !error && !is_passed_on && parser.keep_alive();
+        const bool goes_on = !objection && !is_passed_on && parser.keep_alive();
         co_await send(*visit, request, std::move(reply), goes_on);
         co_return goes_on;
     }
@@ -325,9 +352,9 @@ private:
         } else {
             co_await asio::async_write(visit->helper, asio::buffer(tunnel.head), use_awaitable);
         }
-        start(carry_from_browser(visit,
-                                 websocket::is_upgrade(message) ? std::numeric_limits<std::uint64_t>::max() : length),
-              visit);
+        visit->allowance = visit->web_socket ? no_end : length;
+        start(carry_from_browser(visit), visit);
+        if (!visit->web_socket) co_await carry_head(visit, websocket::is_upgrade(message));
         co_await carry_to_browser(visit);
         co_return Reply{};
     }

@@ -9,7 +9,7 @@ namespace berth::portal {
 
 /// Sockets that listen.
 struct Doors {
-    Fd browsers;
+    std::vector<Fd> browsers;
     Fd proxy;  // If there is one.
     Fd control;
 };

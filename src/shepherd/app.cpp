@@ -1,5 +1,7 @@
 #include "shepherd/app.h"
 
+#include <fcntl.h>
+#include <sys/fsuid.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -13,10 +15,13 @@
 
 namespace berth {
 
-// The job's processes are gone by now, so none can swap a folder for a link meanwhile.
+// With the owner's rights to files, since they may have put anything there.
 AppSocket::~AppSocket() {
+    if (!is_prepared()) return;
     std::error_code left;
-    if (is_prepared()) std::filesystem::remove_all(folder_, left);
+    ::setfsuid(owner_);
+    std::filesystem::remove_all(folder_, left);
+    ::setfsuid(::geteuid());
 }
 
 Result<> AppSocket::prepare(const Job& job, Payload& payload) {
@@ -25,16 +30,17 @@ Result<> AppSocket::prepare(const Job& job, Payload& payload) {
     if (::mkdtemp(folder.data()) == nullptr) return fail_errno("cannot make a folder for an app in /tmp");
     folder_ = folder;
     if (::chown(folder.c_str(), std::to_underlying(job.owner().uid), -1) != 0) return fail_errno(folder);
+    owner_ = std::to_underlying(job.owner().uid);
     payload.environment += fmt::format("BERTH_APP_SOCKET={}{}BERTH_APP_PATH=/app/{}/{}", path(), '\0', job.id, '\0');
     return {};
 }
 
-Result<> AppSocket::connect(const Assignment& assignment, const Fd& caller) const {
+Result<> AppSocket::admit(const Assignment& assignment, const Fd& caller, bool connects) const {
     const auto carry = [&](Fd own_caller) {
-        const Result<Fd> app = connect_unix(path());
+        const Result<Fd> app = connects ? connect_unix(path()) : open_file(path(), O_PATH);
         if (!app)
             std::ignore = send_bytes(own_caller.get(), refusal_segment({Denial::NotYet, "the app is still starting"}));
-        else if (send_message(own_caller.get(), proto::Segment{}))
+        else if (send_message(own_caller.get(), proto::Segment{}) && connects)
             pump_both_ways(own_caller.get(), app->get());
         return ChildExit{};
     };

@@ -17,13 +17,14 @@ public:
     Result<> prepare(const Job& job, Payload& payload);
     bool is_prepared() const { return !folder_.empty(); }
 
-    /// A child that is the job's owner tells `caller` whether the app listens, and then carries the bytes.
-    Result<> connect(const Assignment& assignment, const Fd& caller) const;
+    /// A child that is the job's owner tells `caller` whether the app listens, and with `connects` carries the bytes.
+    Result<> admit(const Assignment& assignment, const Fd& caller, bool connects) const;
 
 private:
     std::string path() const { return folder_ + "/socket"; }
 
     std::string folder_;
+    uid_t owner_ = 0;
 };
 
 }  // namespace berth

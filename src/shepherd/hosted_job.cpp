@@ -94,7 +94,7 @@ Verdict<> HostedJob::admit(const proto::Knock& knock, const Fd& caller) {
 
     if (attach.has_login()) return admit_login(attach.login(), caller);
     if (attach.has_app() && app_.is_prepared()) {
-        const Result<> connected = app_.connect(assignment_, caller);
+        const Result<> connected = app_.admit(assignment_, caller, attach.app());
         return connected ? Verdict<>{} : refuse(Denial::Failed, connected.error().message);
     }
     if (attach.has_progress() && job.is_transfer() && script_) {

@@ -57,7 +57,8 @@ Verdict<std::map<std::string, proto::QueueStatus>> queues_of(Call& call) {
     proto::Request request;
     request.mutable_describe_cluster()->set_with_queues(true);
     std::map<std::string, proto::QueueStatus> queues;
-    for (const proto::Reply reply = BERTH_TRY(call.client.call(request)); const auto& queue : reply.cluster().queues()) queues[queue.name()] = queue;
+    for (const proto::Reply reply = BERTH_TRY(call.client.call(request)); const auto& queue : reply.cluster().queues())
+        queues[queue.name()] = queue;
     return queues;
 }
 
@@ -65,7 +66,8 @@ Verdict<std::map<std::string, proto::QueueStatus>> queues_of(Call& call) {
 Json nodes_in(const std::string& list, std::uint32_t cpus) {
     const std::vector<std::string> names = expand_hostlist(list).value_or(std::vector<std::string>{});
     Json nodes = Json::array();
-    for (const std::string& name : names) nodes.push_back({{"name", name}, {"cpus", (cpus + names.size() - 1) / names.size()}});
+    for (const std::string& name : names)
+        nodes.push_back({{"name", name}, {"cpus", (cpus + names.size() - 1) / names.size()}});
     return nodes;
 }
 
@@ -75,11 +77,18 @@ Json block_of(const Job& job, Time now) {
         nodes.push_back({{"name", share.node}, {"cpus", share.cpus.size()}});
     const Time start = job.run ? job.run->started : job.forecast->start;
     const Time end = job.run ? job.limit_reached(now) : start + job.time_limit;
-    return {{"kind", job.run ? "running" : "planned"}, {"id", id_of(job)}, {"name", job.request().name}, {"user", job.owner().user},
-            {"is_mine", is_mine(job)}, {"start", to_json(start)}, {"end", job.time_limit < unlimited ? to_json(end) : Json{}}, {"nodes", std::move(nodes)}};
+    return {{"kind", job.run ? "running" : "planned"},
+            {"id", id_of(job)},
+            {"name", job.request().name},
+            {"user", job.owner().user},
+            {"is_mine", is_mine(job)},
+            {"start", to_json(start)},
+            {"end", job.time_limit < unlimited ? to_json(end) : Json{}},
+            {"nodes", std::move(nodes)}};
 }
 
-void add_metric(std::string& text, std::string_view name, std::string_view help, const std::map<std::string, std::int64_t>& by_labels) {
+void add_metric(std::string& text, std::string_view name, std::string_view help,
+                const std::map<std::string, std::int64_t>& by_labels) {
     text += fmt::format("# HELP berth_{0} {1}\n# TYPE berth_{0} gauge\n", name, help);
     for (const auto& [labels, value] : by_labels) text += fmt::format("berth_{}{{{}}} {}\n", name, labels, value);
 }
@@ -94,8 +103,12 @@ Verdict<Json> get_cluster(Call& call) {
     for (const Partition& partition : cluster.partitions) {
         if (partition.hidden || cluster.hides(partition)) continue;
         for (const NodeIndex node : partition.nodes) partitions_of[node].push_back(partition.name);
-        partitions.push_back({{"name", partition.name}, {"is_default", partition.is_default}, {"is_up", partition.state == PartitionState::Up},
-                              {"max_time", to_json(partition.max_time)}, {"running", queues[partition.name].running()}, {"waiting", queues[partition.name].waiting()}});
+        partitions.push_back({{"name", partition.name},
+                              {"is_default", partition.is_default},
+                              {"is_up", partition.state == PartitionState::Up},
+                              {"max_time", to_json(partition.max_time)},
+                              {"running", queues[partition.name].running()},
+                              {"waiting", queues[partition.name].waiting()}});
     }
     Json nodes = Json::array();
     for (const auto& [node, names] : partitions_of) nodes.push_back(describe_node(cluster[node], names));
@@ -111,10 +124,15 @@ Verdict<Json> get_schedule(Call& call) {
     const cli::ClusterStatus cluster = BERTH_TRY(cli::describe_cluster(call.client, cli::ClusterPart::Reservations));
     for (const ReservationStatus& status : cluster.reservations) {
         const Reservation& reservation = status.reservation;
-        blocks.push_back({{"kind", "reservation"}, {"id", ""}, {"name", reservation.name}, {"user", ""}, {"is_mine", false},
-                          {"start", to_json(reservation.start)},
-                          {"end", reservation.duration < unlimited ? to_json(reservation.start + reservation.duration) : Json{}},
-                          {"nodes", nodes_in(reservation.nodes, 0)}});
+        blocks.push_back(
+            {{"kind", "reservation"},
+             {"id", ""},
+             {"name", reservation.name},
+             {"user", ""},
+             {"is_mine", false},
+             {"start", to_json(reservation.start)},
+             {"end", reservation.duration < unlimited ? to_json(reservation.start + reservation.duration) : Json{}},
+             {"nodes", nodes_in(reservation.nodes, 0)}});
     }
     return Json{{"now", to_json(now)}, {"blocks", std::move(blocks)}};
 }
@@ -123,12 +141,16 @@ Verdict<Json> get_modules(Call& call) {
     // What a login prints comes before the mark.
     constexpr std::string_view mark = "BERTH-MODULES\n";
     const std::string paths = join(BERTH_TRY(call.rules()).module_paths, ":");
-    const Result<std::string> output = output_of(
-        {"/bin/bash", "-lc", R"(echo BERTH-MODULES; MODULEPATH=${1:-$MODULEPATH}; ! type module &>/dev/null || module --terse avail)", "bash", paths});
+    // None of the user's own files is run, since they may have no right to a shell on this host.
+    const Result<std::string> output = output_of({"/bin/bash", "--norc", "-c", R"(
+        export HOME=/nonexistent; . /etc/profile; echo BERTH-MODULES
+        MODULEPATH=${1:-$MODULEPATH}; ! type module &>/dev/null || module --terse avail)",
+                                                  "bash", paths});
     if (!output) return refuse(Denial::Failed, output.error().message);
     std::map<std::string, std::set<std::string>> versions;
     const std::size_t start = output->find(mark);
-    for (const std::string_view line : split(std::string_view{*output}.substr(start == output->npos ? output->size() : start + mark.size()), '\n')) {
+    for (const std::string_view line :
+         split(std::string_view{*output}.substr(start == output->npos ? output->size() : start + mark.size()), '\n')) {
         if (line.empty() || line.ends_with(':') || line.ends_with('/') || line.contains(' ')) continue;
         const std::size_t slash = line.rfind('/');
         std::set<std::string>& known = versions[std::string{line.substr(0, slash)}];
@@ -147,7 +169,8 @@ Verdict<Json> get_metrics(Call& call) {
         jobs[fmt::format(R"(partition={},state="running")", partition)] = static_cast<std::int64_t>(queue.running());
         jobs[fmt::format(R"(partition={},state="waiting")", partition)] = static_cast<std::int64_t>(queue.waiting());
     }
-    std::map<std::string, std::int64_t> nodes{{R"(state="offline")", 0}, {R"(state="online")", 0}, {R"(state="reserved")", 0}};
+    std::map<std::string, std::int64_t> nodes{
+        {R"(state="offline")", 0}, {R"(state="online")", 0}, {R"(state="reserved")", 0}};
     std::map<std::string, std::int64_t> all;
     std::map<std::string, std::int64_t> held;
     const cli::ClusterStatus cluster = BERTH_TRY(cli::describe_cluster(call.client, cli::ClusterPart::Nodes));

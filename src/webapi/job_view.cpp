@@ -11,6 +11,8 @@
 namespace berth::webapi {
 namespace {
 
+constexpr std::size_t most_runs_in_an_id = 50;
+
 /// A site need not account for GPUs, and then the request says.
 std::int64_t gpus_of(const Job& job) {
     if (const std::int64_t tracked = gpus_in(cli::tres_of(job).gres); tracked > 0) return tracked;
@@ -24,8 +26,10 @@ std::int64_t gpus_of(const Job& job) {
 
 Verdict<Job> find_job(Call& call) {
     const Result<JobRef> ref = parse_job_ref(call.id);
-    if (!ref || !ref->step.empty()) return refuse(Denial::InvalidJobId, "a job's id is as 12, or 12_4 for a task of an array");
-    Verdict<std::vector<Job>> jobs = cli::list_jobs(call.client, {.jobs = {*ref}}, {.forecasts = true, .files = true, .shares = true, .hidden = true});
+    if (!ref || !ref->step.empty())
+        return refuse(Denial::InvalidJobId, "a job's id is as 12, or 12_4 for a task of an array");
+    Verdict<std::vector<Job>> jobs = cli::list_jobs(call.client, {.jobs = {*ref}},
+                                                    {.forecasts = true, .files = true, .shares = true, .hidden = true});
     if (!jobs && jobs.error().denial != Denial::InvalidJobId) return std::unexpected{jobs.error()};
     if (!jobs || jobs->empty()) jobs = BERTH_TRY(cli::recall_jobs(call.client, {*ref}));
     if (jobs->empty()) return refuse(Denial::InvalidJobId, fmt::format("there is no job {} that you may see", call.id));
@@ -44,7 +48,14 @@ bool is_mine(const Job& job) {
     return job.owner().uid == me;
 }
 
-std::string id_of(const Job& job) { return job.is_range() ? fmt::format("{}", job.submission()) : display_id(job); }
+// An array's own id would take in the tasks that run.
+std::string id_of(const Job& job) {
+    if (!job.is_range()) return display_id(job);
+    const IndexSet& tasks = job.array->range;
+    return fmt::format("{}_[{}]", job.submission(),
+                       tasks.runs().size() <= most_runs_in_an_id ? tasks.to_string()
+                                                                 : fmt::format("{}-{}", tasks.front(), tasks.back()));
+}
 
 std::int64_t gpus_in(std::span<const Gres> gres) {
     std::int64_t typed = 0;
@@ -60,7 +71,9 @@ Json describe_job(const Job& job, const PortalRules& rules, Time now) {
     const JobRequest& request = job.request();
     const Tres& tres = cli::tres_of(job);
     const AppType* const app = rules.find_app(request.app);
-    const std::optional<Time> start = job.run ? std::optional{job.run->started} : job.forecast ? std::optional{job.forecast->start} : std::nullopt;
+    const std::optional<Time> start = job.run        ? std::optional{job.run->started}
+                                      : job.forecast ? std::optional{job.forecast->start}
+                                                     : std::nullopt;
     std::optional<Time> end;
     if (job.run && job.time_limit < unlimited) end = job.limit_reached(now);
     if (job.ending) end = job.ending->time;

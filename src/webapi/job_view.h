@@ -19,8 +19,9 @@ std::string_view name_of(AppKind kind);
 
 Json describe_job(const Job& job, const PortalRules& rules, Time now);
 
-/// A connection to the app of a running job, by way of the agents.
-Verdict<Fd> attach_to_app(const Job& job);
+/// A connection to the app of a running job, by way of the agents. Without `connects`, it only asks whether the app is
+/// there: a VNC server takes a caller who hangs up for an intruder.
+Verdict<Fd> attach_to_app(const Job& job, bool connects);
 
 /// The last line of its output, which for an app that could not start says why.
 std::string last_words(const Job& job);

@@ -18,14 +18,16 @@ constexpr std::int64_t most_offset = 100'000;
 
 class Search {
 public:
-    Search(const std::string& text, bool only_apps) : text_{to_lower(text)}, words_{split(text_, ' ')}, only_apps_{only_apps} {}
+    Search(const std::string& text, bool only_apps)
+        : text_{to_lower(text)}, words_{split(text_, ' ')}, only_apps_{only_apps} {}
     Search(const Search&) = delete;
 
     bool finds(const Job& job) const {
         if (only_apps_ && job.request().app.empty()) return false;
         if (words_.empty()) return true;
-        const std::string about = to_lower(fmt::format("{} {} {} {} {} {} {}", id_of(job), job.request().name, job.owner().user,
-                                                       job.request().account, job.partitions(), to_string(job.state), job.run ? job.run->node_list : ""));
+        const std::string about = to_lower(fmt::format("{} {} {} {} {} {} {}", id_of(job), job.request().name,
+                                                       job.owner().user, job.request().account, job.partitions(),
+                                                       to_string(job.state), job.run ? job.run->node_list : ""));
         return std::ranges::all_of(words_, [&](std::string_view word) { return about.contains(word); });
     }
 
@@ -77,8 +79,10 @@ Verdict<Json> why(Call& call, const Job& job) {
     proto::Request request;
     encode(job.is_range() ? JobRef{job.submission()} : cli::ref_to(job), *request.mutable_explain()->mutable_job());
     Json lines = Json::array();
-    for (const proto::Reply reply = BERTH_TRY(call.client.call(request)); const auto& line : reply.explanation().lines())
-        lines.push_back({{"text", line.text()}, {"time", line.has_time() ? Json(line.time()) : Json{}}, {"depth", line.depth()}});
+    for (const proto::Reply reply = BERTH_TRY(call.client.call(request));
+         const auto& line : reply.explanation().lines())
+        lines.push_back(
+            {{"text", line.text()}, {"time", line.has_time() ? Json(line.time()) : Json{}}, {"depth", line.depth()}});
     return lines;
 }
 
@@ -132,7 +136,8 @@ Verdict<Json> get_jobs(Call& call) {
         query.set_since((now - std::chrono::days{BERTH_TRY(call.number("days", 7, 366))}).time_since_epoch().count());
         BERTH_TRY(call.client.list_history(query, [&](std::vector<Job>& jobs) { page.add(jobs, true); }));
     } else {
-        std::vector<Job> jobs = BERTH_TRY(cli::list_jobs(call.client, selection, {.forecasts = true, .hidden = !selection.users.empty()}));
+        std::vector<Job> jobs =
+            BERTH_TRY(cli::list_jobs(call.client, selection, {.forecasts = true, .hidden = !selection.users.empty()}));
         page.add(jobs, false);
     }
     const PortalRules rules = BERTH_TRY(call.rules());
@@ -152,7 +157,8 @@ Verdict<Json> get_job(Call& call) {
     detail["has_log"] = has_log;
     detail["has_error_log"] = has_log && stream_path(job, Stream::Error) != stream_path(job, Stream::Output);
     detail["efficiency"] = BERTH_TRY(efficiency(call, job, now));
-    detail["is_ready"] = is_own_app && job.state == JobState::Running && (detail["app_kind"] == "terminal" || attach_to_app(job));
+    detail["is_ready"] =
+        is_own_app && job.state == JobState::Running && (detail["app_kind"] == "terminal" || attach_to_app(job, false));
     detail["problem"] = is_own_app && job.state == JobState::Failed ? Json(last_words(job)) : Json{};
     return detail;
 }

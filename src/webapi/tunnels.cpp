@@ -25,7 +25,8 @@ constexpr std::size_t max_terminal_frame = 64 << 10;
 
 Verdict<Job> find_running_job(Call& call) {
     Job job = BERTH_TRY(find_own_job(call));
-    if (job.state != JobState::Running) return refuse(Denial::NotRunning, fmt::format("job {} is {}", call.id, to_string(job.state)));
+    if (job.state != JobState::Running)
+        return refuse(Denial::NotRunning, fmt::format("job {} is {}", call.id, to_string(job.state)));
     return job;
 }
 
@@ -33,7 +34,8 @@ Verdict<Job> find_app(Call& call, std::initializer_list<AppKind> kinds) {
     Job job = BERTH_TRY(find_running_job(call));
     const PortalRules rules = BERTH_TRY(call.rules());
     const AppType* const app = rules.find_app(job.request().app);
-    if (app == nullptr || std::ranges::count(kinds, app->kind) == 0)
+    // Its type may have been taken out of the configuration since.
+    if (job.request().app.empty() || (app != nullptr && std::ranges::count(kinds, app->kind) == 0))
         return refuse(Denial::Failed, fmt::format("Job {} is not that kind of app", call.id));
     return job;
 }
@@ -44,7 +46,7 @@ bool take_over(const Call& call) {
 }
 
 Verdict<Json> connect_app(Call& call, std::initializer_list<AppKind> kinds) {
-    const Fd app = BERTH_TRY(attach_to_app(BERTH_TRY(find_app(call, kinds))));
+    const Fd app = BERTH_TRY(attach_to_app(BERTH_TRY(find_app(call, kinds)), true));
     if (take_over(call)) pump_both_ways(call.portal, app.get());
     return Json{};
 }
@@ -52,25 +54,44 @@ Verdict<Json> connect_app(Call& call, std::initializer_list<AppKind> kinds) {
 std::optional<winsize> window_in(std::string_view frame) {
     const std::vector<std::string_view> words = split(frame.substr(frame.starts_with('w') ? 1 : frame.size()), ' ');
     if (words.size() != 2) return std::nullopt;
-    return winsize{parse_number<std::uint16_t>(words[0]).value_or(24), parse_number<std::uint16_t>(words[1]).value_or(80)};
+    return winsize{parse_number<std::uint16_t>(words[0]).value_or(24),
+                   parse_number<std::uint16_t>(words[1]).value_or(80)};
 }
 
-std::vector<std::string> shell_command(const Job& job, const AppType* app) {
-    std::vector<std::string> words{own_folder() + "/srun", fmt::format("--jobid={}", job.id), "--overlap", "--nodes=1", "--ntasks=1",
-                                   "--nodelist=" + job.run->batch_host, "--job-name=terminal", "--pty", job.owner().shell};
-    if (app != nullptr && app->kind == AppKind::Terminal && !app->command.empty())
-        words.insert(words.end(), {"-l", "-c", app->command});
-    else
-        words.emplace_back("-l");
-    return words;
+void pass_keys(int portal, int terminal) {
+    while (const std::optional<std::string> frame = read_frame(portal, max_terminal_frame)) {
+        if (const std::optional<winsize> size = window_in(*frame)) ::ioctl(terminal, TIOCSWINSZ, &*size);
+        if (frame->starts_with('i') && !write_all(terminal, std::string_view{*frame}.substr(1))) return;
+    }
+}
+
+/// A login's profile sets PATH afresh, so what a batch script would have is added after it.
+std::vector<std::string> shell_command(const Job& job, const PortalRules& rules) {
+    const AppType* const app = rules.find_app(job.request().app);
+    const bool has_command = app != nullptr && app->kind == AppKind::Terminal && !app->command.empty();
+    std::string script = fmt::format("export PATH={}:$PATH; ", shell_word(own_folder()));
+    if (!rules.module_paths.empty())
+        script += fmt::format("export MODULEPATH={}; ", shell_word(join(rules.module_paths, ":")));
+    script += has_command ? app->command : "exec " + shell_word(job.owner().shell);
+    return {own_folder() + "/srun",
+            fmt::format("--jobid={}", job.id),
+            "--overlap",
+            "--nodes=1",
+            "--ntasks=1",
+            "--nodelist=" + job.run->batch_host,
+            "--job-name=terminal",
+            "--pty",
+            "/bin/bash",
+            "-lc",
+            script};
 }
 
 }  // namespace
 
-Verdict<Fd> attach_to_app(const Job& job) {
+Verdict<Fd> attach_to_app(const Job& job, bool connects) {
     proto::Request request;
     *request.mutable_attach() = cli::attach_to(job, job.run->batch_host);
-    request.mutable_attach()->set_app(true);
+    request.mutable_attach()->set_app(connects);
     Result<Fd> socket = connect_unix(StateDir::find().client_socket());
     if (!socket) return lost_agent(Denial::Unavailable, socket.error());
     proto::Segment answer;
@@ -87,9 +108,9 @@ Verdict<Json> connect_screen(Call& call) { return connect_app(call, {AppKind::De
 
 Verdict<Json> connect_terminal(Call& call) {
     const Job job = BERTH_TRY(find_running_job(call));
-    const PortalRules rules = BERTH_TRY(call.rules());
-    std::vector<std::string> command = shell_command(job, rules.find_app(job.request().app));
-    const std::optional<winsize> first = take_over(call) ? window_in(read_frame(call.portal, max_terminal_frame).value_or("")) : std::nullopt;
+    std::vector<std::string> command = shell_command(job, BERTH_TRY(call.rules()));
+    const std::optional<winsize> first =
+        take_over(call) ? window_in(read_frame(call.portal, max_terminal_frame).value_or("")) : std::nullopt;
     int terminal = -1;
     const pid_t srun = first ? ::forkpty(&terminal, nullptr, nullptr, &*first) : -1;
     if (srun < 0) return Json{};
@@ -99,15 +120,15 @@ Verdict<Json> connect_terminal(Call& call) {
         ::execv(command.front().c_str(), pointers_to(command).data());
         ::_exit(127);
     }
-    if (::fork() == 0) {
+    const auto show = [&] {
         pump(terminal, call.portal);
         ::shutdown(call.portal, SHUT_RDWR);
-        ::_exit(0);
-    }
-    while (const std::optional<std::string> frame = read_frame(call.portal, max_terminal_frame)) {
-        if (const std::optional<winsize> size = window_in(*frame)) ::ioctl(terminal, TIOCSWINSZ, &*size);
-        if (frame->starts_with('i') && !write_all(terminal, std::string_view{*frame}.substr(1))) break;
-    }
+    };
+    const auto type = [&] {
+        pass_keys(call.portal, terminal);
+        ::shutdown(call.portal, SHUT_RDWR);
+    };
+    run_until_hang_up(call.portal, {show, type});
     // A step ends with its srun.
     ::kill(srun, SIGKILL);
     return Json{};

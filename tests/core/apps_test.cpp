@@ -50,6 +50,14 @@ TEST_F(Apps, AnExtensionDelaysNoJobThatHasBeenPromisedAStart) {
     EXPECT_EQ(cluster.job(wide).forecast->start, cluster.now() + 90min);
 }
 
+TEST_F(Apps, NeitherWaitingNorExtendingGetsRoundALimit) {
+    cluster.load("User - alice:GrpTRESRunMins=cpu=300:MaxJobs=2");
+    for (int count = 0; count < 3; ++count) ASSERT_TRUE(launch("Desktop"));
+    ASSERT_TRUE(extend(desktop, 30min));
+    EXPECT_THAT(extend(JobId{2}, 30min).error().hint, HasSubstr("too few minutes left"));
+    EXPECT_THAT(extend(JobId{3}, 24h), IsRefused(Denial::InvalidTimeLimit));
+}
+
 TEST_F(Apps, NoOtherJobCanBecomeOne) {
     cluster.load("User - alice");
     EXPECT_THAT(launch("Unknown"), IsRefused(Denial::BadRequest));

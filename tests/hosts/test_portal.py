@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 from browser import APPS, CERTIFICATE, PORTAL, Browser
-from lab import Lab, eventually, expect, expect_in, shell
+from lab import USERS, Lab, eventually, expect, expect_in, shell
 from ssh import has_process
 
 HOME = Path("/home/alice")
@@ -41,7 +41,7 @@ def start_portal(lab: Lab, more: str = "") -> None:
     shell(f"""openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={PORTAL} -days 1 \\
               -addext subjectAltName=DNS:{PORTAL} -keyout /run/portal.key -out {CERTIFICATE} 2>/dev/null""")
     secret = subprocess.check_output(["openssl", "passwd", "-6", "sesame"], text=True).strip()
-    lab.cover("shadow", *(f"{user}:{secret}:19000:0:99999:7::{expiry}:" for user, expiry in (("root", ""), ("alice", ""), ("bob", "1"))))
+    lab.cover("shadow", *(f"{user}:{secret}:19000:0:99999:7:::" for user in USERS))
     lab.start(berth=BERTH_CONF + more)
     lab.login.run(f"""mount --bind {lab.etc}/shadow /etc/shadow; mount -t tmpfs tmpfs /etc/pam.d
                       printf '%s required pam_unix.so nodelay\\n' auth account >/etc/pam.d/portal""")
@@ -74,15 +74,18 @@ def test_the_portal_signs_in_by_password_or_proxy_and_never_as_root(lab: Lab) ->
         plain.sendall(f"GET / HTTP/1.1\r\nHost: {PORTAL}\r\n\r\n".encode())
         assert not plain.recv(100).startswith(b"HTTP")
 
-    # Bob's account has expired.
-    for user, status in ("root", 401), ("bob", 401), ("nobody-at-all", 401), ("alice", 200):
+    lab.login.run(f"sed '/^bob/s/::$/:1:/' /etc/shadow >{lab.etc}/expired; cat {lab.etc}/expired >/etc/shadow")
+    expect(Browser(PROXY).sign_in({}, X_Remote_User="bob").status, 403)
+    for user, status in ("root", 401), ("bob", 403), ("nobody-at-all", 401), ("alice", 200):
         expect((user, Browser().sign_in({"user": user, "password": "sesame"}).status), (user, status))
     expect([Browser().sign_in({"user": "alice", "password": "guess"}).status for _ in range(6)], [401] * 5 + [429])
     expect(Browser().sign_in({"user": "ALICE", "password": "sesame"}).status, 429)
 
     expect(Browser().sign_in({}, X_Remote_User="alice").status, 401)
     expect(Browser(PROXY).sign_in({}, X_Remote_User="root").status, 403)
-    expect(Browser(PROXY).sign_in({}, X_Remote_User="carol").json["user"], "carol")
+    shared = Browser(PROXY)
+    expect(shared.sign_in({}, X_Remote_User="carol").json["user"], "carol")
+    expect([shared.api("GET", "/session", X_Remote_User=user).status for user in ("carol", "alice")], [200, 401])
     expect(lab.login.run(f"stat -c '%a %U %G' {PROXY}"), "660 root ops")
 
 
@@ -99,6 +102,8 @@ def test_the_portal_refuses_other_sites_and_bounds_each_request(lab: Lab) -> Non
                                         (405, "PUT", "/jobs", None)):
         expect((alice.api(method, route, body).status, route), (status, route))
     expect(alice.send("POST", "/api/v1/jobs", "[" * 1_000_000).status, 400)
+    expect(alice.send("POST", "/api/v1/jobs", "1;", Transfer_Encoding="chunked").status, 411)
+    expect(Browser().send("POST", "/api/v1/session", " " * 10_000).status, 413)
     expect(alice.send("GET", "/../berth-app.js").status, 404)
 
     connection = alice.connect()
@@ -154,7 +159,13 @@ def test_the_portal_does_for_a_user_what_their_commands_would(lab: Lab) -> None:
 
     expect([(disk["path"], bool(disk["problem"])) for disk in alice.ask("GET", "/disks")],
            [("/home/alice", False), ("/nowhere/alice", True)])
+    (HOME / ".bash_profile").write_text("touch /home/alice/ran\n")
     expect(alice.ask("GET", "/modules"), [{"name": "mpich", "versions": ["4.0"]}, {"name": "openmpi", "versions": ["4.1"]}])
+    assert not (HOME / "ran").exists()
+    array = alice.ask("POST", "/jobs", {"script": "#!/bin/sh\n#SBATCH --array=1-5%1\nsleep 100"})["id"]
+    expect([row["id"] for row in alice.ask("GET", "/jobs")["jobs"]], [f"{array}_1", f"{array}_[2-5]"])
+    alice.ask("POST", f"/jobs/{array}_[2-5]/cancel")
+    expect([row["state"] for row in alice.ask("GET", "/jobs")["jobs"]], ["RUNNING"])
     lab.head.run("sacctmgr -i add account lab; sacctmgr -i add user alice,bob account=lab")
     expect([(account["name"], account["share"]) for account in alice.ask("GET", "/account")["accounts"]], [("lab", 0.5)])
 
@@ -174,9 +185,11 @@ def test_the_portals_sockets_close_at_sign_out_and_for_a_revoked_user(lab: Lab) 
     expect([(app["available"], app["in_use"]) for app in alice.ask("GET", "/apps")], [(2, 0), (1, 1), (2, 0)])
     expect(alice.upgrade(f"/jobs/{job}/terminal", "https://evil.test")[0], 403)
     terminal = alice.terminal(job)
-    terminal.send(b"iecho $(hostname)-$(stty size); tail -f /dev/null\n")
-    assert terminal.read_through(b"c1-30 100")
+    terminal.send(b"iecho $(hostname)-$(stty size)-$(which squeue); stty raw; tail -f /dev/null\n")
+    assert terminal.read_through(b"c1-30 100-/run/build/bin/squeue")
     eventually(True, lambda: has_process("alice", "tail"))
+    for _ in range(2000):
+        terminal.send(b"i" + b"unread" * 20)
     alice.ask("DELETE", "/session")
     assert not terminal.read_through(b"never")
     eventually(False, lambda: has_process("alice", "tail"))
@@ -208,6 +221,8 @@ def test_the_portal_keeps_a_web_app_to_its_owner_and_its_own_origin(lab: Lab) ->
     echo = tab.send("POST", f"/app/{job}/x?y", "z" * 8_000_000, Origin=f"https://{APPS}").json
     expect((echo["path"], echo["bytes"]), (f"/app/{job}/x?y", 8_000_000))
     assert "Cookie: own=1\n" in echo["head"] and "berth" not in json.dumps(echo)
+    declined = tab.send("GET", f"/app/{job}/", Origin=f"https://{APPS}", Connection="Upgrade", Upgrade="websocket")
+    expect((declined.status, declined.headers["Connection"]), (200, "close"))
     expect(tab.send("POST", f"/app/{job}/", Origin="https://evil.test").status, 403)
     expect(tab.send("GET", f"/app/{bobs_job}/").status, 401)
     alice.ask("DELETE", "/session")
