@@ -487,4 +487,4 @@ components:
             required: [name, cpus]
             properties:
               name: {type: string}
-              cpus: {type: integer, description: "For a planned job, an even part of what it asks for; 0 for a reservation"}
+              cpus: {type: integer, description: "For a planned job, the whole node or an even part of what it asks for; 0 for a reservation"}

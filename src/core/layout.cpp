@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -62,9 +63,11 @@ void spread_within(const Bounds& bounds, Shape& shape) {
     std::int64_t cpus = bounds.max_cpus_per_node;
     if (shape.memory_per_cpu > Mebibytes{0}) cpus = std::min(cpus, bounds.max_memory_per_node / *shape.memory_per_cpu);
     const std::int64_t tasks = cpus / shape.cpus_per_task;
-    if (shape.overcommit || tasks < shape.min_tasks_per_node || tasks >= shape.max_tasks_per_node) return;
+    if (shape.overcommit || std::cmp_less(tasks, shape.min_tasks_per_node) ||
+        std::cmp_greater_equal(tasks, shape.max_tasks_per_node))
+        return;
     const std::int64_t nodes = divide_up(shape.tasks, tasks);
-    if (nodes > shape.max_nodes) return;
+    if (std::cmp_greater(nodes, shape.max_nodes)) return;
     shape.max_tasks_per_node = tasks;
     shape.min_nodes = std::max<std::int64_t>(shape.min_nodes, nodes);
 }

@@ -41,6 +41,7 @@ template <class T = void>
 using Coroutine = asio::awaitable<T>;
 
 constexpr std::uint32_t max_head_bytes = 32 << 10;
+constexpr std::uint32_t max_app_head_bytes = 64 << 10;
 constexpr std::size_t max_message_bytes = 1 << 20;
 constexpr std::size_t max_answer_bytes = 64 << 20;
 constexpr std::uint64_t no_end = std::numeric_limits<std::uint64_t>::max();
@@ -127,9 +128,9 @@ Coroutine<> carry_from_browser(SharedVisit visit) {
 Coroutine<> carry_head(SharedVisit visit, bool may_upgrade) {
     std::string bytes;
     const std::size_t size = co_await asio::async_read_until(
-        visit->helper, asio::dynamic_buffer(bytes, 2 * max_head_bytes), "\r\n\r\n", use_awaitable);
+        visit->helper, asio::dynamic_buffer(bytes, max_app_head_bytes), "\r\n\r\n", use_awaitable);
     http::response_parser<http::empty_body> parser;
-    parser.header_limit(2 * max_head_bytes);
+    parser.header_limit(max_app_head_bytes);
     parser.skip(true);
     ErrorCode error;
     parser.put(asio::buffer(bytes, size), error);

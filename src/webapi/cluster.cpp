@@ -71,8 +71,23 @@ Json nodes_in(const std::string& list, std::uint32_t cpus) {
     return nodes;
 }
 
-Json block_of(const Job& job, Time now) {
-    Json nodes = job.run ? Json::array() : nodes_in(job.forecast->node_list, job.spec->demand.least.cpus);
+/// A job of whole nodes is going to hold more than it asks for.
+Json planned_nodes(const Job& job, const cli::ClusterStatus& cluster) {
+    Json nodes = nodes_in(job.forecast->node_list, job.spec->demand.least.cpus);
+    const auto partition = std::ranges::find(cluster.partitions, job.partitions(), &Partition::name);
+    if (!job.request().resources.exclusive && (partition == cluster.partitions.end() || !partition->exclusive))
+        return nodes;
+    const auto name_of = [](const NodeStatus& status) -> const std::string& { return status.node.name; };
+    for (Json& node : nodes) {
+        const std::string name = node["name"];
+        const auto whole = std::ranges::lower_bound(cluster.nodes, name, host_less, name_of);
+        if (whole != cluster.nodes.end()) node["cpus"] = whole->node.cpus;
+    }
+    return nodes;
+}
+
+Json block_of(const Job& job, const cli::ClusterStatus& cluster, Time now) {
+    Json nodes = job.run ? Json::array() : planned_nodes(job, cluster);
     for (const NodeShare& share : job.run ? std::span<const NodeShare>{job.run->shares} : std::span<const NodeShare>{})
         nodes.push_back({{"name", share.node}, {"cpus", share.cpus.size()}});
     const Time start = job.run ? job.run->started : job.forecast->start;
@@ -117,9 +132,11 @@ Verdict<Json> get_cluster(Call& call) {
 
 Verdict<Json> get_schedule(Call& call) {
     const Time now = wall_clock();
+    // PrivateData may hide the nodes.
+    const auto nodes = cli::describe_cluster(call.client, cli::ClusterPart::Nodes).value_or(cli::ClusterStatus{});
     Json blocks = Json::array();
     for (const Job& job : BERTH_TRY(cli::list_jobs(call.client, {}, {.forecasts = true, .shares = true}))) {
-        if ((job.run || job.forecast) && !job.is_transfer()) blocks.push_back(block_of(job, now));
+        if ((job.run || job.forecast) && !job.is_transfer()) blocks.push_back(block_of(job, nodes, now));
     }
     const cli::ClusterStatus cluster = BERTH_TRY(cli::describe_cluster(call.client, cli::ClusterPart::Reservations));
     for (const ReservationStatus& status : cluster.reservations) {

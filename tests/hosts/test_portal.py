@@ -148,6 +148,9 @@ def test_the_portal_does_for_a_user_what_their_commands_would(lab: Lab) -> None:
     expect(bob.upgrade(f"/jobs/{job}/terminal")[0], 403)
     expect([block["nodes"] for block in bob.ask("GET", "/schedule")["blocks"]], [[{"name": "c1", "cpus": 1}]])
     expect([node["used_cpus"] for node in bob.ask("GET", "/cluster")["nodes"]], [1, 0])
+    wide = bob.ask("POST", "/jobs", {"script": "#!/bin/sh\n#SBATCH -N2 --exclusive\ntrue"})["id"]
+    expect([node["cpus"] for node in bob.ask("GET", "/schedule")["blocks"][1]["nodes"]], [2, 2])
+    bob.ask("POST", f"/jobs/{wide}/cancel")
 
     (HOME / "go").touch()
     eventually(1, lambda: alice.ask("GET", "/jobs?when=past&search=caf%C3%A9+completed")["total"])
