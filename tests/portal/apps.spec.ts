@@ -1,25 +1,37 @@
 // Desktops, terminals, virtual machines and web apps.
 import { expect, type Page } from "@playwright/test";
-import { jobField, submit } from "./cluster";
+import { jobField, shell, submit } from "./cluster";
 import { button, card, connect, launch, partOfScreen, test, visit } from "./fixtures";
 
 async function enter(page: Page, line: string): Promise<void> {
   await page.keyboard.type(`${line}\n`);
 }
 
+/** Closes the socket that the next key goes to. */
+async function dropSocket(page: Page): Promise<void> {
+  await page.evaluate(() => {
+    const original = Object.getOwnPropertyDescriptors(WebSocket.prototype).send;
+    WebSocket.prototype.send = function (this: WebSocket) {
+      Object.defineProperty(WebSocket.prototype, "send", original);
+      this.close();
+    };
+  });
+  await page.locator(".screen canvas").press("Shift");
+}
+
 const screenWidth = (page: Page) => page.locator(".screen canvas").evaluate((canvas: HTMLCanvasElement) => canvas.width);
 const terminal = (page: Page) => page.locator(".xterm-rows");
 const magentaPart = (page: Page) => partOfScreen(page, [255, 0, 255]);
 
-test("a desktop takes keys, shares a clipboard, resizes, and is as it was left", async ({ alice }) => {
+test("a desktop takes keys, shares a clipboard, resizes, and is as it was left", async ({ alice, errors }) => {
   const job = await launch(alice, "Desktop");
   await connect(alice);
 
   await test.step("typing turns its xterm magenta", async () => {
+    shell("alice", String.raw`printf '%s\n' "printf '\e]11;#ff00ff\a'" >paint`);
     // Keys are lost until the xterm has the focus, and nothing outside tells when that is.
     await expect(async () => {
-      await alice.keyboard.press("Control+u");
-      await enter(alice, String.raw`printf '\e]11;#ff00ff\a'`);
+      await enter(alice, ". ~/paint");
       await expect.poll(() => magentaPart(alice), { timeout: 3000 }).toBeGreaterThan(0.02);
     }).toPass({ timeout: 60_000 });
   });
@@ -40,12 +52,20 @@ test("a desktop takes keys, shares a clipboard, resizes, and is as it was left",
     await expect.poll(() => screenWidth(alice)).toBe(1000);
   });
 
+  await test.step("a connection that drops is made again", async () => {
+    await Promise.all([alice.waitForEvent("websocket"), dropSocket(alice)]);
+    await expect(button(alice, "Clipboard")).toBeEnabled();
+    await expect.poll(() => magentaPart(alice)).toBeGreaterThan(0.02);
+  });
+
   await test.step("it is extended, left, joined again and stopped", async () => {
     await button(alice, "Extend 1 h").click();
     await expect.poll(() => jobField(job, "%l")).toBe("2:00:00");
     await alice.getByRole("link", { name: "Back" }).click();
     await connect(alice);
     await expect.poll(() => magentaPart(alice)).toBeGreaterThan(0.02);
+    // The page may try once more before it learns that the job has ended.
+    errors.allow(/WebSocket connection/, /Failed when connecting/);
     await button(alice, "Stop").click();
     await button(alice.getByRole("dialog"), "Stop").click();
     await expect(card(alice, "My sessions")).toContainText("You have none");

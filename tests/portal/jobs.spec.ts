@@ -4,6 +4,7 @@ import { jobField, shell, submit } from "./cluster";
 import { button, card, test, visit } from "./fixtures";
 
 test("the editor judges a script, submits it, and its log is followed to the end", async ({ alice }) => {
+  shell("alice", "rm -f go");
   await alice.getByRole("link", { name: "Jobs" }).click();
   await alice.getByRole("link", { name: "New job" }).click();
   const script = alice.getByRole("textbox", { name: "Script" });
@@ -19,7 +20,7 @@ test("the editor judges a script, submits it, and its log is followed to the end
   await expect(card(alice, "Efficiency").getByRole("meter", { name: "CPU" })).toBeVisible();
 
   await visit(alice, "#/jobs?when=past");
-  await expect(alice.getByRole("row", { name: /greeting/ })).toContainText("Completed");
+  await expect(alice.getByRole("row", { name: /greeting/ }).first()).toContainText("Completed");
 });
 
 test("the editor gives a refusal's cause before anything is submitted", async ({ alice, errors }) => {
@@ -71,6 +72,17 @@ test("the cluster's nodes and schedule are filtered, and read by keyboard", asyn
   await expect(chart.getByRole("status")).toContainText(`Planned job ${planned} of alice`);
   await chart.press("Enter");
   await expect(alice.getByRole("heading", { name: "following" })).toBeVisible();
+});
+
+test("Account Info counts a running job against my limit, and against the room for desktops", async ({ alice }) => {
+  await expect(card(alice, "Accounts")).toContainText("physics");
+  await expect(card(alice, "Limits")).toContainText("12 h for each job");
+  const available = card(alice, "Desktops").getByRole("row", { name: "Shell" }).getByRole("cell").nth(1);
+  await expect(available).toHaveText("12");
+
+  submit("alice", "-c3 --wrap 'sleep 600'");
+  await expect(card(alice, "Limits")).toContainText("3 of 12");
+  await expect(available).toHaveText("9");
 });
 
 test("no page is wider than a phone", async ({ alice }) => {

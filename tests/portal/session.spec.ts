@@ -22,20 +22,48 @@ test("a link signs in once, and the session outlasts a reload", async ({ page, e
   await expect(page.getByRole("heading", { name: "Sign in to lab" })).toBeVisible();
 });
 
-test("the portal closes a session's sockets when it ends, and the page leads back in", async ({ alice, errors }) => {
+test("a password signs in, at the page that was asked for", async ({ page, errors }) => {
   errors.allow(/status of 401/);
+  await page.goto(new URL("/#/cluster", signInLink("carol")).href);
+  await page.getByLabel("User name").fill("carol");
+  await page.getByLabel("Password").fill("barley");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("password");
+
+  await page.getByLabel("Password").fill("sesame");
+  await button(page, "Sign in").click();
+  await expect(page.getByRole("banner")).toContainText("carol");
+  await expect(card(page, "Schedule")).toBeVisible();
+});
+
+test("behind a proxy the page signs in unasked, except after signing out", async ({ page, errors }) => {
+  errors.allow(/status of 401/);
+  // A ticket stands in for the proxy's word.
+  const [origin = "", ticket] = signInLink("carol").split("#sign-in=");
+  await page.route("**/api/v1/sign-in", (route) => route.fulfill({ json: { cluster: "lab", password: false, proxy: true } }));
+  await page.route("**/api/v1/session", (route) => route.continue({ postData: { ticket } }), { times: 1 });
+  await page.goto(origin);
+  await expect(page.getByRole("banner")).toContainText("carol");
+
+  await button(page, "Sign out").click();
+  await expect(page.getByText("You have signed out")).toBeVisible();
+  await expect(button(page, "Use single sign-on")).toBeEnabled();
+  await expect(page.getByRole("alert")).toBeHidden();
+});
+
+test("the portal closes a session's sockets when it ends, and the page leads back in", async ({ alice, errors }) => {
+  errors.allow(/status of 401/, /ERR_FAILED/);
   await launch(alice, "Shell");
   const opening = alice.waitForEvent("websocket");
   await connect(alice);
   const socket = await opening;
 
   // With no polls and no use of its button the page learns nothing, so only the portal can close the socket.
-  await alice.route("**/api/v1/{jobs/*,apps}", () => undefined);
+  await alice.route("**/api/v1/{jobs/*,apps}", (route) => route.abort());
   expect(await statusOf(alice, "DELETE", "/session")).toBe(200);
   await expect.poll(() => socket.isClosed()).toBe(true);
 
   await alice.unrouteAll();
-  await alice.reload();
   await expect(alice.getByText("Your session has ended")).toBeVisible();
 });
 

@@ -8,14 +8,18 @@ import { Meter } from "../ui/Meter";
 import { Empty, Loaded, Problem } from "../ui/states";
 
 function DiskRow({ disk }: { disk: Disk }) {
-  if (disk.problem !== null) return <Problem error={{ message: disk.path, hint: disk.problem }} />;
+  if (disk.problem !== null) {
+    return <Problem error={{ message: `No figures for ${disk.path}`, hint: disk.problem }} />;
+  }
   const space = bytes(disk.used_bytes) + (disk.limit_bytes === null ? "" : ` of ${bytes(disk.limit_bytes)}`);
   const files = disk.limit_files === null
     ? count(disk.used_files, "file")
     : `${number(disk.used_files)} of ${count(disk.limit_files, "file")}`;
+  const lacksFiles = ratio(disk.used_files, disk.limit_files ?? 0) >= 0.8;
   return (
     <Meter warns name={disk.path} part={ratio(disk.used_bytes, disk.limit_bytes ?? 0)} figure={space}>
-      {disk.is_quota ? "Your quota" : "No quota: the whole file system"} · {files}
+      {disk.is_quota ? "Your quota · " : "No quota: the whole file system · "}
+      <span class={lacksFiles ? "badge bad" : ""}>{files}</span>
     </Meter>
   );
 }

@@ -48,7 +48,7 @@ async function request<Value>(method: Method, url: string, body?: unknown): Prom
   // A proxy in between may answer with something that is not JSON.
   const error = (await response.json().catch(() => ({}))) as Partial<ErrorBody>;
   // A late answer must not end a session that began after it was asked for.
-  if (response.status === 401 && csrf && csrf === session.csrf()) session.end("expired");
+  if (response.status === 401 && csrf && csrf === session.csrf()) session.end(session.isLeaving ? "left" : "expired");
   throw new Refusal(response.status, error.message ?? `The portal answered with status ${response.status}`, error.hint);
 }
 

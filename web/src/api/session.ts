@@ -13,6 +13,9 @@ function stored(cause: "new" | "left"): Standing {
 export const session = {
   standing: new Store(stored("new")),
 
+  /** While it is set, a refusal means that signing out has worked, and not that the session has run out. */
+  isLeaving: false,
+
   csrf: () => localStorage.getItem(csrfKey) ?? "",
 
   begin({ user, csrf }: { user: string; csrf: string }): void {

@@ -16,12 +16,12 @@ const characterWidth = 6.5;
 const axisHeight = 22;
 const fullHeight = 520;
 
-/** A little short of its bounds, which parts it from its neighbours. */
+/** A little short of its bounds, which parts it from its neighbours. Mine are never too thin to see. */
 function outline(box: Box, { x, y }: Scale): string {
   const width = Math.max(x(box.end) - x(box.start) - 1, 1);
-  const height = y(box.bottom) - y(box.top);
-  return `M${x(box.start).toFixed(1)} ${y(box.top).toFixed(2)}h${width.toFixed(1)}` +
-    `v${(height - Math.min(1, height / 4)).toFixed(2)}h${(-width).toFixed(1)}z`;
+  const room = y(box.bottom) - y(box.top);
+  const height = Math.max(room - Math.min(1, room / 8), box.block.is_mine ? 1.5 : 0);
+  return `M${x(box.start).toFixed(1)} ${y(box.top).toFixed(2)}h${width.toFixed(1)}v${height.toFixed(2)}h${(-width).toFixed(1)}z`;
 }
 
 function Label({ box, scale: { x, y } }: { box: Box; scale: Scale }) {
@@ -55,7 +55,7 @@ function describe(block: Block): string[] {
 }
 
 function makeScale(nodes: ClusterNode[], now: number, span: number, width: number): Scale {
-  const [from, until] = [now - span / 12, now + span];
+  const [from, until] = [now - span / 24, now + span];
   const left = 12 + characterWidth * nodes.reduce((longest, node) => Math.max(longest, node.name.length), 0);
   const rowHeight = Math.min(Math.max(fullHeight / nodes.length, 1), 56);
   return {

@@ -9,6 +9,7 @@ import { stepByKey } from "./keys";
 import { Tip } from "./Tip";
 
 const measures = { cpus: "CPUs", memory: "Memory", gpus: "GPUs" };
+const mostNamed = 48;
 type Measure = keyof typeof measures;
 
 /** Only an idle node gets the first of the five shades, and only a full one the last. */
@@ -69,7 +70,7 @@ export function NodeMap({ cluster: { partitions, nodes } }: { cluster: Cluster }
   return (
     <Card title="Nodes" tools={<Segments name="Colour by" options={measures} value={measure} onChange={setMeasure} />}>
       {partitions.length === 0 && <Empty icon="cluster" title="No nodes to show" />}
-      <ul class="partitions">
+      <ul class={nodes.length <= mostNamed ? "partitions named" : "partitions"}>
         {partitions.map((partition) => (
           <li key={partition.name}>
             <Heading partition={partition} />

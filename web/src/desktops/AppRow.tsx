@@ -35,7 +35,7 @@ export function AppRow({ job, types }: { job: Job; types?: AppType[] }) {
           <Connect job={job} isReady={isReady} />
         </div>
       )}
-      {detail?.problem && <Problem error={{ message: "It could not start", hint: detail.problem }} />}
+      {detail?.problem && <Problem error={{ message: "It failed", hint: detail.problem }} />}
     </li>
   );
 }

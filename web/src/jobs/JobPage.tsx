@@ -58,9 +58,9 @@ export function JobPage({ id }: { id: string }) {
         {(job) => (
           <div class="columns">
             <div class="stack">
-              {job.problem && <Problem error={{ message: "It could not start", hint: job.problem }} />}
+              {job.problem && <Problem error={{ message: "It failed", hint: job.problem }} />}
               {job.why.length > 0 && <Why job={job} />}
-              {job.has_log && job.is_mine && job.state !== "PENDING" && <Log job={job} />}
+              {job.has_log && job.is_mine && job.state !== "PENDING" && job.start !== null && <Log job={job} />}
             </div>
             <div class="stack">
               {job.efficiency && <Efficiency {...job.efficiency} elapsed={job.elapsed} />}

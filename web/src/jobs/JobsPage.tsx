@@ -56,7 +56,7 @@ export function JobsPage({ query }: { query: URLSearchParams }) {
   const choose = (changes: Record<string, string>) => changeQuery({ ...changes, offset: "" });
 
   return (
-    <Page title="Jobs" about="What runs, what waits and why, and how past jobs went."
+    <Page title="Jobs" about="What runs, waits and has ended."
       tools={<a class="button primary" href="#/jobs/new"><Icon name="plus" />New job</a>}>
       <div class="card">
         <div class="row">

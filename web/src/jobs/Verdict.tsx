@@ -2,12 +2,12 @@
 import { post } from "../api/client";
 import { usePoll } from "../api/poll";
 import type { Accepted } from "../api/types";
-import { capitalized, moment, number, wait } from "../base/format";
+import { moment, number, wait } from "../base/format";
 import { useSettled } from "../base/hooks";
 import { Icon } from "../ui/Icon";
 import { Facts } from "../ui/layout";
+import { Prose } from "../ui/Prose";
 import { Problem, Skeleton } from "../ui/states";
-import { Prose } from "./Why";
 
 function Forecast({ forecast, advice }: Accepted) {
   return (
@@ -20,7 +20,7 @@ function Forecast({ forecast, advice }: Accepted) {
         </div>
       </div>
       {advice.map((line) => (
-        <div key={line} class="note warn"><Icon name="alert" /><p><Prose text={capitalized(line)} /></p></div>
+        <div key={line} class="note warn"><Icon name="alert" /><p><Prose text={line} /></p></div>
       ))}
       {forecast && (
         <Facts of={{

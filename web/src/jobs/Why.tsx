@@ -2,12 +2,8 @@
 import type { JobDetail } from "../api/types";
 import { moment } from "../base/format";
 import { Card } from "../ui/layout";
+import { Prose } from "../ui/Prose";
 import { isLive } from "./state";
-
-/** Commands come between backquotes. */
-export function Prose({ text }: { text: string }) {
-  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
-}
 
 export function Why({ job }: { job: JobDetail }) {
   return (

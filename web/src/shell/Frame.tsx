@@ -15,8 +15,13 @@ const sections = [
 ] as const;
 
 async function signOut() {
-  await remove("/session");
-  session.end("left");
+  session.isLeaving = true;
+  try {
+    await remove("/session");
+    session.end("left");
+  } finally {
+    session.isLeaving = false;
+  }
 }
 
 interface Props {

@@ -1,6 +1,5 @@
 // A part of a whole, as a bar.
 import type { ComponentChildren } from "preact";
-import { percent } from "../base/format";
 
 interface Props {
   name: string;
@@ -14,7 +13,7 @@ export function Bar({ name, part, warns = false }: Props) {
   const tone = !warns || part < 0.8 ? "" : part < 0.95 ? "warn" : "bad";
   return (
     <div class={`bar ${tone}`} role="meter" aria-label={name} aria-valuenow={Math.round(100 * filled)}>
-      <i style={{ width: percent(filled) }} />
+      <i style={{ width: `${100 * filled}%` }} />
     </div>
   );
 }

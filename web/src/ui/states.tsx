@@ -4,6 +4,7 @@ import type { Refusal } from "../api/client";
 import type { Polled } from "../api/poll";
 import { capitalized } from "../base/format";
 import { Icon, type IconName } from "./Icon";
+import { Prose } from "./Prose";
 
 export function Skeleton() {
   return <div class="skeleton" role="status" aria-label="Loading"><i /><i /><i /></div>;
@@ -24,8 +25,8 @@ export function Problem({ error }: { error: Pick<Refusal, "message" | "hint"> })
     <div class="note bad" role="alert">
       <Icon name="alert" />
       <div>
-        <strong>{capitalized(error.message)}</strong>
-        {error.hint && <p>{capitalized(error.hint)}</p>}
+        <strong><Prose text={capitalized(error.message)} /></strong>
+        {error.hint && <p><Prose text={error.hint} /></p>}
       </div>
     </div>
   );

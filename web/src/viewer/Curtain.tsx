@@ -16,7 +16,7 @@ interface Props {
 function Cause({ polled: { value: job, error }, kind, connection }: Props) {
   if (!job) return error ? <Problem error={error} /> : <Skeleton />;
   if (!job.is_mine) return <Empty icon="key" title="This job is not yours"><p>Only {job.user} can connect to it.</p></Empty>;
-  if (job.problem) return <Problem error={{ message: "It could not start", hint: job.problem }} />;
+  if (job.problem) return <Problem error={{ message: "It failed", hint: job.problem }} />;
   if (job.state === "PENDING") return <Empty icon="clock" title="Waiting in the queue"><Progress job={job} /></Empty>;
   if (job.state !== "RUNNING") {
     return <Empty icon="clock" title={isLive(job) ? "It is not running" : "It has ended"}><StateBadge job={job} /></Empty>;

@@ -76,7 +76,7 @@ export function Viewer({ id, isShell }: { id: string; isShell: boolean }) {
         <span class="muted wide">Job {id}{job?.nodes && ` on ${job.nodes}`}</span>
         {job && <TimeLeft job={job} />}
         <div class="row end">
-          <span class="muted small wide">Ctrl+Alt+Home leads here</span>
+          <span class="muted small wide">Ctrl+Alt+Home frees the keyboard</span>
           {kind === "vm" && <button disabled={!link} onClick={() => link?.pressCtrlAltDel?.()}>Ctrl-Alt-Del</button>}
           <button aria-label="Clipboard" title="Clipboard" disabled={!link} onClick={() => setShowsClipboard(true)}>
             <Icon name="clipboard" />
