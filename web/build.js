@@ -4,6 +4,19 @@ import path from "node:path";
 import process from "node:process";
 import { build } from "esbuild";
 
+/** Those of the libraries and fonts in the bundle, which must go wherever it does. */
+async function licenses() {
+  const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
+  const texts = [];
+  for (const name of Object.keys(dependencies)) {
+    const files = await readdir(`node_modules/${name}`, { recursive: true });
+    for (const file of files.filter((each) => path.basename(each).startsWith("LICENSE")).sort()) {
+      texts.push(`==== ${name} ${dependencies[name]}: ${file}\n\n${await readFile(`node_modules/${name}/${file}`, "utf8")}`);
+    }
+  }
+  return texts.join("\n");
+}
+
 if (process.argv.length !== 3) {
   process.stderr.write("usage: npm run build -- FOLDER\n");
   process.exit(2);
@@ -34,6 +47,7 @@ const template = await readFile("src/index.html", "utf8");
 const page = template.replace(/\{(\w+)\}/g, (_, stem) => made.find((name) => name.startsWith(`${stem}-`)));
 await writeFile(path.join(folder, "index.html"), page);
 await copyFile("../docs/openapi.yaml", path.join(folder, "openapi.yaml"));
+await writeFile(path.join(folder, "licenses.txt"), await licenses());
 
 for (const name of await readdir(folder)) {
   const isLeftOver = /-[A-Z0-9]{8}\.(js|css|svg|woff2)$/.test(name) && !made.includes(name);

@@ -53,6 +53,17 @@ test("a waiting job is found, explained, held, released and cancelled", async ({
   await expect.poll(() => jobField(job, "%T")).toBe("CANCELLED");
 });
 
+test("an array's waiting tasks are one row, and are cancelled together", async ({ alice }) => {
+  const array = submit("alice", "-J sweep --hold --array=1-9%2 --wrap true");
+  await visit(alice, "#/jobs");
+  await alice.getByRole("link", { name: "sweep" }).click();
+  await expect(alice.getByText(`Job ${array}_[1-9%2]`).first()).toBeVisible();
+  await button(alice, "Cancel job").click();
+  await button(alice.getByRole("dialog"), "Cancel job").click();
+  await expect.poll(() => shell("alice", "squeue -h")).toBe("");
+  await expect(alice.getByText("Cancelled", { exact: true })).toBeVisible();
+});
+
 test("the cluster's nodes and schedule are filtered, and read by keyboard", async ({ alice }) => {
   const running = submit("bob", "-J current -C epyc -c4 -t 60 --wrap 'sleep 600'");
   await expect.poll(() => jobField(running, "%T")).toBe("RUNNING");

@@ -5,6 +5,10 @@ set -euo pipefail
 # enter_namespaces ARGUMENT...: starts the calling script again inside them, and returns only there.
 enter_namespaces() {
   (($$ != 1)) || return 0
+  if [[ $(node --print 'parseInt(process.versions.node)') -lt 20 ]]; then
+    echo "skipped: Playwright needs Node.js 20 or later"
+    exit 77
+  fi
   local unshare=(unshare --net --uts --mount --ipc --pid --fork --kill-child --mount-proc)
   if ! "${unshare[@]}" ip link set lo up 2>/dev/null; then
     echo "skipped: the portal's users need root and namespaces"
@@ -71,9 +75,10 @@ stop_cluster() {
   done
 }
 
+# start_cluster [OPTION_OF_BERTH_UP]...
 start_cluster() {
   trap stop_cluster EXIT
-  berth up --config /run/site/slurm.conf >/dev/null
+  berth up --config /run/site/slurm.conf "$@" >/dev/null
 }
 
 # playwright FOLDER ARGUMENT...: runs the tests of a folder of the checkout.

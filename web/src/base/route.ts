@@ -8,14 +8,26 @@ export interface Route {
   ticket: string | null;
 }
 
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
 function read(): Route {
   const [, path = "", query = ""] = /^#?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   const ticket = new URLSearchParams(path).get("sign-in");
-  return { path: ticket === null ? path.split("/").filter(Boolean) : [], query: new URLSearchParams(query), ticket };
+  const parts = ticket === null ? path.split("/").filter(Boolean) : [];
+  return { path: parts.map(decoded), query: new URLSearchParams(query), ticket };
 }
 
 export const route = new Store(read());
 addEventListener("hashchange", () => route.set(read()));
+
+/** An array's waiting tasks have an id such as 12_[5-9%2]. */
+export const jobHash = (id: string) => `#/jobs/${encodeURIComponent(id)}`;
 
 export function go(hash: string): void {
   location.hash = hash;

@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Block, ClusterNode } from "../api/types";
 import { capitalized, count, moment } from "../base/format";
 import { useWidth } from "../base/hooks";
-import { go } from "../base/route";
+import { go, jobHash } from "../base/route";
 import { NodeAxis, type Scale, TimeAxis } from "./axes";
 import { stepByKey } from "./keys";
 import { type Box, pack } from "./packing";
@@ -84,7 +84,7 @@ export function Chart({ nodes, blocks, now, span }: { nodes: ClusterNode[]; bloc
     setChosen(box && { key: keyOf(box.block), x: offsetX, y: offsetY + 12 });
   }
   function open() {
-    if (block?.id) go(`#/jobs/${block.id}`);
+    if (block?.id) go(jobHash(block.id));
   }
   function onKeyDown(event: KeyboardEvent) {
     if (event.key === "Enter") open();

@@ -1,6 +1,7 @@
 // A page of jobs, a row each.
 import type { Job } from "../api/types";
 import { count, resources } from "../base/format";
+import { jobHash } from "../base/route";
 import { Progress, StateBadge } from "./state";
 
 export function JobTable({ jobs, showsUser }: { jobs: Job[]; showsUser: boolean }) {
@@ -13,7 +14,7 @@ export function JobTable({ jobs, showsUser }: { jobs: Job[]; showsUser: boolean 
         {jobs.map((job) => (
           <tr key={`${job.label} ${job.submitted} ${job.state}`}>
             <td>
-              <a href={`#/jobs/${job.id}`}>{job.name}</a>
+              <a href={jobHash(job.id)}>{job.name}</a>
               <p class="muted small">
                 {job.label}{showsUser && <> · <span class={job.is_mine ? "mine" : ""}>{job.user}</span></>}
               </p>

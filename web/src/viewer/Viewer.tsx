@@ -18,8 +18,10 @@ import { useLink } from "./useLink";
 /** What there is to connect to now. Any running job has a shell. */
 function linkKind(job: JobDetail | undefined, isShell: boolean): LinkKind | null {
   if (!job?.is_mine || job.state !== "RUNNING") return null;
-  if (isShell || job.app_kind === null) return "terminal";
-  return job.is_ready && job.app_kind !== "web" ? job.app_kind : null;
+  if (isShell || job.app === null) return "terminal";
+  // A type that the site has since removed has no kind, and most types are desktops.
+  const kind = job.app_kind ?? "desktop";
+  return job.is_ready && kind !== "web" ? kind : null;
 }
 
 function TimeLeft({ job }: { job: JobDetail }) {
