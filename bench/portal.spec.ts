@@ -1,5 +1,6 @@
 // Fills the cluster, and times each page from the request for it until its content has been drawn.
-import { type Browser, type BrowserContextOptions, expect, test } from "@playwright/test";
+import { loadavg } from "node:os";
+import { type BrowserContext, expect, type Page, test } from "@playwright/test";
 import { shell, signInLink, submit } from "../tests/portal/cluster";
 
 const jobs = 10_000;
@@ -29,20 +30,37 @@ function fillCluster(): void {
   }
 }
 
-/** In a browser with nothing cached. */
-async function timeToDraw(browser: Browser, options: BrowserContextOptions, url: string, content: string): Promise<number> {
-  const context = await browser.newContext(options);
-  const page = await context.newPage();
-  await page.goto(url, { waitUntil: "commit" });
+/** By the page's own clock, just after the first frame that has the content and no placeholder. */
+async function whenDrawn(page: Page, content: string): Promise<number> {
   const drawn = await page.waitForFunction(
     (selector) => document.querySelector(selector) && !document.querySelector(".skeleton")
       ? new Promise<number>((resolve) => setTimeout(() => resolve(performance.now())))
       : null,
     content,
   );
-  const time = (await drawn.jsonValue()) ?? NaN;
+  return (await drawn.jsonValue()) ?? NaN;
+}
+
+/** Times the page in a new browser profile with nothing cached, and then as it is reached by a link within the portal. */
+async function measure(context: BrowserContext, url: string, content: string): Promise<{ cold: number; linked: number }> {
+  const page = await context.newPage();
+  await page.goto(url, { waitUntil: "commit" });
+  const cold = await whenDrawn(page, content);
+
+  await page.goto(new URL("#/nowhere", url).href);
+  await expect(page.getByText("There is no such page")).toBeVisible();
+  const start = await page.evaluate((to) => {
+    location.assign(to);
+    return performance.now();
+  }, url);
+  const linked = (await whenDrawn(page, content)) - start;
   await context.close();
-  return time;
+  return { cold, linked };
+}
+
+function summary(times: number[]): string {
+  times.sort((a, b) => a - b);
+  return `${times[times.length >> 1]?.toFixed() ?? ""} (${times.at(-1)?.toFixed() ?? ""})`.padStart(14);
 }
 
 test("each page with 10,000 jobs", async ({ browser, page }) => {
@@ -56,6 +74,7 @@ test("each page with 10,000 jobs", async ({ browser, page }) => {
   await expect(page.getByRole("banner")).toContainText("alice");
   const options = { storageState: await page.context().storageState() };
   const origin = new URL(page.url()).origin;
+  await page.goto("about:blank");
 
   const pages = [
     ["account", "account", ".card"],
@@ -68,17 +87,18 @@ test("each page with 10,000 jobs", async ({ browser, page }) => {
     ["editor", "jobs/new", ".verdict .note"],
     ["cluster", "cluster", ".chart .blocks"],
   ] as const;
-  console.log(`${"page".padEnd(14)}median  slowest of ${runs}, in ms`);
+  console.log(`Milliseconds: the median (and the slowest) of ${runs}\n${"first visit".padStart(26)}${"by a link".padStart(14)}`);
   for (const [name, path, content] of pages) {
     await page.goto(`${origin}/#/${path}`);
-    await expect(page.locator(content).first()).toBeVisible();
-    await expect(page.locator(".skeleton")).toHaveCount(0);
+    await whenDrawn(page, content);
     await page.screenshot({ path: `/run/build/portal-pages/${name}.png`, fullPage: true });
     await page.goto("about:blank");
 
     const times = [];
-    for (let run = 0; run < runs; run++) times.push(await timeToDraw(browser, options, `${origin}/#/${path}`, content));
-    times.sort((a, b) => a - b);
-    console.log(name.padEnd(12) + [times[runs >> 1], times.at(-1)].map((time) => time?.toFixed().padStart(8)).join(" "));
+    for (let run = 0; run < runs; run++) {
+      times.push(await measure(await browser.newContext(options), `${origin}/#/${path}`, content));
+    }
+    console.log(name.padEnd(12) + summary(times.map(({ cold }) => cold)) + summary(times.map(({ linked }) => linked)));
   }
+  console.log(`The load average, this benchmark's own included, was ${loadavg()[0]?.toFixed(1) ?? ""}.`);
 });

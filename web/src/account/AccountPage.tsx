@@ -19,11 +19,11 @@ export function AccountPage({ user }: { user: string }) {
             <Loaded from={account}>{({ accounts }) => <Accounts accounts={accounts} />}</Loaded>
           </Card>
           <Card title="Limits"><Loaded from={account}>{({ limits }) => <Limits limits={limits} />}</Loaded></Card>
-          <Tokens />
         </div>
         <div class="stack">
           <Disks />
           <Availability />
+          <Tokens />
         </div>
       </div>
     </Page>
