@@ -24,13 +24,16 @@ const terminal = (page: Page) => page.locator(".xterm-rows");
 const magentaPart = (page: Page) => partOfScreen(page, [255, 0, 255]);
 
 test("a desktop takes keys, shares a clipboard, resizes, and is as it was left", async ({ alice, errors }) => {
+  // noVNC says this if a connection ends while it is drawing.
+  errors.allow(/^Got data while/);
   const job = await launch(alice, "Desktop");
   await connect(alice);
 
   await test.step("typing turns its xterm magenta", async () => {
     shell("alice", String.raw`printf '%s\n' "printf '\e]11;#ff00ff\a'" >paint`);
-    // Keys are lost until the xterm has the focus, and nothing outside tells when that is.
+    // Keys are lost until the xterm is up and has the focus, and nothing outside tells when that is.
     await expect(async () => {
+      await alice.locator(".screen canvas").click({ position: { x: 300, y: 300 } });
       await enter(alice, ". ~/paint");
       await expect.poll(() => magentaPart(alice), { timeout: 3000 }).toBeGreaterThan(0.02);
     }).toPass({ timeout: 60_000 });
