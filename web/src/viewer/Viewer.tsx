@@ -18,8 +18,10 @@ import { useLink } from "./useLink";
 /** What there is to connect to now. Any running job has a shell. */
 function linkKind(job: JobDetail | undefined, isShell: boolean): LinkKind | null {
   if (!job?.is_mine || job.state !== "RUNNING") return null;
-  if (isShell || job.app_kind === null) return "terminal";
-  return job.is_ready && job.app_kind !== "web" ? job.app_kind : null;
+  if (isShell || job.app === null) return "terminal";
+  // A type that the site has since removed has no kind, and most types are desktops.
+  const kind = job.app_kind ?? "desktop";
+  return job.is_ready && kind !== "web" ? kind : null;
 }
 
 function TimeLeft({ job }: { job: JobDetail }) {
@@ -76,7 +78,7 @@ export function Viewer({ id, isShell }: { id: string; isShell: boolean }) {
         <span class="muted wide">Job {id}{job?.nodes && ` on ${job.nodes}`}</span>
         {job && <TimeLeft job={job} />}
         <div class="row end">
-          <span class="muted small wide">Ctrl+Alt+Home leads here</span>
+          <span class="muted small wide">Ctrl+Alt+Home frees the keyboard</span>
           {kind === "vm" && <button disabled={!link} onClick={() => link?.pressCtrlAltDel?.()}>Ctrl-Alt-Del</button>}
           <button aria-label="Clipboard" title="Clipboard" disabled={!link} onClick={() => setShowsClipboard(true)}>
             <Icon name="clipboard" />
