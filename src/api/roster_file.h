@@ -10,7 +10,8 @@ namespace berth {
 
 inline Result<Roster> read_roster(const StateDir& dir) {
     proto::Roster message;
-    if (!parse_message(BERTH_TRY(read_file(dir.roster(), max_frame)), message)) return fail(dir.roster() + " is damaged");
+    if (!parse_message(BERTH_TRY(read_file(dir.roster(), max_frame)), message))
+        return fail(dir.roster() + " is damaged");
     return decoded<Roster>(message);
 }
 

@@ -143,8 +143,9 @@ Result<> read_line(const Line& line, OwnDraft& draft) {
     if (equals_ignoring_case(line.front().key, "App")) return read_app(line, draft.folder, draft.site, draft.report);
     // A pair at a time, so that lists add up.
     for (const Pair& pair : line) {
-        BERTH_TRY(starts_with_ignoring_case(pair.key, "Portal") ? read_portal_key(pair, draft.folder, draft.site.portal, draft.report)
-                                                                : read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
+        BERTH_TRY(starts_with_ignoring_case(pair.key, "Portal")
+                      ? read_portal_key(pair, draft.folder, draft.site.portal, draft.report)
+                      : read_pairs({&pair, 1}, berth_keys, "berth.conf", draft, draft.report));
     }
     return {};
 }

@@ -33,8 +33,9 @@ using PortalDraft = Draft<PortalRules>;
 using AppDraft = Draft<AppType>;
 
 bool is_word(Text text, Text also) {
-    return !text.empty() &&
-           std::ranges::all_of(text, [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || also.contains(c); });
+    return !text.empty() && std::ranges::all_of(text, [&](char c) {
+        return std::isalnum(static_cast<unsigned char>(c)) != 0 || also.contains(c);
+    });
 }
 
 Result<std::string> word(Text text) {
@@ -142,10 +143,13 @@ Result<> check_app(AppType& app, const Site& site) {
     if (site.portal.find_app(app.name) != nullptr) return fail(fmt::format("{} is defined twice", app.name));
     if (site.portal.apps.size() == max_apps) return fail(fmt::format("there may be {} at most", max_apps));
     if (app.memory == Mebibytes{}) return fail("its Memory must be above zero");
-    if (app.max_time < app.time_limit) return fail(fmt::format("its MaxTime is below its Time, {}", format_duration(app.time_limit)));
-    if ((app.kind == AppKind::VirtualMachine) == app.image.empty()) return fail("Kind=vm needs an Image, and no other kind takes one");
+    if (app.max_time < app.time_limit)
+        return fail(fmt::format("its MaxTime is below its Time, {}", format_duration(app.time_limit)));
+    if ((app.kind == AppKind::VirtualMachine) == app.image.empty())
+        return fail("Kind=vm needs an Image, and no other kind takes one");
     const auto partition = app.partition.empty() ? site.default_partition() : site.find_partition(app.partition);
-    if (!partition) return fail(app.partition.empty() ? "it needs a Partition" : "there is no partition " + app.partition);
+    if (!partition)
+        return fail(app.partition.empty() ? "it needs a Partition" : "there is no partition " + app.partition);
     app.partition = site[*partition].name;
     return {};
 }
@@ -167,17 +171,26 @@ Result<> read_app(const Line& line, const std::string& folder, Site& site, Repor
 }
 
 Result<> check_portal(const PortalRules& rules, const Report& report) {
-    const auto fault = [&](Text key, std::string why) { return fail_at({std::string{key}, "", report.place_of(key)}, {std::move(why)}); };
+    const auto fault = [&](Text key, std::string why) {
+        return fail_at({std::string{key}, "", report.place_of(key)}, {std::move(why)});
+    };
     const bool has_tls = !rules.certificate.empty();
-    if (has_tls == rules.key.empty()) return fault(has_tls ? "PortalCertificate" : "PortalKey", "PortalCertificate and PortalKey go together");
-    if (!rules.is_on_loopback() && !has_tls) return fault("PortalListen", "off 127.0.0.1 the portal serves only TLS, and needs PortalCertificate");
+    if (has_tls == rules.key.empty())
+        return fault(has_tls ? "PortalCertificate" : "PortalKey", "PortalCertificate and PortalKey go together");
+    if (!rules.is_on_loopback() && !has_tls)
+        return fault("PortalListen", "off 127.0.0.1 the portal serves only TLS, and needs PortalCertificate");
     if (rules.url.empty() && (has_tls || !rules.proxy_socket.empty()))
-        return fault(has_tls ? "PortalCertificate" : "PortalProxySocket", "it needs PortalUrl, the address that browsers use");
-    if (!rules.url.empty() && !has_tls && rules.proxy_socket.empty()) return fault("PortalUrl", "it needs PortalCertificate or PortalProxySocket");
-    if (!rules.proxy_group.empty() && rules.proxy_socket.empty()) return fault("PortalProxyGroup", "it needs PortalProxySocket");
+        return fault(has_tls ? "PortalCertificate" : "PortalProxySocket",
+                     "it needs PortalUrl, the address that browsers use");
+    if (!rules.url.empty() && !has_tls && rules.proxy_socket.empty())
+        return fault("PortalUrl", "it needs PortalCertificate or PortalProxySocket");
+    if (!rules.proxy_group.empty() && rules.proxy_socket.empty())
+        return fault("PortalProxyGroup", "it needs PortalProxySocket");
     if (!rules.apps_url.empty() && (rules.url.empty() || host_in(rules.url) == host_in(rules.apps_url)))
-        return fault("PortalAppsUrl", "it needs a PortalUrl with another host name, since cookies do not tell ports apart");
-    if (!rules.url.empty() && rules.apps_url.empty() && std::ranges::count(rules.apps, AppKind::Web, &AppType::kind) > 0)
+        return fault("PortalAppsUrl",
+                     "it needs a PortalUrl with another host name, since cookies do not tell ports apart");
+    if (!rules.url.empty() && rules.apps_url.empty() &&
+        std::ranges::count(rules.apps, AppKind::Web, &AppType::kind) > 0)
         return fault("PortalUrl", "web apps need PortalAppsUrl too, a second name for this host");
     return {};
 }

@@ -15,9 +15,13 @@ namespace {
 /// One app of each kind that needs no more than a package.
 PortalRules portal_of_one_machine(const Site& site) {
     PortalRules rules{.disks = {"%h"}};
-    for (const auto& [name, kind] : {std::pair{"Desktop", AppKind::Desktop}, {"Terminal", AppKind::Terminal}, {"Jupyter", AppKind::Web}}) {
-        rules.apps.push_back({.name = name, .kind = kind, .partition = site.partitions.front().name,
-                              .memory = *site.defaults.memory_per_cpu, .max_time = 24h});
+    for (const auto& [name, kind] :
+         {std::pair{"Desktop", AppKind::Desktop}, {"Terminal", AppKind::Terminal}, {"Jupyter", AppKind::Web}}) {
+        rules.apps.push_back({.name = name,
+                              .kind = kind,
+                              .partition = site.partitions.front().name,
+                              .memory = *site.defaults.memory_per_cpu,
+                              .max_time = 24h});
     }
     return rules;
 }
@@ -59,7 +63,8 @@ Result<RunnableSite> read_site(const SiteSource& source) {
     // An emulation opens no door of the real site's.
     const PortalRules wanted = std::exchange(runnable.site.portal, {});
     PortalRules& portal = runnable.site.portal;
-    std::tie(portal.min_uid, portal.disks, portal.module_paths, portal.apps) = std::tie(wanted.min_uid, wanted.disks, wanted.module_paths, wanted.apps);
+    std::tie(portal.min_uid, portal.disks, portal.module_paths, portal.apps) =
+        std::tie(wanted.min_uid, wanted.disks, wanted.module_paths, wanted.apps);
     if (wanted.is_on_loopback()) portal.port = wanted.port;
     if (!source.configuration.empty()) runnable.site.mail_program.clear();
     return runnable;

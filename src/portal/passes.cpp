@@ -1,13 +1,13 @@
 #include "portal/passes.h"
 
 #include <fcntl.h>
-#include <openssl/rand.h>
-#include <openssl/sha.h>
 #include <unistd.h>
 
 #include <algorithm>
-
 #include <nlohmann/json.hpp>
+
+#include <openssl/rand.h>
+#include <openssl/sha.h>
 
 #include "base/invariant.h"
 #include "base/text.h"
@@ -20,8 +20,12 @@ using Json = nlohmann::json;
 
 /// The file of tokens has a line for each that is made, and one with only the id for each that is revoked.
 std::string line_of(const Pass& token) {
-    const Json line{{"id", token.id}, {"uid", token.user.uid}, {"user", token.user.name}, {"name", token.label},
-                    {"made", token.made.time_since_epoch().count()}, {"expires", token.expires.time_since_epoch().count()}};
+    const Json line{{"id", token.id},
+                    {"uid", token.user.uid},
+                    {"user", token.user.name},
+                    {"name", token.label},
+                    {"made", token.made.time_since_epoch().count()},
+                    {"expires", token.expires.time_since_epoch().count()}};
     return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -29,7 +33,8 @@ void replay(const Json& line, std::map<std::string, Pass>& tokens) {
     const std::string id = line.at("id");
     if (!line.contains("uid")) return void(tokens.erase(id));
     const auto time = [&](const char* name) { return Time{Duration{line.at(name).get<std::int64_t>()}}; };
-    tokens[id] = {Pass::Kind::Token, {line.at("uid"), line.at("user")}, time("made"), time("expires"), line.at("name"), "", id};
+    tokens[id] = {
+        Pass::Kind::Token, {line.at("uid"), line.at("user")}, time("made"), time("expires"), line.at("name"), "", id};
 }
 
 }  // namespace
@@ -43,7 +48,8 @@ std::string new_secret() {
 
 std::string digest_of(std::string_view secret) {
     std::string digest(SHA256_DIGEST_LENGTH, '\0');
-    ::SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(), reinterpret_cast<unsigned char*>(digest.data()));
+    ::SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(),
+             reinterpret_cast<unsigned char*>(digest.data()));
     return openssl::to_hex(digest);
 }
 
@@ -90,7 +96,8 @@ const Pass* Passes::find(Pass::Kind kind, std::string_view secret, Time now) con
 
 bool Passes::is_good(const std::string& id, Time now) const {
     const auto pass = by_id_.find(id);
-    return pass != by_id_.end() && pass->second.expires > now && (pass->second.parent.empty() || is_good(pass->second.parent, now));
+    return pass != by_id_.end() && pass->second.expires > now &&
+           (pass->second.parent.empty() || is_good(pass->second.parent, now));
 }
 
 std::vector<Pass> Passes::of(Uid user, Pass::Kind kind, Time now) const {

@@ -31,7 +31,8 @@ public:
     template <class Buffers, class Token>
     auto async_read_some(const Buffers& buffers, Token&& token) {
         const auto start = [this](auto handler, boost::asio::mutable_buffer first) {
-            tls_ ? tls_->async_read_some(first, std::move(handler)) : socket_.async_read_some(first, std::move(handler));
+            tls_ ? tls_->async_read_some(first, std::move(handler))
+                 : socket_.async_read_some(first, std::move(handler));
         };
         return boost::asio::async_initiate<Token, Done>(start, token, first_of<boost::asio::mutable_buffer>(buffers));
     }
@@ -47,7 +48,8 @@ public:
     /// Beast finds these two by their names.
     template <class Handler>
     friend void async_teardown(boost::beast::role_type /*role*/, Wire& wire, Handler&& handler) {
-        boost::asio::post(wire.get_executor(), boost::beast::bind_front_handler(std::forward<Handler>(handler), boost::system::error_code{}));
+        boost::asio::post(wire.get_executor(), boost::beast::bind_front_handler(std::forward<Handler>(handler),
+                                                                                boost::system::error_code{}));
     }
     friend void beast_close_socket(Wire& wire) {
         boost::system::error_code closed;
@@ -59,7 +61,8 @@ private:
 
     template <class Buffer, class Buffers>
     static Buffer first_of(const Buffers& buffers) {
-        for (auto each = boost::asio::buffer_sequence_begin(buffers); each != boost::asio::buffer_sequence_end(buffers); ++each) {
+        for (auto each = boost::asio::buffer_sequence_begin(buffers); each != boost::asio::buffer_sequence_end(buffers);
+             ++each) {
             if (const Buffer buffer{*each}; buffer.size() > 0) return buffer;
         }
         return {};

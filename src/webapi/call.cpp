@@ -21,7 +21,8 @@ namespace {
 constexpr auto time_for_a_program = 10s;
 
 bool read_exactly(int socket, std::string& bytes) {
-    return bytes.empty() || TEMP_FAILURE_RETRY(::recv(socket, bytes.data(), bytes.size(), MSG_WAITALL)) == std::ssize(bytes);
+    return bytes.empty() ||
+           TEMP_FAILURE_RETRY(::recv(socket, bytes.data(), bytes.size(), MSG_WAITALL)) == std::ssize(bytes);
 }
 
 }  // namespace
@@ -30,7 +31,8 @@ Verdict<std::string> Call::choice(const std::string& name, std::string_view choi
     const std::vector<std::string_view> all = split(choices, '|');
     const auto given = query.find(name);
     if (given == query.end()) return std::string{all.front()};
-    if (std::ranges::count(all, given->second) == 0) return bad_input(fmt::format("{} must be one of {}", name, choices));
+    if (std::ranges::count(all, given->second) == 0)
+        return bad_input(fmt::format("{} must be one of {}", name, choices));
     return given->second;
 }
 
@@ -65,7 +67,8 @@ Result<std::string> output_of(std::vector<std::string> command) {
     const Fd output{::memfd_create("output", MFD_CLOEXEC)};
     const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
     const std::string program = command.front();
-    const pid_t child = BERTH_TRY(spawn(program, std::move(command), std::move(environment), {nothing.get(), output.get(), output.get()}));
+    const pid_t child = BERTH_TRY(
+        spawn(program, std::move(command), std::move(environment), {nothing.get(), output.get(), output.get()}));
     if (!BERTH_TRY(PidFd::open(child)).ends_within(time_for_a_program)) {
         ::kill(-child, SIGKILL);
         return fail(program + " takes too long");

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
-
-#include <nlohmann/json.hpp>
 
 #include "api/client.h"
 #include "model/portal.h"
@@ -17,7 +16,7 @@ using Json = nlohmann::json;
 struct Call {
     std::string id;  // What the route's "{id}" stands for.
     std::map<std::string, std::string> query;
-    Json body;  // An object.
+    Json body;        // An object.
     int portal = -1;  // The socket to it.
     std::string user;
     std::string home;

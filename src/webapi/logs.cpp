@@ -57,13 +57,18 @@ Verdict<std::optional<Part>> read_part(const std::string& path, std::int64_t off
 Verdict<Json> get_log(Call& call) {
     const Job job = BERTH_TRY(find_own_job(call));
     if (job.request().kind != JobKind::Batch) return refuse(Denial::Failed, "Only a batch job has a log");
-    const std::string path = stream_path(job, BERTH_TRY(call.choice("stream", "output|error")) == "error" ? Stream::Error : Stream::Output);
+    const std::string path =
+        stream_path(job, BERTH_TRY(call.choice("stream", "output|error")) == "error" ? Stream::Error : Stream::Output);
     const std::int64_t offset = BERTH_TRY(call.number("offset", -1, std::numeric_limits<std::int64_t>::max()));
     // What is there before the job starts is an earlier job's.
     const std::optional<Part> found = job.run ? BERTH_TRY(read_part(path, offset)) : std::nullopt;
     const Part part = found.value_or(Part{});
-    return Json{{"path", path}, {"exists", found.has_value()}, {"text", part.text}, {"offset", part.offset},
-                {"next", part.offset + std::ssize(part.text)}, {"size", part.size}};
+    return Json{{"path", path},
+                {"exists", found.has_value()},
+                {"text", part.text},
+                {"offset", part.offset},
+                {"next", part.offset + std::ssize(part.text)},
+                {"size", part.size}};
 }
 
 std::string last_words(const Job& job) {

@@ -51,7 +51,8 @@ std::string unescaped(std::string_view text) {
     for (std::size_t place = 0; place < text.size(); ++place) {
         const std::string_view digits = text.substr(place + 1, 2);
         std::uint8_t byte = 0;
-        const bool is_escape = text[place] == '%' && digits.size() == 2 && std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+        const bool is_escape = text[place] == '%' && digits.size() == 2 &&
+                               std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
         plain += is_escape ? static_cast<char>(byte) : text[place] == '+' ? ' ' : text[place];
         place += is_escape ? 2 : 0;
     }
@@ -59,10 +60,11 @@ std::string unescaped(std::string_view text) {
 }
 
 bool matches(std::string_view pattern, std::string_view line, Call& call) {
-    return std::ranges::equal(split(pattern, '/'), split(line, '/'), [&](std::string_view wanted, std::string_view given) {
-        if (wanted == "{id}") call.id = unescaped(given);
-        return wanted == "{id}" || wanted == given;
-    });
+    return std::ranges::equal(split(pattern, '/'), split(line, '/'),
+                              [&](std::string_view wanted, std::string_view given) {
+                                  if (wanted == "{id}") call.id = unescaped(given);
+                                  return wanted == "{id}" || wanted == given;
+                              });
 }
 
 std::string variable(const char* name) {
@@ -80,7 +82,8 @@ Verdict<Json> answer(int portal) {
         const std::size_t equals = std::min(pair.find('='), pair.size());
         call.query[unescaped(pair.substr(0, equals))] = unescaped(pair.substr(std::min(equals + 1, pair.size())));
     }
-    const auto* const route = std::ranges::find_if(routes, [&](const Route& each) { return matches(each.line, line.substr(0, mark), call); });
+    const auto* const route =
+        std::ranges::find_if(routes, [&](const Route& each) { return matches(each.line, line.substr(0, mark), call); });
     if (route == routes.end()) return refuse(Denial::NotSupported, "/openapi.yaml lists the routes");
     try {
         call.body = trim(body).empty() ? Json::object() : Json::parse(body);
@@ -116,6 +119,7 @@ int main() {  // NOLINT(bugprone-exception-escape): only for want of memory.
     if (answered && answered->is_null()) return 0;
     const auto [status, error] = answered ? std::pair{200, Error{}} : failure_of(answered.error());
     const Json body = answered ? *answered : Json{{"message", error.message}, {"hint", error.hint}};
-    const std::string text = body.is_string() ? body.get<std::string>() : body.dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string text =
+        body.is_string() ? body.get<std::string>() : body.dump(-1, ' ', false, Json::error_handler_t::replace);
     return send_bytes(portal, fmt::format("{}\n{}", status, text)) ? 0 : 1;
 }

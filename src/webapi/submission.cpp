@@ -19,14 +19,17 @@ namespace berth::webapi {
 namespace {
 
 /// As sbatch would read it, in `folder`, with nothing in its environment but where the modules are.
-Verdict<JobOptions> read_script(const std::string& script, const std::string& folder, std::vector<std::string> words, const PortalRules& rules) {
+Verdict<JobOptions> read_script(const std::string& script, const std::string& folder, std::vector<std::string> words,
+                                const PortalRules& rules) {
     if (::chdir(folder.c_str()) != 0) return bad_input(fail_errno("cannot work in " + folder).error().message);
     const Fd text{::memfd_create("script", MFD_CLOEXEC)};
-    if (!text || !write_all(text.get(), script) || ::lseek(text.get(), 0, SEEK_SET) != 0 || ::dup2(text.get(), STDIN_FILENO) < 0)
+    if (!text || !write_all(text.get(), script) || ::lseek(text.get(), 0, SEEK_SET) != 0 ||
+        ::dup2(text.get(), STDIN_FILENO) < 0)
         return refuse(Denial::Failed, fail_errno("cannot hold the script").error().message);
     const std::string modules = "MODULEPATH=" + join(rules.module_paths, ":");
     const std::array environment{modules.c_str()};
-    Parsed<JobOptions> options = read_batch_command(std::move(words), std::span{environment}.first(rules.module_paths.empty() ? 0 : 1), wall_clock());
+    Parsed<JobOptions> options = read_batch_command(
+        std::move(words), std::span{environment}.first(rules.module_paths.empty() ? 0 : 1), wall_clock());
     if (!options) return bad_input(options.error().error.message, options.error().error.hint);
     if (options->is_answered() || !options->user.empty() || !options->group.empty())
         return bad_input("--help, --usage, --version, --uid and --gid are for sbatch on a command line");
@@ -45,21 +48,30 @@ Verdict<Json> submit_and_tell(Call& call, const JobOptions& options) {
     Json advice = options.warnings;
     for (const std::string& line : options.advice) advice.push_back(line);
     for (const std::string& line : accepted.warnings()) advice.push_back(line);
-    if (!options.test_only) return Json{{"id", std::to_string(accepted.job())}, {"advice", advice}, {"forecast", nullptr}};
-    const Json forecast{{"start", accepted.forecast().start()}, {"partition", accepted.partition()},
-                        {"nodes", accepted.forecast().node_list()}, {"cpus", accepted.cpus()}};
+    if (!options.test_only)
+        return Json{{"id", std::to_string(accepted.job())}, {"advice", advice}, {"forecast", nullptr}};
+    const Json forecast{{"start", accepted.forecast().start()},
+                        {"partition", accepted.partition()},
+                        {"nodes", accepted.forecast().node_list()},
+                        {"cpus", accepted.cpus()}};
     return Json{{"id", nullptr}, {"advice", advice}, {"forecast", forecast}};
 }
 
 Verdict<JobOptions> job_of(const Call& call, const AppType& app, const PortalRules& rules) {
-    const std::string script = fmt::format("#!/bin/sh\nexec berth-app {} {} {}\n", name_of(app.kind), shell_word(app.command), shell_word(app.image));
-    JobOptions options = BERTH_TRY(read_script(script, call.home, {"--no-requeue", "--output=.cache/berth/app-%j.log"}, rules));
+    const std::string script = fmt::format("#!/bin/sh\nexec berth-app {} {} {}\n", name_of(app.kind),
+                                           shell_word(app.command), shell_word(app.image));
+    JobOptions options =
+        BERTH_TRY(read_script(script, call.home, {"--no-requeue", "--output=.cache/berth/app-%j.log"}, rules));
     JobRequest& request = options.submission.request;
     request.name = request.app = app.name;
     request.partitions = app.partition;
     request.qos = app.qos;
     request.time_limit = app.time_limit;
-    request.resources = {.min_nodes = 1, .max_nodes = 1, .tasks = 1, .cpus_per_task = app.cpus, .memory_per_node = app.memory,
+    request.resources = {.min_nodes = 1,
+                         .max_nodes = 1,
+                         .tasks = 1,
+                         .cpus_per_task = app.cpus,
+                         .memory_per_node = app.memory,
                          .gres = app.gpus == 0 ? "" : format_gres(std::array{Gres{"gpu", app.gpu_model, app.gpus}}),
                          .constraint = app.constraint};
     return options;
@@ -68,8 +80,9 @@ Verdict<JobOptions> job_of(const Call& call, const AppType& app, const PortalRul
 std::int64_t room_on(const NodeStatus& status, const AppType& app, std::uint32_t cpus) {
     const Node& node = status.node;
     if (cli::sinfo::is_closed(status) || !status.report || status.reserved) return 0;
-    std::int64_t room = std::min<std::int64_t>((node.cpus - status.allocated_cpus) / cpus,
-                                               (node.memory - node.system_memory - status.allocated_memory) / app.memory);
+    std::int64_t room =
+        std::min<std::int64_t>((node.cpus - status.allocated_cpus) / cpus,
+                               (node.memory - node.system_memory - status.allocated_memory) / app.memory);
     std::int64_t gpus = 0;
     for (std::size_t kind = 0; kind < node.gres.size(); ++kind) {
         const Gres& gres = node.gres[kind].gres;
@@ -85,7 +98,8 @@ std::int64_t room_for(const cli::ClusterStatus& cluster, const AppType& app, std
     if (partition == cluster.partitions.end() || partition->state != PartitionState::Up) return 0;
     const FeatureTest test = parse_constraint(app.constraint).value_or(Constraint{}).each;
     std::int64_t room = 0;
-    for (const NodeIndex node : partition->nodes) room += test.passes(cluster[node].node.features) ? room_on(cluster[node], app, cpus) : 0;
+    for (const NodeIndex node : partition->nodes)
+        room += test.passes(cluster[node].node.features) ? room_on(cluster[node], app, cpus) : 0;
     return room;
 }
 
@@ -103,9 +117,11 @@ Verdict<Json> submit_script(Call& call) {
 Verdict<Json> launch_app(Call& call) {
     const PortalRules rules = BERTH_TRY(call.rules());
     const AppType* const app = rules.find_app(call.id);
-    if (app == nullptr) return refuse(Denial::NotSupported, fmt::format("the site has no type of app called {}", call.id));
+    if (app == nullptr)
+        return refuse(Denial::NotSupported, fmt::format("the site has no type of app called {}", call.id));
     const Duration limit{call.body.value("time_limit", app->time_limit.count())};
-    if (limit <= 0s || limit > app->max_time) return bad_input(fmt::format("{} may run for up to {}", app->name, format_duration(app->max_time)));
+    if (limit <= 0s || limit > app->max_time)
+        return bad_input(fmt::format("{} may run for up to {}", app->name, format_duration(app->max_time)));
     JobOptions options = BERTH_TRY(job_of(call, *app, rules));
     options.submission.request.time_limit = std::chrono::ceil<std::chrono::minutes>(limit);
     return submit_and_tell(call, options);
@@ -114,7 +130,8 @@ Verdict<Json> launch_app(Call& call) {
 Verdict<Json> get_apps(Call& call) {
     const PortalRules rules = BERTH_TRY(call.rules());
     const Verdict<cli::ClusterStatus> cluster = cli::describe_cluster(call.client, cli::ClusterPart::Nodes);
-    const std::vector<Job> running = BERTH_TRY(cli::list_jobs(call.client, {.states = {JobState::Running}}, {.hidden = true}));
+    const std::vector<Job> running =
+        BERTH_TRY(cli::list_jobs(call.client, {.states = {JobState::Running}}, {.hidden = true}));
     Json types = Json::array();
     for (const AppType& app : rules.apps) {
         JobOptions trial = BERTH_TRY(job_of(call, app, rules));
@@ -136,7 +153,8 @@ Verdict<Json> get_apps(Call& call) {
             {"available", cluster ? Json(room_for(*cluster, app, cpus)) : Json{}},
             {"in_use", std::ranges::count(running, app.name, [](const Job& job) { return job.request().app; })},
             {"start", tried ? Json(tried->forecast().start()) : Json{}},
-            {"problem", tried ? Json{} : Json(tried.error().hint.empty() ? to_string(tried.error().denial) : tried.error().hint)},
+            {"problem",
+             tried ? Json{} : Json(tried.error().hint.empty() ? to_string(tried.error().denial) : tried.error().hint)},
         });
     }
     return types;

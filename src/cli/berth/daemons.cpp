@@ -46,7 +46,8 @@ Result<> start_in_background(std::string_view daemon, std::vector<std::string> w
     if (read_all(word.reader.get(), 64) == "ready\n") return {};
 
     ::lseek(log.get(), earlier_lines, SEEK_SET);
-    return fail(fmt::format("the {} did not start", daemon), std::string{trim(read_all(log.get(), 1 << 20).value_or(""))});
+    return fail(fmt::format("the {} did not start", daemon),
+                std::string{trim(read_all(log.get(), 1 << 20).value_or(""))});
 }
 
 StateDir absolute(const StateDir& dir) {

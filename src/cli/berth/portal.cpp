@@ -37,7 +37,8 @@ constexpr auto flags = std::to_array<Flag<Options>>({
 PortalFiles files_of(const StateDir& dir) {
     PortalFiles files{dir.host()};
     struct stat folder{};
-    if (connect_unix(files.socket()) || (::stat(files.folder.c_str(), &folder) == 0 && folder.st_uid == ::geteuid())) return files;
+    if (connect_unix(files.socket()) || (::stat(files.folder.c_str(), &folder) == 0 && folder.st_uid == ::geteuid()))
+        return files;
     const char* const home = std::getenv("HOME");
     return {fmt::format("{}/.local/state/berth-portal/{}", home != nullptr ? home : "", real_hostname())};
 }
@@ -54,7 +55,8 @@ Result<int> portal(const Options& options) {
         fmt::print("{}\n", BERTH_TRY(stop_portal(files.folder)) ? "Stopped the portal." : "No portal was running.");
         return 0;
     }
-    if (const auto pong = ping(dir, daemon_patience); !pong) return fail("no cluster answers in " + dir.path(), "`berth up` starts one");
+    if (const auto pong = ping(dir, daemon_patience); !pong)
+        return fail("no cluster answers in " + dir.path(), "`berth up` starts one");
     if (!connect_unix(files.socket())) {
         std::error_code made;
         std::filesystem::create_directories(files.folder, made);
@@ -62,13 +64,18 @@ Result<int> portal(const Options& options) {
         const Result<> started = start_in_background("portal", {dir.path(), files.folder}, files.log());
         if (!started && !connect_unix(files.socket())) return std::unexpected{started.error()};
     }
-    const std::string answer = BERTH_TRY(say(BERTH_TRY(connect_unix(files.socket())), fmt::format("{} {}", portal_link_word, printable(options.user))));
+    const std::string answer = BERTH_TRY(
+        say(BERTH_TRY(connect_unix(files.socket())), fmt::format("{} {}", portal_link_word, printable(options.user))));
     const std::size_t end = std::min(answer.find('\n'), answer.size());
-    if (!answer.starts_with("http")) return fail(answer.empty() ? "the portal does not answer" : answer.substr(0, end), std::string{trim(answer.substr(end))});
+    if (!answer.starts_with("http"))
+        return fail(answer.empty() ? "the portal does not answer" : answer.substr(0, end),
+                    std::string{trim(answer.substr(end))});
     fmt::print("{}\n", answer);
-    if (constexpr std::string_view loopback = "http://127.0.0.1:"; answer.starts_with(loopback) && std::getenv("SSH_CONNECTION") != nullptr) {
-        Console{"berth"}.advise(fmt::format("to open it from your own computer, first run there: ssh -N -L {0}:127.0.0.1:{0} {1}",
-                                            answer.substr(loopback.size(), answer.find("/#") - loopback.size()), real_hostname()));
+    if (constexpr std::string_view loopback = "http://127.0.0.1:";
+        answer.starts_with(loopback) && std::getenv("SSH_CONNECTION") != nullptr) {
+        Console{"berth"}.advise(
+            fmt::format("to open it from your own computer, first run there: ssh -N -L {0}:127.0.0.1:{0} {1}",
+                        answer.substr(loopback.size(), answer.find("/#") - loopback.size()), real_hostname()));
     }
     return 0;
 }
