@@ -67,7 +67,7 @@ test("an array's waiting tasks are one row, and are cancelled together", async (
 test("the cluster's nodes and schedule are filtered, and read by keyboard", async ({ alice }) => {
   const running = submit("bob", "-J current -C epyc -c4 -t 60 --wrap 'sleep 600'");
   await expect.poll(() => jobField(running, "%T")).toBe("RUNNING");
-  const planned = submit("alice", "-J following -C epyc -c4 -t 60 --wrap true");
+  const planned = submit("alice", "-J following -C epyc --exclusive -t 60 --wrap true");
   await alice.getByRole("link", { name: "Cluster" }).click();
   await expect(card(alice, "Software modules")).toContainText("openmpi");
   await expect(card(alice, "Nodes").getByRole("img")).toHaveCount(3);
@@ -79,6 +79,9 @@ test("the cluster's nodes and schedule are filtered, and read by keyboard", asyn
 
   const chart = card(alice, "Schedule").getByRole("group");
   await expect(chart.locator("text.planned.mine")).toHaveText("following");
+  const heightOf = (look: string) =>
+    chart.locator(`path[class="${look}"]`).evaluate((path: SVGPathElement) => path.getBBox().height);
+  expect(await heightOf("planned mine"), "each has the whole node").toBe(await heightOf("running"));
   await chart.press("End");
   await expect(chart.getByRole("status")).toContainText(`Planned job ${planned} of alice`);
   await chart.press("Enter");
