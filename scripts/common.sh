@@ -8,7 +8,7 @@ build_packages=(g++ cmake ninja-build ccache mold protobuf-compiler libprotobuf-
 # shellcheck disable=SC2034
 mpi_packages=(lmod openmpi-bin libopenmpi-dev)
 # shellcheck disable=SC2034
-desktop_packages=(tigervnc-standalone-server xauth openbox xterm xfonts-base)
+desktop_packages=(tigervnc-standalone-server xauth openbox xterm xfonts-base fonts-dejavu-core)
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo)

@@ -13,7 +13,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 USERS = {"root": 0, "alice": 5001, "bob": 5002, "carol": 5003}
-ADDRESSES = {"head": "10.9.0.1", "login": "10.9.0.2", "c1": "10.9.0.3", "c2": "10.9.0.4", "login1": "10.9.0.5", "dtn1": "10.9.0.6"}
+ADDRESSES = {"head": "10.9.0.1", "login": "10.9.0.2", "c1": "10.9.0.3", "c2": "10.9.0.4",
+             "login1": "10.9.0.5", "dtn1": "10.9.0.6"}
 NAMESPACES = ["--net", "--uts", "--mount", "--ipc"]
 PATIENCE = 40
 

@@ -96,10 +96,10 @@ def test_the_portal_refuses_other_sites_and_bounds_each_request(lab: Lab) -> Non
     for status, headers in ((401, {"X_Berth_Csrf": ""}), (401, {"Cookie": ""}), (403, {"Origin": f"https://{APPS}"}),
                             (421, {"Host": "evil.test"}), (401, {"Host": APPS}), (413, {"Padding": "x" * 40_000})):
         expect((alice.api("GET", "/jobs", **headers).status, list(headers)), (status, list(headers)))
-    for status, method, route, body in ((413, "POST", "/jobs", {"script": "x" * 6_000_000}), (400, "POST", "/jobs", {"script": 1}),
-                                        (400, "POST", "/jobs", [[]]), (400, "GET", "/jobs?limit=-1", None),
-                                        (404, "GET", "/jobs/99", None), (404, "GET", "/jobs/1/x", None),
-                                        (405, "PUT", "/jobs", None)):
+    for status, method, route, body in ((413, "POST", "/jobs", {"script": "x" * 6_000_000}), (405, "PUT", "/jobs", None),
+                                        (400, "POST", "/jobs", {"script": 1}), (400, "POST", "/jobs", [[]]),
+                                        (400, "GET", "/jobs?limit=-1", None), (404, "GET", "/jobs/99", None),
+                                        (404, "GET", "/jobs/1/x", None)):
         expect((alice.api(method, route, body).status, route), (status, route))
     expect(alice.send("POST", "/api/v1/jobs", "[" * 1_000_000).status, 400)
     expect(alice.send("POST", "/api/v1/jobs", "1;", Transfer_Encoding="chunked").status, 411)
@@ -139,7 +139,8 @@ def test_the_portal_does_for_a_user_what_their_commands_would(lab: Lab) -> None:
     alice, bob = signed_in(lab, "alice"), signed_in(lab, "bob")
     expect(alice.api("POST", "/jobs", {"script": "#!/bin/sh\n#SBATCH --tme=5"}).status, 400)
     expect_in("too little memory", alice.api("POST", "/jobs", {"script": "#!/bin/sh\n#SBATCH --mem=9T"}).json["hint"])
-    script = "#!/bin/bash\r\n#SBATCH -J caf\u00e9 -t 5\r\nid -un; printf '\\xff\\xc3'; until test -e go; do sleep 0.05; done; printf '\\xa9'"
+    script = ("#!/bin/bash\r\n#SBATCH -J caf\u00e9 -t 5\r\n"
+              "id -un; printf '\\xff\\xc3'; until test -e go; do sleep 0.05; done; printf '\\xa9'")
     expect(alice.ask("POST", "/jobs", {"script": script, "test_only": True})["forecast"]["nodes"], "c1")
     job = alice.ask("POST", "/jobs", {"script": script})["id"]
     eventually("alice\n\ufffd", lambda: alice.ask("GET", f"/jobs/{job}/log")["text"])
