@@ -96,8 +96,9 @@ def test_the_portal_refuses_other_sites_and_bounds_each_request(lab: Lab) -> Non
     for status, headers in ((401, {"X_Berth_Csrf": ""}), (401, {"Cookie": ""}), (403, {"Origin": f"https://{APPS}"}),
                             (421, {"Host": "evil.test"}), (401, {"Host": APPS}), (413, {"Padding": "x" * 40_000})):
         expect((alice.api("GET", "/jobs", **headers).status, list(headers)), (status, list(headers)))
+    body: object
     for status, method, route, body in ((413, "POST", "/jobs", {"script": "x" * 6_000_000}), (405, "PUT", "/jobs", None),
-                                        (400, "POST", "/jobs", {"script": 1}), (400, "POST", "/jobs", [[]]),
+                                        (400, "POST", "/jobs", {"script": 1}), (400, "POST", "/jobs", [1]),
                                         (400, "GET", "/jobs?limit=-1", None), (404, "GET", "/jobs/99", None),
                                         (404, "GET", "/jobs/1/x", None)):
         expect((alice.api(method, route, body).status, route), (status, route))
