@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <random>
 #include <ranges>
+#include <thread>
 
 #include "base/pidfd.h"
 #include "base/text.h"
@@ -84,6 +85,15 @@ std::vector<std::string> commands_of(const Sentence& sentence) {
     return commands;
 }
 
+/// A terminal refuses a write while another is under way, as the shell's is just after a kill. One that has been
+/// stopped refuses for good.
+void write_if_ready(const Fd& terminal, std::string_view text) {
+    for (int tries = 0; tries < 50 && !text.empty(); ++tries) {
+        if (tries > 0) std::this_thread::sleep_for(5ms);
+        text.remove_prefix(std::max<ssize_t>(0, ::write(terminal.get(), text.data(), text.size())));
+    }
+}
+
 }  // namespace
 
 Result<std::vector<Arrest>> Warden::patrol(const GuardRules& rules, HostRole role) {
@@ -148,8 +158,7 @@ void tell_terminals(Uid user, std::string_view text) {
         if (::stat(entry.path().c_str(), &status) != 0 || !is_theirs(status)) continue;
         const Result<Fd> terminal = open_file(entry.path(), O_WRONLY | O_NOCTTY | O_NONBLOCK);
         // Its number may have gone to someone else meanwhile.
-        if (terminal && ::fstat(terminal->get(), &status) == 0 && is_theirs(status))
-            std::ignore = write_all(terminal->get(), lines);
+        if (terminal && ::fstat(terminal->get(), &status) == 0 && is_theirs(status)) write_if_ready(*terminal, lines);
     }
 }
 

@@ -33,7 +33,7 @@ private:
     std::chrono::steady_clock::time_point last_census_;
 };
 
-/// Writes whole lines to each terminal that the user has on this host, and waits for none.
+/// Writes whole lines to each terminal that the user has on this host, and waits a moment at most for any.
 void tell_terminals(Uid user, std::string_view text);
 
 }  // namespace berth::guard
