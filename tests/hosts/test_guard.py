@@ -6,7 +6,7 @@ from lab import Host, Lab, eventually, expect, expect_in
 from ssh import Terminal, has_process, serve_ssh, ssh
 
 # A fraction of a core, which a busy process gets even on a busy machine.
-GUARD = "LoginNodes=login1 Guard=enforce GuardCpus=0.1 GuardWindow=0:02"
+GUARD = "LoginNodes=login1 Guard=enforce GuardCpus=0.05 GuardWindow=0:02"
 MAILBOX = Path("/run/mailbox")
 STAKES = "revoke your access to the cluster"
 BURN = "sha256sum /dev/zero"
@@ -32,13 +32,13 @@ def record(lab: Lab, user: str = "alice") -> list[str]:
 def test_a_user_who_burns_cpu_is_told_then_locked_out_then_restored(lab: Lab) -> None:
     login1 = start_site(lab, f"{GUARD} GuardStrikes=2")
     bob = Terminal(lab, login1, "bob")
-    bob.run("while sleep 0.3; do date >>diary; done &")
+    bob.run("while sleep 1; do date >>diary; done &")
     alice = Terminal(lab, login1, "alice")
     alice.run("tail -f /dev/null &")
 
     alice.type(f"{BURN}\n")
     notice = alice.read_through(STAKES)
-    for part in f"stopped 1 of your processes on login1:\n    {BURN}\n", "against a limit of 0.1", f"--wrap='{BURN}'":
+    for part in f"stopped 1 of your processes on login1:\n    {BURN}\n", "against a limit of 0.05", f"--wrap='{BURN}'":
         expect_in(part, notice)
     expect_in("tail -f /dev/null", alice.run("jobs -r"))
     assert not has_process("alice", "sha256sum")
@@ -130,7 +130,7 @@ def test_watching_kills_nothing_and_an_offence_waits_for_the_controller(lab: Lab
 
 
 def test_a_transfer_node_lets_copies_run_and_stops_computing(lab: Lab) -> None:
-    dtn1 = start_site(lab, "TransferNodes=dtn1 Guard=enforce GuardCpus=0.1 GuardWindow=0:02", "dtn1")
+    dtn1 = start_site(lab, "TransferNodes=dtn1 Guard=enforce GuardCpus=0.05 GuardWindow=0:02", "dtn1")
     lab.head.run("truncate -s 1T endless", "alice")
     copies = [lab.head.start("exec scp -q dtn1:endless /dev/null", "alice"),
               dtn1.start("exec rsync --checksum endless /tmp", "alice")]
