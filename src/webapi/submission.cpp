@@ -77,6 +77,12 @@ Verdict<JobOptions> job_of(const Call& call, const AppType& app, const PortalRul
     return options;
 }
 
+Verdict<proto::Accepted> try_launch(Call& call, const AppType& app, const PortalRules& rules) {
+    JobOptions trial = BERTH_TRY(job_of(call, app, rules));
+    trial.test_only = true;
+    return submit(call, trial);
+}
+
 std::int64_t room_on(const NodeStatus& status, const AppType& app, std::uint32_t cpus) {
     const Node& node = status.node;
     if (cli::sinfo::is_closed(status) || !status.report || status.reserved) return 0;
@@ -134,9 +140,7 @@ Verdict<Json> get_apps(Call& call) {
         BERTH_TRY(cli::list_jobs(call.client, {.states = {JobState::Running}}, {.hidden = true}));
     Json types = Json::array();
     for (const AppType& app : rules.apps) {
-        JobOptions trial = BERTH_TRY(job_of(call, app, rules));
-        trial.test_only = true;
-        const Verdict<proto::Accepted> tried = submit(call, trial);
+        const Verdict<proto::Accepted> tried = try_launch(call, app, rules);
         // It may get whole cores.
         const std::uint32_t cpus = tried ? tried->cpus() : app.cpus;
         types.push_back({

@@ -175,10 +175,13 @@ def test_the_portal_does_for_a_user_what_their_commands_would(lab: Lab) -> None:
     expect([(account["name"], account["share"]) for account in alice.ask("GET", "/account")["accounts"]], [("lab", 0.5)])
 
 
-def test_the_portal_asks_the_sites_program_for_quotas(lab: Lab) -> None:
+def test_the_portal_asks_the_sites_program_for_quotas_and_does_without_a_home(lab: Lab) -> None:
     shell("""printf '#!/bin/sh\\necho $(id -u) 2000 ${#1} 0\\n' >/run/quota; chmod +x /run/quota""")
     start_portal(lab, "PortalQuotaProgram=/run/quota")
-    expect(signed_in(lab, "alice").ask("GET", "/disks")[0],
+    alice = signed_in(lab, "alice")
+    HOME.rename("/home/unmounted")
+    expect_in("cannot work in /home/alice", alice.ask("GET", "/apps")[0]["problem"])
+    expect(alice.ask("GET", "/disks")[0],
            {"path": "/home/alice", "is_quota": True, "used_bytes": 5001, "limit_bytes": 2000, "used_files": 11,
             "limit_files": None, "problem": None})
 
