@@ -6,7 +6,7 @@ berth_library(syntax berth_base)
 berth_library(model berth_syntax)
 berth_library(api berth_model berth_proto)
 
-berth_library(sched berth_model)
+berth_library(sched berth_model absl::btree absl::inlined_vector)
 berth_library(core berth_sched berth_api)
 
 berth_library(contain berth_model)

@@ -149,8 +149,9 @@ void Foreman::dispatch() {
         auto next = backlog_.extract(backlog_.begin());
         attempts_[next.key()] = slot;
         posts_.at(slot).attempt = next.key();
-        for (const proto::JobSpec& spec : next.mapped().launch.job().specs())
-            posts_.at(slot).owner = Uid{spec.owner().uid()};
+        for (const std::string& spec : next.mapped().launch.job().specs()) posts_.at(slot).owner = Packed {
+                spec, unpacker<JobSpec>()
+            } -> owner.uid;
         *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() =
             std::move(next.mapped().launch);
         for (const proto::StepOrder& step : next.mapped().steps) *order_for(step.attempt())->mutable_step() = step;

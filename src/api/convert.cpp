@@ -1,6 +1,7 @@
 #include "api/convert.h"
 
 #include "api/field_copy.h"
+#include "api/framing.h"
 
 namespace berth {
 
@@ -67,7 +68,8 @@ BERTH_CONVERT(Step, id, key, name, state, started, time_limit, shares, node_list
 BERTH_CONVERT(Deployment, host, spool, is_done)
 BERTH_CONVERT(Charge, association, qos, partition_qos, factor)
 BERTH_CONVERT(Preemption, time, by, requeues)
-BERTH_CONVERT(PriorityFactors, partition, priority, age, association, fair_share, size, partition_factor, qos, tres)
+BERTH_CONVERT(PriorityFactors, partition, priority, age, association, fair_share, size, partition_factor, qos, tres,
+              quickness)
 BERTH_CONVERT(Priorities, by_partition)
 BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, tasks, memory_per_cpu, memory_per_node,
               backfilled, suspended_since, suspended_for, charge, reservation, cutoff, preemption, reminded,
@@ -75,29 +77,67 @@ BERTH_CONVERT(Run, started, partition, shares, node_list, batch_host, held, task
 BERTH_CONVERT(Forecast, start, node_list)
 BERTH_CONVERT(Staging, job, in, out, is_free, doom)
 BERTH_CONVERT(Job, id, state, reason, hold, priority_is_fixed, priority, restarts, submitted, eligible, time_limit,
-              accruing, array, dependency, forecast, priorities, run, ending, staging)
+              accruing, array, dependency, forecast, priorities, run, ending, staging, likely_run, patience)
 BERTH_CONVERT(JobRef, id, tasks, step)
 BERTH_CONVERT(Refusal, denial, hint, preamble)
 // clang-format on
 
 namespace {
 
-template <class Part, class Messages>
-std::vector<std::shared_ptr<const Part>> decode_shared(const Messages& messages) {
-    std::vector<std::shared_ptr<const Part>> parts;
+template <class Part>
+using MessageOf = std::conditional_t<std::is_same_v<Part, JobSpec>, proto::JobSpec, proto::JobFiles>;
+
+/// A message that is used again keeps the room of its strings, and so is filled several times faster.
+template <class Part>
+MessageOf<Part>& scratch_message() {
+    thread_local MessageOf<Part> message;
+    message.Clear();
+    return message;
+}
+
+template <class Part>
+class MessageUnpacker final : public Unpacker<Part> {
+public:
+    Part unpack(const Packed<Part>& packed) override {
+        MessageOf<Part>& message = scratch_message<Part>();
+        return parse_message(packed.bytes(), message) ? decoded<Part>(message) : Part{};
+    }
+};
+
+template <class Part>
+std::vector<Packed<Part>> packed_parts(const google::protobuf::RepeatedPtrField<std::string>& messages) {
+    std::vector<Packed<Part>> parts;
     parts.reserve(messages.size());
-    for (const auto& message : messages) parts.push_back(std::make_shared<Part>(decoded<Part>(message)));
+    for (const std::string& bytes : messages) parts.emplace_back(bytes, unpacker<Part>());
     return parts;
 }
 
 }  // namespace
 
-template <class Part, class Messages>
-std::uint32_t JobsEncoder::place_of(const Part& part, Messages& messages) {
-    const auto [place, is_new] = places_.try_emplace(&part, messages.size());
+template <class Part>
+Unpacker<Part>& unpacker() {
+    static MessageUnpacker<Part> stateless;
+    return stateless;
+}
+
+template <class Part>
+Packed<Part> pack(Part part) {
+    MessageOf<Part>& message = scratch_message<Part>();
+    encode(part, message);
+    return {message.SerializeAsString(), unpacker<Part>(), std::move(part)};
+}
+
+template Unpacker<JobSpec>& unpacker();
+template Unpacker<JobFiles>& unpacker();
+template Packed<JobSpec> pack(JobSpec);
+template Packed<JobFiles> pack(JobFiles);
+
+std::uint32_t JobsEncoder::place_of(std::string_view part, Places& places,
+                                    google::protobuf::RepeatedPtrField<std::string>& parts) {
+    const auto [place, is_new] = places.try_emplace(part, parts.size());
     if (is_new) {
-        encode(part, *messages.Add());
-        bulk_ += messages.rbegin()->ByteSizeLong();
+        parts.Add()->assign(part);
+        bulk_ += part.size();
     }
     return place->second;
 }
@@ -105,8 +145,8 @@ std::uint32_t JobsEncoder::place_of(const Part& part, Messages& messages) {
 proto::Job& JobsEncoder::add(const Job& job) {
     proto::Job& row = *message_.add_jobs();
     encode(job, row);
-    row.set_spec(place_of(*job.spec, *message_.mutable_specs()));
-    if (projection_.files) row.set_files(place_of(*job.files, *message_.mutable_files()));
+    row.set_spec(place_of(job.spec.bytes(), specs_, *message_.mutable_specs()));
+    if (projection_.files) row.set_files(place_of(job.files.bytes(), files_, *message_.mutable_files()));
     if (job.run && !projection_.shares) row.mutable_run()->clear_shares();
     if (job.run) row.mutable_run()->clear_deployments();
     if (job.run && !projection_.steps) row.mutable_run()->clear_steps();
@@ -115,9 +155,9 @@ proto::Job& JobsEncoder::add(const Job& job) {
 }
 
 void decode_jobs(const proto::Jobs& message, std::vector<Job>& jobs) {
-    const auto specs = decode_shared<JobSpec>(message.specs());
-    const auto files = decode_shared<JobFiles>(message.files());
-    const auto blank = std::make_shared<const JobFiles>();
+    const auto specs = packed_parts<JobSpec>(message.specs());
+    const auto files = packed_parts<JobFiles>(message.files());
+    const Packed<JobFiles> blank{"", unpacker<JobFiles>()};
     for (const proto::Job& row : message.jobs()) {
         Job& job = jobs.emplace_back();
         decode(row, job);

@@ -1,7 +1,7 @@
 /// The model's values to and from their messages.
 #pragma once
 
-#include <memory>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -27,6 +27,14 @@ Value decoded(const Message& message) {
     return value;
 }
 
+/// For a JobSpec or a JobFiles. It is also left unpacked.
+template <class Part>
+Packed<Part> pack(Part part);
+
+/// Bytes that are no such message give a blank part.
+template <class Part>
+Unpacker<Part>& unpacker();
+
 /// The parts of a job that a listing may do without.
 struct Projection {
     bool files = true;
@@ -47,13 +55,16 @@ public:
     std::size_t bulk() const { return bulk_; }
 
 private:
-    template <class Part, class Messages>
-    std::uint32_t place_of(const Part& part, Messages& messages);
+    using Places = std::unordered_map<std::string_view, std::uint32_t>;
+
+    std::uint32_t place_of(std::string_view part, Places& places,
+                           google::protobuf::RepeatedPtrField<std::string>& parts);
 
     proto::Jobs& message_;
     Projection projection_;
     std::size_t bulk_ = 0;
-    std::unordered_map<const void*, std::uint32_t> places_;
+    Places specs_;
+    Places files_;
 };
 
 /// Appends the message's jobs to `jobs`.

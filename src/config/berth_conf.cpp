@@ -11,6 +11,7 @@
 #include "config/portal_keys.h"
 #include "config/transfer_nodes.h"
 #include "config/values.h"
+#include "model/discipline.h"
 #include "syntax/duration.h"
 #include "syntax/hostlist.h"
 #include "syntax/memory.h"
@@ -111,7 +112,14 @@ Outcome read_accounts(Text text, OwnDraft& draft) {
     return {};
 }
 
+Outcome read_policy(Text text, OwnDraft& draft) {
+    const auto discipline = static_cast<Discipline>(BERTH_TRY(choice(text, "fcfs|easy|backfill|responsive")));
+    set_discipline(draft.site, discipline);
+    return {};
+}
+
 constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
+    {"Policy", read_policy},
     {"ReservationDepth", [](Text v, OwnDraft& d) { return set(d.site.reservation_depth, number(v, 1, 10'000)); }},
     {"RequiredPaths",
      [](Text v, OwnDraft& d) { return extend(d.site.rules.required_paths, paths(v), max_required_paths); }},

@@ -159,12 +159,12 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
     enrol(state, caller.user);
     Job job{.id = state.jobs.next_id(), .submitted = state.now};
     job.spec =
-        state.jobs.share(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
+        state.jobs.shelve(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
     auto files = decoded<JobFiles>(submission.files());
     files.append = files.append.value_or(state.site().append_output_by_default);
     if (const Result<> checked = job.is_transfer() ? check_copies(files.copies) : Result<>{}; !checked)
         return refuse(Denial::BadRequest, checked.error().message);
-    job.files = std::make_shared<const JobFiles>(std::move(files));
+    job.files = state.jobs.shelve(std::move(files));
     job.priority = submission.priority();
     job.priority_is_fixed = job.priority > 0;
     if (submission.hold() || (submission.has_priority() && job.priority == 0)) job.hold = Hold::User;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "api/convert.h"
 #include "core/admission.h"
 #include "core/headcount.h"
 #include "core/routing.h"
@@ -42,7 +43,7 @@ public:
         spec->request.nice = nice;
         Job trial = job_;
         if (way == Way::Either) trial = {.id = state_.jobs.next_id(), .submitted = state_.now, .accruing = state_.now};
-        trial.spec = std::make_shared<const JobSpec>(std::move(*spec));
+        trial.spec = pack(std::move(*spec));
         trial.time_limit =
             route_of(*state_.layout, *trial.spec, *first_partition(state_.site(), trial.request())).time_limit;
         const auto options = options_of(*state_.layout, trial, state_.now);

@@ -23,13 +23,7 @@ constexpr int starts_per_turn = 512;
 
 void restore_jobs(State& state, Snapshot& snapshot) {
     state.jobs.skip_ids_through(std::to_underlying(snapshot.last_job));
-    std::unordered_map<std::shared_ptr<const JobSpec>, std::shared_ptr<const JobSpec>> shared;
-    for (Job& job : snapshot.jobs) {
-        std::shared_ptr<const JobSpec>& spec = shared[job.spec];
-        if (!spec) spec = state.jobs.share(*job.spec);
-        job.spec = spec;
-        state.jobs.add(std::move(job));
-    }
+    for (Job& job : snapshot.jobs) state.jobs.add(std::move(job));
     for (auto& [id, past] : snapshot.arrays) state.jobs.array(id)->ended = std::move(past);
     for (const auto& [id, job] : state.jobs.all()) watch(state, job);
     for (const Receipt& receipt : snapshot.receipts) remember(state.receipts, receipt);
@@ -80,6 +74,7 @@ Effects Cluster::settle(Time now) {
     desk_->attendance().notice();
     state_.jobs.collect_touched(state_.effects.changes.jobs);
     state_.usage.collect_touched(state_.effects.changes.meters);
+    state_.jobs.tidy();
     return std::exchange(state_.effects, {});
 }
 

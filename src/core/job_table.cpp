@@ -51,14 +51,27 @@ bool JobTable::has_any(const JobRef& ref) const {
     return any_record(*live, find(ref.id), ref, [](JobId) { return true; });
 }
 
-std::shared_ptr<const JobSpec> JobTable::share(JobSpec spec) {
-    proto::JobSpec message;
-    encode(spec, message);
-    return specs_.get(message.SerializeAsString(), [&] { return std::move(spec); });
+Packed<JobSpec> JobTable::shelve(JobSpec spec) {
+    Packed<JobSpec> packed = pack(std::move(spec));
+    specs_.take(packed);
+    return packed;
+}
+
+Packed<JobFiles> JobTable::shelve(JobFiles files) {
+    Packed<JobFiles> packed = pack(std::move(files));
+    files_.take(packed);
+    return packed;
+}
+
+void JobTable::tidy() {
+    specs_.tidy();
+    files_.tidy();
 }
 
 Job& JobTable::add(Job job) {
     const JobId id = job.id;
+    job.spec.entrust(specs_);
+    job.files.entrust(files_);
     Owner& owner = owners_[job.owner().uid];
     owner.name = job.owner().user;
     owner.jobs.insert(owner.jobs.end(), id);

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/interner.h"
+#include "core/shelf.h"
 #include "model/records.h"
 
 namespace berth {
@@ -48,7 +48,10 @@ public:
     JobId take_id() { return JobId{++last_id_}; }
     void skip_ids_through(std::uint32_t id) { last_id_ = std::max(last_id_, id); }
 
-    std::shared_ptr<const JobSpec> share(JobSpec spec);
+    Packed<JobSpec> shelve(JobSpec spec);
+    Packed<JobFiles> shelve(JobFiles files);
+    /// Packs most of the specs and files that have been read. No reference to one may be held across this.
+    void tidy();
 
     Job& add(Job job);
 
@@ -69,7 +72,8 @@ private:
     std::pmr::map<JobId, Job> jobs_{&pool_};
     std::unordered_map<JobId, LiveArray> arrays_;
     std::map<Uid, Owner> owners_;
-    Interner<JobSpec> specs_;
+    Shelf<JobSpec> specs_;
+    Shelf<JobFiles> files_;
     std::vector<JobId> touched_;
     std::uint64_t task_count_ = 0;
     std::uint32_t last_id_ = 0;

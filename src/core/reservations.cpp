@@ -111,7 +111,7 @@ void free_jobs(State& state, const std::string& name) {
         Job& job = *state.jobs.find(id);
         JobSpec spec = *job.spec;
         spec.request.reservation.clear();
-        job.spec = state.jobs.share(std::move(spec));
+        job.spec = state.jobs.shelve(std::move(spec));
         state.jobs.touch(job);
     }
 }

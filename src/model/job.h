@@ -10,6 +10,7 @@
 
 #include "base/boxed.h"
 #include "base/ids.h"
+#include "base/packed.h"
 #include "model/job_request.h"
 #include "model/job_state.h"
 #include "model/node.h"
@@ -47,7 +48,7 @@ struct Demand {
     bool operator==(const Demand&) const = default;
 };
 
-/// The part of a job that changes only when someone updates it. Equal ones are shared.
+/// The part of a job that changes only when someone updates it. An array's tasks share one.
 struct JobSpec {
     JobRequest request;  // With the partitions, account, QOS and `requeue` filled in.
     Identity owner;
@@ -141,7 +142,7 @@ struct Run {
 
 /// When and where the planner expects a waiting job to start.
 struct Forecast {
-    Time start;
+    Time start;  // If every job runs to its limit.
     std::string node_list;
 
     bool operator==(const Forecast&) const = default;
@@ -169,12 +170,14 @@ struct Job {
     bool priority_is_fixed = false;  // An admin set it.
     std::uint32_t priority = 0;      // Zero while held.
     std::uint32_t restarts = 0;
-    std::shared_ptr<const JobSpec> spec;
-    std::shared_ptr<const JobFiles> files;  // With `append` filled in. Blank in listings that do not ask for it.
+    Packed<JobSpec> spec;
+    Packed<JobFiles> files;  // With `append` filled in. Blank in listings that do not ask for it.
     Time submitted;
     std::optional<Time> eligible;  // Since when it has been free to start, or its begin time.
     std::optional<Time> accruing;  // Since when it has gained priority with age.
     Duration time_limit = unlimited;
+    Duration likely_run{};  // A guess from its owner's earlier jobs, made as it joined the queue.
+    Duration patience{};    // Under the responsive policy, how long it lets quicker jobs go first.
 
     Boxed<ArrayPart> array;
     Boxed<Dependency> dependency;

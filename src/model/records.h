@@ -74,6 +74,7 @@ struct Snapshot {
     std::vector<Job> jobs;               // The unfinished ones, by id.
     std::map<JobId, Past> arrays;        // The ended tasks of their arrays.
     std::map<JobId, StepId> next_steps;  // Of those that have had any.
+    std::vector<Job> lately_ended;       // Some that ran, in the order of their ends.
     JobId last_job{};
     std::vector<Receipt> receipts;  // The recent ones, the oldest first.
     std::map<std::string, NodeCondition> nodes;

@@ -45,6 +45,7 @@ struct PriorityFactors {
     double size = 0;
     double partition_factor = 0;
     double qos = 0;
+    double quickness = 0;
     Quantities tres;
 };
 

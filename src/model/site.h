@@ -83,6 +83,8 @@ struct Site {
     Duration reservation_overrun{};
     bool backfill = true;                  // Otherwise no job passes one that waits in its partition.
     std::uint32_t reservation_depth = 32;  // How many waiting jobs of a partition get a reservation.
+    bool responsive = false;               // Quick jobs go first, for as long as the others have patience.
+    std::uint32_t quickness_weight = 0;    // Beside the weights of multifactor priority. Zero to follow them.
 
     EnforcePartitionLimits enforce_partition_limits = EnforcePartitionLimits::No;
     Enforcement enforces;
@@ -99,7 +101,9 @@ struct Site {
     std::uint32_t max_job_count = 10'000'000;
     Duration kill_wait = 30s;
     Duration min_job_age = 300s;
-    Duration over_time_limit{};  // A partition's own comes first.
+    std::optional<Duration> purge_after;  // How long the history keeps a job that has ended.
+    std::string archive_folder;           // Where purged jobs go. Empty for nowhere.
+    Duration over_time_limit{};           // A partition's own comes first.
 
     std::uint32_t max_step_count = 40'000;
     StepDefaults step_defaults;

@@ -35,21 +35,21 @@ public:
 
 private:
     template <class Part>
-    using Parts = std::unordered_map<std::int64_t, std::shared_ptr<const Part>>;
+    using Parts = std::unordered_map<std::int64_t, std::optional<Packed<Part>>>;
 
     template <class Message, class Part>
-    Result<std::shared_ptr<const Part>> read_part(std::int64_t id, Parts<Part>& known) {
-        std::shared_ptr<const Part>& part = known[id];
-        if (part) return part;
+    Result<Packed<Part>> read_part(std::int64_t id, Parts<Part>& known) {
+        auto& part = known[id];
+        if (part) return *part;
         BERTH_TRY(database_.each("SELECT record FROM parts WHERE id = ?", {id}, [&](const Row& row) -> Result<> {
             Message record;
             BERTH_TRY(row.parse(0, record));
             bytes_ += row.bytes(0).size();
-            part = std::make_shared<Part>(decoded<Part>(record));
+            part.emplace(row.bytes(0), unpacker<Part>());
             return {};
         }));
         if (!part) return fail("the store is damaged: a part of a job is missing");
-        return part;
+        return *part;
     }
 
     Database& database_;

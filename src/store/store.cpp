@@ -58,12 +58,11 @@ Result<> put_submission(Database& database, const Receipt& receipt, const Payloa
 
 /// A part is shared among the jobs with one `scope`. `stored` has the ids of those that this commit
 /// has met, by their addresses.
-template <class Message>
-Result<std::int64_t> put_part(Database& database, const auto& part, JobId scope,
+Result<std::int64_t> put_part(Database& database, std::string_view part, JobId scope,
                               std::unordered_map<const void*, std::int64_t>& stored) {
-    std::int64_t& id = stored[&part];
+    std::int64_t& id = stored[part.data()];
     if (id != 0) return id;
-    const std::string record = serialized<Message>(part);
+    const std::string record{part};
     const std::string digest = digest_of(record);
     if (const auto known =
             BERTH_TRY(database.number("SELECT id FROM parts WHERE scope = ? AND digest = ?", {scope, digest})))
@@ -80,8 +79,8 @@ std::int64_t task_key(const Job& job) {
 Result<> put_jobs(Database& database, const std::vector<Job>& jobs) {
     std::unordered_map<const void*, std::int64_t> parts;
     for (const Job& job : jobs) {
-        const std::int64_t spec = BERTH_TRY(put_part<proto::JobSpec>(database, *job.spec, JobId{}, parts));
-        const std::int64_t files = BERTH_TRY(put_part<proto::JobFiles>(database, *job.files, job.submission(), parts));
+        const std::int64_t spec = BERTH_TRY(put_part(database, job.spec.bytes(), JobId{}, parts));
+        const std::int64_t files = BERTH_TRY(put_part(database, job.files.bytes(), job.submission(), parts));
         proto::Job record;
         encode(job, record);
         if (job.run) record.mutable_run()->clear_steps();

@@ -1,11 +1,11 @@
 /// Command lines, jobs and a small cluster, for the tests of what the commands print.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "api/convert.h"
 #include "cli/commands.h"
 #include "cli/facts/cluster.h"
 #include "cli/terminal.h"
@@ -40,8 +40,8 @@ inline Job waiting_job(std::uint32_t id, std::string_view options) {
     const Duration limit = spec.request.time_limit.value_or(unlimited);
     return {.id = JobId{id},
             .reason = Reason::Priority,
-            .spec = std::make_shared<JobSpec>(std::move(spec)),
-            .files = std::make_shared<JobFiles>(),
+            .spec = pack(std::move(spec)),
+            .files = pack(JobFiles{}),
             .submitted = noon - 1h,
             .eligible = noon - 1h,
             .time_limit = limit};

@@ -65,8 +65,8 @@ TEST(ShowJob, SaysWhatATransferCopies) {
     Job job = started(waiting_job(5, "-J copy"), noon, "dtn1");
     JobSpec spec = *job.spec;
     spec.request.kind = JobKind::Transfer;
-    job.spec = std::make_shared<JobSpec>(spec);
-    job.files = std::make_shared<JobFiles>(JobFiles{.copies = {{"/my data", "far:/in"}, {"/b", "/c"}}});
+    job.spec = pack(spec);
+    job.files = pack(JobFiles{.copies = {{"/my data", "far:/in"}, {"/b", "/c"}}});
     EXPECT_THAT(job_table({&job, 1}, noon), HasSubstr("on dtn1; it copies '/my data' to far:/in, and 1 more\n"));
     EXPECT_THAT(job_sheet(job, noon), ContainsRegex("Copies +'/my data' to far:/in\nCopies +/b to /c\n"));
 }
@@ -75,7 +75,7 @@ TEST(ShowJob, AJobsNameStaysTextAndKeepsToItsColumn) {
     Job job = waiting_job(5, "");
     JobSpec spec = *job.spec;
     spec.request.name = "a\n\x1b[2J" + std::string(100, 'x');
-    job.spec = std::make_shared<JobSpec>(spec);
+    job.spec = pack(spec);
     EXPECT_THAT(job_table({&job, 1}, noon), HasSubstr(" a??[2Jxxxxxxxxxxxxxxxxx+ "));
     EXPECT_THAT(job_sheet(job, noon), AllOf(HasSubstr(" a??[2Jxx"), Not(HasSubstr("\x1b"))));
 }

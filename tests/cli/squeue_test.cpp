@@ -46,7 +46,7 @@ TEST(Squeue, ANameCannotForgeARowOrDriveATerminal) {
     Job job = waiting_job(1, "");
     JobSpec spec = *job.spec;
     spec.request.name = "a\nb\x1b[2J";
-    job.spec = std::make_shared<JobSpec>(spec);
+    job.spec = pack(spec);
     EXPECT_EQ(listing("squeue -h -o %j", {job}), "a?b?[2J\n");
 }
 

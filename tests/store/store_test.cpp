@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "proto/client.pb.h"
+#include "api/convert.h"
 #include "store/archive.h"
 #include "store/schema.h"
 #include "support/scratch_folder.h"
@@ -16,8 +16,7 @@ using testing::HasSubstr;
 constexpr Time noon{1'900'000'000s};
 
 Job waiting(std::uint32_t id) {
-    return {
-        .id = JobId{id}, .spec = std::make_shared<JobSpec>(), .files = std::make_shared<JobFiles>(), .submitted = noon};
+    return {.id = JobId{id}, .spec = pack(JobSpec{}), .files = pack(JobFiles{}), .submitted = noon};
 }
 
 Job ended(Job job, Time time = noon) {
