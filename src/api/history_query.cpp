@@ -2,6 +2,14 @@
 
 namespace berth {
 
+HistoryQuery query_of(const proto::ListHistory& request, Sight sight) {
+    return {.filter = JobFilter{request.filter(), std::move(sight)},
+            .since = Time{Duration{request.since()}},
+            .until = request.has_until() ? Time{Duration{request.until()}} : Time::max(),
+            .with_earlier_attempts = request.with_earlier_attempts(),
+            .projection = {.steps = request.with_steps()}};
+}
+
 bool HistoryQuery::selects(const Job& job) const {
     if (job.state == JobState::Requeued && !with_earlier_attempts) return false;
     if (!filter.passes_but_for_state(job)) return false;

@@ -21,4 +21,6 @@ struct HistoryQuery {
     bool selects(const Job& job) const;
 };
 
+HistoryQuery query_of(const proto::ListHistory& request, Sight sight);
+
 }  // namespace berth

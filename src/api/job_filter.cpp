@@ -70,12 +70,18 @@ bool JobFilter::is_named(const Job& job) const {
 }
 
 bool JobFilter::passes_but_for_state(const Job& job) const {
+    if (!sight_.sees(job) || !is_named(job)) return false;
+    if (!nodes_.empty() && !(job.run && allows_any(nodes_, job.run->shares, &NodeShare::node))) return false;
+    // Unpacking a job's spec costs more than listing it.
+    const auto in_spec = {&users_, &groups_,   &accounts_, &partitions_,  &names_,
+                          &qos_,   &licences_, &wckeys_,   &reservations_};
+    if (std::ranges::all_of(in_spec, [](const Names* names) { return names->empty(); })) return true;
+
     const JobRequest& request = job.request();
     const Identity& owner = job.owner();
-    if (!sight_.sees(job) || !is_named(job) || !passes_user(owner.uid, owner.user)) return false;
+    if (!passes_user(owner.uid, owner.user)) return false;
     if (!allows(groups_, owner.group) && !groups_.contains(std::to_string(std::to_underlying(owner.gid)))) return false;
     if (!partitions_.empty() && !allows_any(partitions_, split(job.partitions(), ','), std::identity{})) return false;
-    if (!nodes_.empty() && !(job.run && allows_any(nodes_, job.run->shares, &NodeShare::node))) return false;
     if (!licences_.empty()) {
         const auto held = parse_licences(request.resources.licences);
         if (!held || !allows_any(licences_, *held, &Licence::name)) return false;

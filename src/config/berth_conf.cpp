@@ -71,6 +71,17 @@ Result<Duration> time_from(Duration least, Text text) {
                             counted(least.count(), "second"), format_duration(least)));
 }
 
+/// As slurmdbd.conf has it, where a bare number is months. So that nobody's "90" loses jobs, a unit is needed.
+Result<Duration> age(Text text) {
+    const std::size_t digits = std::min(text.size(), text.find_first_not_of("0123456789"));
+    const std::int64_t count = parse_number<std::uint16_t>(text.substr(0, digits)).value_or(0);
+    const std::string unit = to_lower(text.substr(digits));
+    for (const auto& [name, length] : {std::pair<Text, Duration>{"hours", 1h}, {"days", 24h}, {"months", 31 * 24h}}) {
+        if (count > 0 && (unit == name || unit == name.substr(0, name.size() - 1))) return count * length;
+    }
+    return fail(fmt::format("\"{}\" is not an age such as 12hours, 90days or 24months", text));
+}
+
 Result<double> cores(Text text) {
     if (const double count = parse_number<double>(text).value_or(0); count >= 0.01 && count <= max_node_cpus)
         return count;
@@ -124,6 +135,8 @@ constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
     {"RequiredPaths",
      [](Text v, OwnDraft& d) { return extend(d.site.rules.required_paths, paths(v), max_required_paths); }},
     {"CertificateLifetime", [](Text v, OwnDraft& d) { return set(d.certificate_lifetime, time_from(10s, v)); }},
+    {"PurgeJobAfter", [](Text v, OwnDraft& d) { return set(d.site.purge_after, age(v)); }},
+    {"ArchiveDir", [](Text v, OwnDraft& d) { return set(d.site.archive_folder, absolute_path(v)); }},
     {"Accounts", read_accounts},
     {"DefaultAccount", [](Text v, OwnDraft& d) { return set(d.site.default_account, verbatim(to_lower(v))); }},
     {"Waive", waive},
@@ -174,7 +187,8 @@ Result<> check_guard(const OwnDraft& draft) {
 /// So that a setting does not seem to be in force when what it tunes is off.
 void remark_on_idle_keys(OwnDraft& draft) {
     const auto& findings = draft.report.findings;
-    for (const auto& [stem, main_key] : {std::pair<Text, Text>{"Guard", "Guard"}, {"Transfer", "TransferNodes"}}) {
+    for (const auto& [stem, main_key] :
+         {std::pair<Text, Text>{"Guard", "Guard"}, {"Transfer", "TransferNodes"}, {"Archive", "PurgeJobAfter"}}) {
         const auto idle =
             std::ranges::find_if(findings, [&](const Finding& each) { return each.key.starts_with(stem); });
         if (idle == findings.end() || std::ranges::count(findings, main_key, &Finding::key) > 0) continue;

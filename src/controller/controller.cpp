@@ -7,6 +7,7 @@
 #include "api/unix_socket.h"
 #include "base/text.h"
 #include "controller/historian.h"
+#include "controller/janitor.h"
 #include "controller/mailer.h"
 #include "controller/registrar.h"
 #include "controller/status_file.h"
@@ -18,10 +19,11 @@
 namespace berth {
 namespace {
 
-constexpr auto between_sweeps = 1min;
 /// Events that come during a commit show that more will, and a commit costs more than many of them. So
 /// the next waits for this long. A command that comes alone never does.
 constexpr auto gathering = 3ms;
+/// Half of the most that any event should take.
+constexpr auto slow_event = 25ms;
 
 bool needs_store(const Effects& effects) {
     return !effects.changes.empty() || !effects.scripts.empty() ||
@@ -72,7 +74,6 @@ public:
           store_{std::move(store)},
           alarm_{loop},
           gatherer_{loop},
-          sweeper_{loop},
           historian_{
               loop,
               std::move(archive),
@@ -89,9 +90,10 @@ public:
                                     admit(std::make_unique<Socket>(loop_, std::move(socket)),
                                           registrar_ ? registrar_->own_host() : Badge{.clearance = Clearance::Admin});
                                 }};
-        sweeper_.set(between_sweeps, [this] { sweep(); });
+        janitor_.emplace(loop_, writer_, store_, dir_.store(),
+                         [this]() -> const Site& { return cluster_->state().site(); });
         ready();
-        loop_.run();
+        loop_.run(slow_event);
         return fate_;
     }
 
@@ -160,6 +162,16 @@ private:
     void apply(Event event) {
         cluster_->apply(wall_clock(), std::move(event));
         settle_soon();
+        proceed_soon();
+    }
+
+    /// Work that was put off goes on while the store is busy.
+    void proceed_soon() {
+        if (!is_busy_ || !cluster_->is_behind() || std::exchange(is_proceeding_, true)) return;
+        loop_.post([this] {
+            is_proceeding_ = false;
+            apply(Proceed{});
+        });
     }
 
     /// After the events that have already arrived.
@@ -175,8 +187,12 @@ private:
         if (const auto due = cluster_->next_due()) {
             alarm_.set(std::min(*due, now + 1min) - std::chrono::system_clock::now(), [this] { settle_soon(); });
         }
+        if (!effects.rubbish.empty())
+            loader_.run([rubbish = std::move(effects.rubbish)]() mutable { return std::exchange(rubbish, {}).size(); },
+                        [](std::size_t) {});
         if (!needs_store(effects)) return release(std::move(effects));
         is_busy_ = true;
+        proceed_soon();
         writer_.run([this, now,
                      effects = std::move(effects)]() mutable { return put_through(store_, now, std::move(effects)); },
                     [this](Result<Effects> stored) {
@@ -233,16 +249,6 @@ private:
         fate_ = restore(cluster_->state().layout->configured);
     }
 
-    /// A payload stays while its job can be requeued, and its receipt while it can be sent again.
-    void sweep() {
-        const Time cutoff = wall_clock() - cluster_->state().site().min_job_age - receipt_lifetime;
-        writer_.run([this, cutoff] { return store_.sweep(cutoff); },
-                    [this](const Result<bool>& has_more) {
-                        if (!has_more) log::error(has_more.error().message);
-                        sweeper_.set(has_more.value_or(false) ? 10ms : between_sweeps, [this] { sweep(); });
-                    });
-    }
-
     Loop& loop_;
     const StateDir dir_;
     const SiteSource source_;
@@ -253,12 +259,13 @@ private:
     std::uint64_t last_agent_ = 0;
     bool is_settle_due_ = false;
     bool is_busy_ = false;  // Storing or gathering.
+    bool is_proceeding_ = false;
     Result<> fate_;
     Timer alarm_;
     Timer gatherer_;
-    Timer sweeper_;
     Historian historian_;
     std::optional<Registrar> registrar_;  // Only a cluster of real hosts has one.
+    std::optional<Janitor> janitor_;
     Mailer mailer_;
     StatusFile status_file_;
     Workers writer_;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "core/account_rights.h"
+#include "core/headcount.h"
 #include "core/privacy.h"
 #include "core/running.h"
 #include "core/shares.h"
@@ -70,19 +71,27 @@ Verdict<> check_unused(const State& state, const AccountChange& change, const Di
             return refuse(Denial::InvalidChange,
                           fmt::format("partition {} has the QOS {}", partition.name, partition.qos));
     }
-    for (const auto& [id, job] : state.jobs.all()) {
+    const auto charged_under = [&](const Terms& terms, std::string_view partitions) -> const Association* {
+        for (const std::string_view partition : split(partitions, ',')) {
+            const Association* const charged =
+                state.directory.charged(terms.account, terms.user, std::string{partition});
+            if (charged != nullptr && associations.contains(charged->id)) return charged;
+        }
+        return nullptr;
+    };
+    const auto is_hit = [&](const Terms& terms) {
+        return qos.contains(terms.qos) || charged_under(terms, terms.partitions) != nullptr;
+    };
+    for (const JobId id : jobs_on_terms(state, is_hit)) {
+        const Job& job = *state.jobs.find(id);
         if (job.ending && !will_run_again(job)) continue;
         const auto refuse_for = [&](const std::string& what) {
             return refuse(Denial::HasJobs, fmt::format("job {} of {} is unfinished, and uses {}", display_id(job),
                                                        job.owner().user, what));
         };
         if (qos.contains(job.request().qos)) return refuse_for("the QOS " + job.request().qos);
-        for (const std::string_view partition : split(job.partitions(), ',')) {
-            const Association* const charged =
-                state.directory.charged(job.request().account, job.owner().user, std::string{partition});
-            if (charged != nullptr && associations.contains(charged->id))
-                return refuse_for("the account " + charged->account);
-        }
+        if (const Association* const charged = charged_under(terms_of(*job.spec), job.partitions()))
+            return refuse_for("the account " + charged->account);
         if (job.run && associations.contains(job.run->charge.association))
             return refuse_for("the account " + job.request().account);
     }

@@ -19,6 +19,7 @@ namespace {
 using Request = proto::ActOnJobs;
 
 constexpr int most_failures_listed = 1000;
+constexpr int jobs_per_turn = 1000;
 
 /// An operator, or a coordinator of the job's account.
 bool oversees(const State& state, const Caller& caller, const Job& job) {
@@ -118,153 +119,150 @@ Verdict<> set_suspended(State& state, const Caller& caller, Job& job, bool is_su
     return {};
 }
 
-class Action {
-public:
-    Action(State& state, const Caller& caller, const Request& request, const Pasts& pasts)
-        : state_{state},
-          caller_{caller},
-          request_{request},
-          pasts_{pasts},
-          filter_{request.filter(),
-                  request.filter().jobs().empty() ? sight_of(state, caller, state.site().privacy.jobs) : Sight{}} {}
-
-    proto::Outcomes run() && {
-        for (const proto::JobRef& each : request_.filter().jobs()) {
-            const auto ref = decoded<JobRef>(each);
-            if (!request_.has_cancel() && !request_.has_signal()) break;
-            for (const JobId id : state_.jobs.named(ref)) steps_[id].insert(ref.step);
-        }
-        for (const JobRef& ref : filter_.refs()) {
-            const std::vector<JobId> ids = state_.jobs.named(ref);
-            const bool has_revived = request_.has_requeue() && revive(ref);
-            if (ids.empty() && !has_revived) note(to_string(ref), refuse_absent(ref));
-            for (const JobId id : ids) act_on_record(id);
-        }
-        if (!filter_.names_jobs()) {
-            // Cancelling an array can split tasks off one that depends on it, so this goes on to new records.
-            for (JobId first{}; first != state_.jobs.next_id();) {
-                for (const JobId id : within_reach(std::exchange(first, state_.jobs.next_id()))) act_on_record(id);
-                if (!request_.has_cancel()) break;
-            }
-        }
-        return std::move(outcomes_);
-    }
-
-private:
-    std::vector<JobId> within_reach(JobId first) const {
-        std::vector<JobId> ids;
-        for (const auto& [uid, owner] : state_.jobs.owners()) {
-            const bool is_in_reach = uid == caller_.uid || caller_.is_operator() || filter_.names_users();
-            if (is_in_reach && filter_.passes_user(uid, owner.name))
-                ids.insert(ids.end(), owner.jobs.lower_bound(first), owner.jobs.end());
-        }
-        return ids;
-    }
-
-    std::unexpected<Refusal> refuse_absent(const JobRef& ref) const {
-        if (was_issued(state_, ref.id))
-            return refuse(Denial::AlreadyDone, fmt::format("`berth why {}` says how it ended", to_string(ref)));
-        return refuse(Denial::InvalidJobId);
-    }
-
-    void note(std::string job, const Verdict<>& verdict) {
-        if (verdict) {
-            outcomes_.set_succeeded(outcomes_.succeeded() + 1);
-        } else if (outcomes_.failures_size() < most_failures_listed) {
-            proto::Outcomes::Failure& failure = *outcomes_.add_failures();
-            failure.set_job(std::move(job));
-            encode(verdict.error(), *failure.mutable_refusal());
-        }
-    }
-
-    void act_on_record(JobId id) {
-        Job* const job = state_.jobs.find(id);
-        if (job == nullptr || !filter_.passes(*job)) return;
-        if (const auto verdict = check_owner(state_, caller_, *job); !verdict) return note(display_id(*job), verdict);
-
-        if (const auto steps = steps_.find(id); steps != steps_.end() && !steps->second.contains("")) {
-            for (const std::string& step : steps->second)
-                note(fmt::format("{}.{}", display_id(*job), step), act_on_step(state_, caller_, *job, step, request_));
-            return;
-        }
-
-        const IndexSet tasks = job->is_range() ? filter_.tasks_of(*job) : IndexSet{};
-        if (tasks.empty() || tasks == job->array->range) return act_on(*job);
-        if (request_.has_cancel()) return act_on(state_.jobs.split(*job, tasks));
-        for (const std::uint32_t task : tasks.to_vector()) {
-            Job& part = split_task(state_, *job, task);
-            review(state_, part);
-            act_on(part);
-        }
-    }
-
-    void act_on(Job& job) {
-        std::string name = display_id(job);
-        note(std::move(name), apply(job));
-    }
-
-    Verdict<> apply(Job& job) {
-        switch (request_.action_case()) {
-            case Request::kCancel: return cancel(state_, caller_, job);
-            case Request::kSignal: return deliver_signal(state_, job, request_.signal());
-            case Request::kHold: {
-                const bool is_owners =
-                    request_.hold().as_user() || caller_.uid == job.owner().uid || !caller_.is_operator();
-                return set_hold(state_, caller_, job, is_owners ? Hold::User : Hold::Admin);
-            }
-            case Request::kRelease: return set_hold(state_, caller_, job, Hold::None);
-            case Request::kRequeue: return requeue(state_, caller_, job, request_.requeue().hold());
-            case Request::kSuspend: return set_suspended(state_, caller_, job, true);
-            case Request::kResume: return set_suspended(state_, caller_, job, false);
-            case Request::kUpdate: return update_job(state_, caller_, job, request_.update(), pasts_);
-            case Request::kRelinquish:
-                return relinquish(state_, job, decoded<ExitStatus>(request_.relinquish().exit()));
-            case Request::ACTION_NOT_SET: break;
-        }
-        return refuse(Denial::BadRequest, "the request names no action that this version knows");
-    }
-
-    /// Brings back the jobs that ran and ended lately. Returns whether there were any.
-    bool revive(const JobRef& ref) {
-        bool has_any = false;
-        for (const Job& job : pasts_.at(to_string(ref)).jobs) {
-            const bool is_recent = job.ending->time + state_.site().min_job_age >= state_.now;
-            if (!is_recent || job.is_range() || state_.jobs.find(job.id) != nullptr || !filter_.passes(job)) continue;
-            has_any = true;
-            note(display_id(job), revive(job));
-        }
-        return has_any;
-    }
-
-    Verdict<> revive(const Job& ended) {
-        BERTH_TRY(check_owner(state_, caller_, ended));
-        BERTH_TRY(check_requeue(ended));
-        BERTH_TRY(check_access(state_, ended.owner().uid));
-        if (ended.staging)
-            return refuse(Denial::Disabled, "a job that stages files must be submitted again, to be staged again");
-        const bool revives_array = ended.array && state_.jobs.array(ended.submission()) == nullptr;
-        Job next = next_attempt(state_, ended);
-        if (request_.requeue().hold() && next.hold != Hold::Admin) next.hold = Hold::Requeue;
-        join_queue(state_, std::move(next), pasts_);
-        if (!ended.array) return {};
-
-        Past& others = state_.jobs.array(ended.submission())->ended;
-        if (revives_array) others = pasts_.at(to_string(JobRef{ended.submission()}));
-        others.jobs.clear();
-        others.remove_task(*ended.array->task);
-        return {};
-    }
-
-    State& state_;
-    const Caller& caller_;
-    const Request& request_;
-    const Pasts& pasts_;
-    const JobFilter filter_;
-    std::map<JobId, std::set<std::string>> steps_;  // Those that are named. Empty text is the whole job.
-    proto::Outcomes outcomes_;
-};
+std::unexpected<Refusal> refuse_absent(const State& state, const JobRef& ref) {
+    if (was_issued(state, ref.id))
+        return refuse(Denial::AlreadyDone, fmt::format("`berth why {}` says how it ended", to_string(ref)));
+    return refuse(Denial::InvalidJobId);
+}
 
 }  // namespace
+
+Action::Action(State& state, const Caller& caller, const Request& request, const Pasts& pasts)
+    : state_{state},
+      caller_{caller},
+      request_{request},
+      pasts_{pasts},
+      filter_{request.filter(),
+              request.filter().jobs().empty() ? sight_of(state, caller, state.site().privacy.jobs) : Sight{}},
+      first_newcomer_{state.jobs.next_id()} {
+    std::ranges::move(filter_.refs(), std::back_inserter(refs_));
+    if (!request.has_cancel() && !request.has_signal()) return;
+    for (const proto::JobRef& each : request.filter().jobs()) {
+        const auto ref = decoded<JobRef>(each);
+        for (const JobId id : state.jobs.named(ref)) steps_[id].insert(ref.step);
+    }
+}
+
+std::optional<proto::Outcomes> Action::proceed() {
+    // What the store has told of ended jobs might no longer be true in another turn.
+    for (int count = 0; count < jobs_per_turn || !pasts_.empty(); ++count) {
+        if (!found_.empty()) {
+            act_on_record(found_.front());
+            found_.pop_front();
+        } else if (!refs_.empty()) {
+            take_up(refs_.front());
+            refs_.pop_front();
+        } else if (filter_.names_jobs() || !find_more()) {
+            return std::move(outcomes_);
+        }
+    }
+    return std::nullopt;
+}
+
+void Action::take_up(const JobRef& ref) {
+    std::ranges::copy(state_.jobs.named(ref), std::back_inserter(found_));
+    const bool has_revived = request_.has_requeue() && revive(ref);
+    if (found_.empty() && !has_revived) note(to_string(ref), refuse_absent(state_, ref));
+}
+
+// Cancelling an array can split tasks off one that depends on it, so that goes on to new records.
+bool Action::find_more() {
+    if (unsearched_ != JobId{} && !request_.has_cancel()) return false;
+    const JobId first = std::exchange(unsearched_, state_.jobs.next_id());
+    for (const auto& [uid, owner] : state_.jobs.owners()) {
+        const bool is_in_reach = uid == caller_.uid || caller_.is_operator() || filter_.names_users();
+        if (is_in_reach && filter_.passes_user(uid, owner.name))
+            found_.insert(found_.end(), owner.jobs.lower_bound(first), owner.jobs.end());
+    }
+    return !found_.empty();
+}
+
+void Action::note(std::string job, const Verdict<>& verdict) {
+    if (verdict) {
+        outcomes_.set_succeeded(outcomes_.succeeded() + 1);
+    } else if (outcomes_.failures_size() < most_failures_listed) {
+        proto::Outcomes::Failure& failure = *outcomes_.add_failures();
+        failure.set_job(std::move(job));
+        encode(verdict.error(), *failure.mutable_refusal());
+    }
+}
+
+void Action::act_on_record(JobId id) {
+    Job* const job = state_.jobs.find(id);
+    if (job == nullptr || job->submission() >= first_newcomer_ || !filter_.passes(*job)) return;
+    if (const auto verdict = check_owner(state_, caller_, *job); !verdict) return note(display_id(*job), verdict);
+
+    if (const auto steps = steps_.find(id); steps != steps_.end() && !steps->second.contains("")) {
+        for (const std::string& step : steps->second)
+            note(fmt::format("{}.{}", display_id(*job), step), act_on_step(state_, caller_, *job, step, request_));
+        return;
+    }
+
+    const IndexSet tasks = job->is_range() ? filter_.tasks_of(*job) : IndexSet{};
+    if (tasks.empty() || tasks == job->array->range) return act_on(*job);
+    if (request_.has_cancel()) return act_on(state_.jobs.split(*job, tasks));
+    for (const std::uint32_t task : tasks.to_vector()) {
+        Job& part = split_task(state_, *job, task);
+        review(state_, part);
+        act_on(part);
+    }
+}
+
+void Action::act_on(Job& job) {
+    std::string name = display_id(job);
+    note(std::move(name), apply(job));
+}
+
+Verdict<> Action::apply(Job& job) {
+    switch (request_.action_case()) {
+        case Request::kCancel: return cancel(state_, caller_, job);
+        case Request::kSignal: return deliver_signal(state_, job, request_.signal());
+        case Request::kHold: {
+            const bool is_owners =
+                request_.hold().as_user() || caller_.uid == job.owner().uid || !caller_.is_operator();
+            return set_hold(state_, caller_, job, is_owners ? Hold::User : Hold::Admin);
+        }
+        case Request::kRelease: return set_hold(state_, caller_, job, Hold::None);
+        case Request::kRequeue: return requeue(state_, caller_, job, request_.requeue().hold());
+        case Request::kSuspend: return set_suspended(state_, caller_, job, true);
+        case Request::kResume: return set_suspended(state_, caller_, job, false);
+        case Request::kUpdate: return update_job(state_, caller_, job, request_.update(), pasts_);
+        case Request::kRelinquish: return relinquish(state_, job, decoded<ExitStatus>(request_.relinquish().exit()));
+        case Request::ACTION_NOT_SET: break;
+    }
+    return refuse(Denial::BadRequest, "the request names no action that this version knows");
+}
+
+/// Brings back the jobs that ran and ended lately. Returns whether there were any.
+bool Action::revive(const JobRef& ref) {
+    bool has_any = false;
+    for (const Job& job : pasts_.at(to_string(ref)).jobs) {
+        const bool is_recent = job.ending->time + state_.site().min_job_age >= state_.now;
+        if (!is_recent || job.is_range() || state_.jobs.find(job.id) != nullptr || !filter_.passes(job)) continue;
+        has_any = true;
+        note(display_id(job), revive(job));
+    }
+    return has_any;
+}
+
+Verdict<> Action::revive(const Job& ended) {
+    BERTH_TRY(check_owner(state_, caller_, ended));
+    BERTH_TRY(check_requeue(ended));
+    BERTH_TRY(check_access(state_, ended.owner().uid));
+    if (ended.staging)
+        return refuse(Denial::Disabled, "a job that stages files must be submitted again, to be staged again");
+    const bool revives_array = ended.array && state_.jobs.array(ended.submission()) == nullptr;
+    Job next = next_attempt(state_, ended);
+    if (request_.requeue().hold() && next.hold != Hold::Admin) next.hold = Hold::Requeue;
+    join_queue(state_, std::move(next), pasts_);
+    if (!ended.array) return {};
+
+    Past& others = state_.jobs.array(ended.submission())->ended;
+    if (revives_array) others = pasts_.at(to_string(JobRef{ended.submission()}));
+    others.jobs.clear();
+    others.remove_task(*ended.array->task);
+    return {};
+}
 
 std::vector<JobRef> pasts_needed(const State& state, const Request& request, const Pasts& pasts) {
     if (request.has_update()) return ended_targets(state, request.update().dependency());
@@ -278,10 +276,6 @@ std::vector<JobRef> pasts_needed(const State& state, const Request& request, con
         }
     }
     return refs;
-}
-
-proto::Outcomes act_on_jobs(State& state, const Caller& caller, const Request& request, const Pasts& pasts) {
-    return Action{state, caller, request, pasts}.run();
 }
 
 bool was_issued(const State& state, JobId id) {

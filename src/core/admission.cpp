@@ -158,13 +158,12 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
 
     enrol(state, caller.user);
     Job job{.id = state.jobs.next_id(), .submitted = state.now};
-    job.spec =
-        state.jobs.shelve(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
+    job.spec = pack(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
     auto files = decoded<JobFiles>(submission.files());
     files.append = files.append.value_or(state.site().append_output_by_default);
     if (const Result<> checked = job.is_transfer() ? check_copies(files.copies) : Result<>{}; !checked)
         return refuse(Denial::BadRequest, checked.error().message);
-    job.files = state.jobs.shelve(std::move(files));
+    job.files = pack(std::move(files));
     job.priority = submission.priority();
     job.priority_is_fixed = job.priority > 0;
     if (submission.hold() || (submission.has_priority() && job.priority == 0)) job.hold = Hold::User;
@@ -282,9 +281,8 @@ std::vector<JobRef> pasts_needed(const State& state, const proto::Submit& submit
 Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto::Submit& submit, const Pasts& pasts) {
     proto::Accepted accepted;
     accepted.set_cluster(state.site().name);
-    if (const auto earlier = state.receipts.by_key.find({caller.uid, submit.key()});
-        earlier != state.receipts.by_key.end()) {
-        name_jobs(submit.submission(), earlier->second, accepted);
+    if (const auto earlier = state.receipts.find(caller.uid, submit.key())) {
+        name_jobs(submit.submission(), *earlier, accepted);
         return accepted;
     }
     BERTH_TRY(check_access(state, caller.uid));
@@ -309,7 +307,7 @@ Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto:
     }
 
     const Receipt receipt{state.jobs.take_id(), caller.uid, submit.key(), state.now};
-    if (submit.has_key()) remember(state.receipts, receipt);
+    if (submit.has_key()) state.receipts.add(receipt);
     state.effects.changes.submissions.emplace_back(receipt, decoded<Payload>(submit.submission().payload()));
     // These go first, since an array may take ids for its tasks as it joins.
     for (Job& stage : stages) {
@@ -323,15 +321,6 @@ Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto:
     }
     if (auto warning = mail_warning(state.site(), job.request())) accepted.add_warnings(std::move(*warning));
     return accepted;
-}
-
-void remember(Receipts& receipts, const Receipt& receipt) {
-    for (; !receipts.by_age.empty() && receipts.by_age.front().time + receipt_lifetime < receipt.time;
-         receipts.by_age.pop_front()) {
-        receipts.by_key.erase({receipts.by_age.front().uid, receipts.by_age.front().key});
-    }
-    receipts.by_key.try_emplace({receipt.uid, receipt.key}, receipt.job);
-    receipts.by_age.push_back(receipt);
 }
 
 }  // namespace berth

@@ -16,6 +16,4 @@ std::vector<JobRef> pasts_needed(const State& state, const proto::Submit& submit
 
 Verdict<proto::Accepted> submit(State& state, const Caller& caller, const proto::Submit& submit, const Pasts& pasts);
 
-void remember(Receipts& receipts, const Receipt& receipt);
-
 }  // namespace berth

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/actions.h"
+#include "core/headcount.h"
 #include "core/privacy.h"
 #include "core/running.h"
 #include "core/steps.h"
@@ -29,7 +30,8 @@ std::optional<Attendance::Holding> Attendance::Seat::holding() const {
 }
 
 Attendance::Attendance(State& state) : state_{state} {
-    for (const auto& [id, job] : state.jobs.all()) {
+    for (const JobId id : jobs_on_terms(state, [](const Terms& terms) { return !terms.is_batch; })) {
+        const Job& job = *state.jobs.find(id);
         if (needs_holder(job)) abandon({id, std::nullopt}, job.owner().host);
         if (!job.run) continue;
         for (const Step& step : job.run->steps) abandon({id, step.id}, step.source_host);

@@ -18,15 +18,19 @@
 namespace berth {
 namespace {
 
-/// So that a burst of starts delays no reply for more than a few milliseconds.
-constexpr int starts_per_turn = 512;
-
 void restore_jobs(State& state, Snapshot& snapshot) {
     state.jobs.skip_ids_through(std::to_underlying(snapshot.last_job));
-    for (Job& job : snapshot.jobs) state.jobs.add(std::move(job));
+    for (Job& each : snapshot.jobs) {
+        const Job& job = state.jobs.add(std::move(each));
+        enter(state.census, *job.spec, task_count(job));
+        state.jobs.tidy();
+    }
     for (auto& [id, past] : snapshot.arrays) state.jobs.array(id)->ended = std::move(past);
-    for (const auto& [id, job] : state.jobs.all()) watch(state, job);
-    for (const Receipt& receipt : snapshot.receipts) remember(state.receipts, receipt);
+    for (const Job& job : state.jobs.all()) {
+        if (job.dependency) watch(state, job);
+        state.jobs.tidy();
+    }
+    for (const Receipt& receipt : snapshot.receipts) state.receipts.add(receipt);
 }
 
 }  // namespace
@@ -56,6 +60,7 @@ void Cluster::apply(Time now, Event event) {
     turn_reservations(state_);
     std::visit([this](auto& each) { handle(each); }, event);
     review_due(state_);
+    state_.jobs.tidy();
 }
 
 Effects Cluster::settle(Time now) {
@@ -67,19 +72,20 @@ Effects Cluster::settle(Time now) {
     turn_reservations(state_);
     note_capacity(state_);
     oversee(state_);
-    refresh_shares(state_);
-    has_more_to_start_ = start_jobs(state_, starts_per_turn);
+    handle(Proceed{});
     desk_->notice_ends();
-    state_.jobs.collect_touched(state_.effects.changes.jobs);
+    state_.jobs.collect_touched(state_.effects.changes);
     desk_->attendance().notice();
-    state_.jobs.collect_touched(state_.effects.changes.jobs);
+    state_.jobs.collect_touched(state_.effects.changes);
     state_.usage.collect_touched(state_.effects.changes.meters);
     state_.jobs.tidy();
     return std::exchange(state_.effects, {});
 }
 
+bool Cluster::is_behind() const { return has_more_to_start_ || state_.has_backlog || desk_->has_actions(); }
+
 std::optional<Time> Cluster::next_due() const {
-    if (has_more_to_start_) return state_.now;
+    if (is_behind()) return state_.now;
     std::optional<Time> due = state_.planner().next_review(state_.now);
     const auto consider = [&](Time time) { due = std::min(due.value_or(Time::max()), time); };
     if (const auto alarm = state_.alarms.next()) consider(alarm->first);
@@ -88,6 +94,13 @@ std::optional<Time> Cluster::next_due() const {
     if (const auto expiry = desk_->attendance().next_due()) consider(*expiry);
     if (state_.site().node_timeout > 0s) consider(state_.next_roll_call);
     return due;
+}
+
+void Cluster::handle(Proceed /*event*/) {
+    state_.has_backlog = false;
+    desk_->continue_actions();
+    refresh_shares(state_);
+    has_more_to_start_ = start_jobs(state_);
 }
 
 void Cluster::handle(const AgentArrived& event) { state_.peers[event.agent] = event.peer; }

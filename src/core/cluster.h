@@ -38,7 +38,10 @@ struct Reconfigured {
     Result<Site> site;
 };
 
-using Event = std::variant<AgentArrived, AgentSpoke, AgentLost, Recalled, Reconfigured>;
+/// Has it do another few milliseconds of the work that it is behind with. `settle` does so too.
+struct Proceed {};
+
+using Event = std::variant<AgentArrived, AgentSpoke, AgentLost, Recalled, Reconfigured, Proceed>;
 
 class Desk;
 
@@ -54,12 +57,16 @@ public:
     /// more events come between two calls, the less each costs.
     Effects settle(Time now);
 
-    /// When `settle` is next due if no event comes. That is at once if the last ran out of budget.
+    /// Whether it has put off work, so as to hold nothing up for long.
+    bool is_behind() const;
+
+    /// When `settle` is next due if no event comes. That is at once if it is behind.
     std::optional<Time> next_due() const;
 
     const State& state() const { return state_; }
 
 private:
+    void handle(Proceed event);
     void handle(const AgentArrived& event);
     void handle(const AgentSpoke& event);
     void handle(const AgentLost& event);

@@ -69,14 +69,6 @@ UsageSum sum_of(const State& state, const Caller& caller, const proto::SumUsage&
     return {{bounded(request.since()), bounded(request.until())}, sight_of(state, caller, state.site().privacy.usage)};
 }
 
-HistoryQuery query_of(const proto::ListHistory& request, Sight sight) {
-    return {.filter = JobFilter{request.filter(), std::move(sight)},
-            .since = Time{Duration{request.since()}},
-            .until = request.has_until() ? Time{Duration{request.until()}} : Time::max(),
-            .with_earlier_attempts = request.with_earlier_attempts(),
-            .projection = {.steps = request.with_steps()}};
-}
-
 std::unexpected<Refusal> refuse_unknown(const JobRef& ref) {
     return refuse(Denial::InvalidJobId, fmt::format("there has never been a job {}", to_string(ref)));
 }
@@ -87,9 +79,17 @@ void Desk::receive(Channel channel, Identity caller, std::string_view request) {
     const Peer& peer = state_.peers.at(channel.agent);
     if (!peer.host.empty()) caller.host = peer.host;
     const Role role = role_of(state_, caller, peer);
-    Call call{{std::move(caller), role}};
+    calls_.erase(channel);
+    Call& call = calls_.try_emplace(channel, Caller{std::move(caller), role}).first->second;
     if (!parse_message(request, call.request)) call.request.Clear();
-    if (!advance(channel, call)) calls_.insert_or_assign(channel, std::move(call));
+    if (advance(channel, call)) calls_.erase(channel);
+}
+
+void Desk::continue_actions() {
+    if (acting_.empty()) return;
+    const Channel channel = acting_.front();
+    acting_.pop_front();
+    recalled(channel, {});
 }
 
 void Desk::recalled(Channel channel, Pasts pasts) {
@@ -150,12 +150,7 @@ Desk::Progress Desk::serve(Channel channel, Call& call) {
         case Request::kPing: return reply_with(&Reply::mutable_pong, describe_health(state_));
         case Request::kSubmit: return take_submission(channel, call);
         case Request::kAttend: return attend(channel, call, request.attend());
-        case Request::kActOnJobs: {
-            const proto::ActOnJobs& action = request.act_on_jobs();
-            const std::size_t keep = action.has_requeue() ? std::numeric_limits<std::size_t>::max() : 0;
-            if (lacks_pasts(channel, call, pasts_needed(state_, action, call.pasts), keep)) return std::nullopt;
-            return reply_with(&Reply::mutable_outcomes, act_on_jobs(state_, caller, action, call.pasts));
-        }
+        case Request::kActOnJobs: return act(channel, call);
         case Request::kListJobs: return list_jobs(channel, call);
         case Request::kListHistory:
             state_.effects.histories.emplace_back(
@@ -224,6 +219,19 @@ Desk::Progress Desk::attend(Channel channel, const Call& call, const proto::Atte
                             std::vector<std::string> warnings) {
     BERTH_TRY(attendance_.seat(channel, call.caller, request, std::move(warnings)));
     return hand_over();
+}
+
+Desk::Progress Desk::act(Channel channel, Call& call) {
+    if (!call.action) {
+        const proto::ActOnJobs& request = call.request.act_on_jobs();
+        const std::size_t keep = request.has_requeue() ? std::numeric_limits<std::size_t>::max() : 0;
+        if (lacks_pasts(channel, call, pasts_needed(state_, request, call.pasts), keep)) return std::nullopt;
+        call.action.emplace(state_, call.caller, request, call.pasts);
+    }
+    if (auto outcomes = call.action->proceed())
+        return reply_with(&proto::Reply::mutable_outcomes, std::move(*outcomes));
+    acting_.push_back(channel);
+    return std::nullopt;
 }
 
 Desk::Progress Desk::list_jobs(Channel channel, Call& call) {

@@ -1,11 +1,12 @@
 /// Takes each request through to its last reply. Most are answered at once; the rest are kept here
-/// while they wait for the store, for jobs to end, or for their caller to read.
+/// while they wait for the store, for jobs to end, for their caller to read or for their next turn.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <set>
 
+#include "core/actions.h"
 #include "core/attendance.h"
 #include "core/listing.h"
 #include "core/state.h"
@@ -27,12 +28,18 @@ public:
     /// Takes up the requests that were waiting for the jobs that have just ended.
     void notice_ends();
 
+    /// Whether any action on many jobs is unfinished.
+    bool has_actions() const { return !acting_.empty(); }
+    /// Gives one of them another turn.
+    void continue_actions();
+
 private:
     struct Call {
         Caller caller;
         proto::Request request;
         Pasts pasts;
         std::optional<Listing> listing;
+        std::optional<Action> action;
         int waited_for = 0;  // How many of a Wait's jobs are known to have ended.
     };
 
@@ -48,6 +55,7 @@ private:
     Progress take_submission(Channel channel, Call& call);
     Progress attend(Channel channel, const Call& call, const proto::Attend& request,
                     std::vector<std::string> warnings = {});
+    Progress act(Channel channel, Call& call);
     Progress list_jobs(Channel channel, Call& call);
     Progress read_script(Channel channel, Call& call);
     Progress wait(Channel channel, Call& call);
@@ -58,6 +66,7 @@ private:
     State& state_;
     Attendance attendance_;
     std::map<Channel, Call> calls_;
+    std::deque<Channel> acting_;
     std::set<std::pair<JobId, Channel>> waiters_;
     bool is_handed_over_ = false;
 };

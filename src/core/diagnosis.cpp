@@ -77,7 +77,7 @@ Refusal diagnose_no_fit(const Layout& layout, const ResourceRequest& request, Pa
     Misfits misfits;
     const Shape shape = *make_shape(request, partition, false, layout.inventory, &misfits);
     const auto has = [&](Misfit misfit) { return !misfits[std::to_underlying(misfit)].empty(); };
-    const std::vector<NodeIndex> eligible = shape.eligible.to_vector();
+    const std::vector<NodeIndex> eligible = shape.eligible->to_vector();
     const std::string& name = layout.site[partition].name;
 
     Refusal refusal{Denial::NoSuchNodes};

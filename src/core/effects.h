@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -55,6 +56,7 @@ struct Effects {
     std::vector<Channel> reconfigurations;
     std::vector<std::pair<Channel, std::string>> host_requests;  // An admin's `manage_hosts`, for the shell to answer.
     std::vector<AgentId> hang_ups;
+    std::vector<std::shared_ptr<const void>> rubbish;  // It may take a second to free, so the shell does that aside.
 
     proto::ToAgent& send(AgentId agent) { return messages.emplace_back(agent).message; }
 };

@@ -88,7 +88,7 @@ void explain_fences(const State& state, const Option& option, const Narrative& s
     }
     std::size_t named = 0;
     for (const Fence& fence : state.layout->inventory.fences()) {
-        const std::vector<NodeIndex> nodes = fence.nodes.shared_with(shape.eligible);
+        const std::vector<NodeIndex> nodes = fence.nodes.shared_with(*shape.eligible);
         if (nodes.empty() || !fence.shuts_out(shape.fence) || !fence.stands_during(*stay) || named++ >= most_named)
             continue;
         const std::string text = fmt::format(

@@ -95,7 +95,7 @@ private:
         std::vector<NodeIndex> with_room;
         std::vector<NodeIndex> busy;
         Misfits short_of;
-        for (const NodeIndex node : shape_.eligible.to_vector()) {
+        for (const NodeIndex node : shape_.eligible->to_vector()) {
             const auto need = least_need(shape_, inventory_, node, calendar.unused(node));
             if (!calendar.available().contains(node))
                 unavailable.push_back(node);
@@ -230,7 +230,7 @@ private:
         std::size_t named = 0;
         for (const Planner::Promise& other : planner_.full_plan(state_.now)) {
             if (!(other.entry.rank < rank_) || named == most_jobs_named) break;
-            const auto is_usable = [&](const Grant& grant) { return shape_.eligible.contains(grant.node); };
+            const auto is_usable = [&](const Grant& grant) { return shape_.eligible->contains(grant.node); };
             if (other.entry.rank.job == job_.id || std::ranges::none_of(other.booking.placement, is_usable)) continue;
             ++named;
             const Job& ahead = *state_.jobs.find(other.entry.rank.job);

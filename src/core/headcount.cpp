@@ -8,30 +8,54 @@
 namespace berth {
 namespace {
 
-void count_waiting(Layout& layout, const JobSpec& spec, std::int64_t tasks) {
-    for (const std::string_view name : split(spec.request.partitions, ',')) {
+void count_waiting(Layout& layout, std::string_view partitions, std::int64_t tasks) {
+    for (const std::string_view name : split(partitions, ',')) {
         if (const auto partition = layout.site.find_partition(name))
             layout.queues[std::to_underlying(*partition)].waiting += tasks;
     }
 }
 
+void count_in_layout(Layout& layout, const Terms& terms, std::int64_t tasks) {
+    count_waiting(layout, terms.partitions, tasks);
+    if (!layout.payers.has_limits()) return;
+    std::set<Holdings*> all;
+    for (const std::string_view name : split(terms.partitions, ',')) {
+        const auto partition = layout.site.find_partition(name);
+        if (!partition) continue;
+        const Payer& payer = layout.payers.of(terms.user, terms.account, terms.qos, *partition);
+        all.insert(payer.holdings.begin(), payer.holdings.end());
+    }
+    for (Holdings* const holdings : all) holdings->submitted += tasks;
+}
+
 }  // namespace
 
 void count_running(Layout& layout, const Job& job, int sign) {
-    count_waiting(layout, *job.spec, -sign);
+    count_waiting(layout, job.request().partitions, -sign);
     if (const auto partition = layout.site.find_partition(job.run->partition))
         layout.queues[std::to_underlying(*partition)].running += sign;
 }
 
 void count_submitted(Layout& layout, const JobSpec& spec, std::int64_t tasks) {
-    count_waiting(layout, spec, tasks);
-    if (!layout.payers.has_limits()) return;
-    std::set<Holdings*> all;
-    for (const std::string_view name : split(spec.request.partitions, ',')) {
-        const auto partition = layout.site.find_partition(name);
-        if (partition) std::ranges::copy(layout.payer(spec, *partition).holdings, std::inserter(all, all.end()));
+    const auto entry = enter(layout.census, spec, tasks);
+    count_in_layout(layout, entry->first, tasks);
+    if (entry->second == 0) layout.census.erase(entry);
+}
+
+void count_all_submitted(Layout& layout) {
+    for (const auto& [terms, tasks] : layout.census) count_in_layout(layout, terms, tasks);
+}
+
+std::vector<JobId> jobs_on_terms(const State& state, const std::function<bool(const Terms&)>& is_wanted) {
+    std::set<Uid> owners;
+    for (const auto& [terms, tasks] : state.census) {
+        if (is_wanted(terms)) owners.insert(terms.uid);
     }
-    for (Holdings* const holdings : all) holdings->submitted += tasks;
+    std::vector<JobId> ids = state.planner().running();
+    for (const Uid owner : owners) std::ranges::copy(state.jobs.owners().at(owner).jobs, std::back_inserter(ids));
+    std::ranges::sort(ids);
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+    return ids;
 }
 
 Verdict<> check_room_to_submit(Layout& layout, const JobSpec& spec, std::int64_t tasks) {

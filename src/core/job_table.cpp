@@ -27,8 +27,16 @@ bool any_record(const LiveArray& array, const Job* own, const JobRef& ref, Test 
 
 }  // namespace
 
-Job* JobTable::find(JobId id) { return find_in(jobs_, id); }
-const Job* JobTable::find(JobId id) const { return find_in(jobs_, id); }
+Job* JobTable::find(JobId id) {
+    const auto* const job = find_in(jobs_, id);
+    return job == nullptr ? nullptr : job->get();
+}
+
+const Job* JobTable::find(JobId id) const {
+    const auto* const job = find_in(jobs_, id);
+    return job == nullptr ? nullptr : job->get();
+}
+
 LiveArray* JobTable::array(JobId id) { return find_in(arrays_, id); }
 const LiveArray* JobTable::array(JobId id) const { return find_in(arrays_, id); }
 
@@ -51,16 +59,16 @@ bool JobTable::has_any(const JobRef& ref) const {
     return any_record(*live, find(ref.id), ref, [](JobId) { return true; });
 }
 
-Packed<JobSpec> JobTable::shelve(JobSpec spec) {
-    Packed<JobSpec> packed = pack(std::move(spec));
-    specs_.take(packed);
-    return packed;
+void JobTable::revise(Job& job, JobSpec spec) {
+    job.spec = pack(std::move(spec));
+    specs_.take(job.spec);
+    revised_.push_back(job.id);
 }
 
-Packed<JobFiles> JobTable::shelve(JobFiles files) {
-    Packed<JobFiles> packed = pack(std::move(files));
-    files_.take(packed);
-    return packed;
+void JobTable::revise(Job& job, JobFiles files) {
+    job.files = pack(std::move(files));
+    files_.take(job.files);
+    revised_.push_back(job.id);
 }
 
 void JobTable::tidy() {
@@ -70,8 +78,8 @@ void JobTable::tidy() {
 
 Job& JobTable::add(Job job) {
     const JobId id = job.id;
-    job.spec.entrust(specs_);
-    job.files.entrust(files_);
+    specs_.take(job.spec);
+    files_.take(job.files);
     Owner& owner = owners_[job.owner().uid];
     owner.name = job.owner().user;
     owner.jobs.insert(owner.jobs.end(), id);
@@ -81,7 +89,7 @@ Job& JobTable::add(Job job) {
         if (job.array->task) live.tasks.emplace_hint(live.tasks.end(), *job.array->task, id);
     }
     task_count_ += berth::task_count(job);
-    return jobs_.emplace_hint(jobs_.end(), id, std::move(job))->second;
+    return *jobs_.try_emplace(jobs_.end(), id, std::make_unique<Job>(std::move(job)))->second;
 }
 
 Job& JobTable::split(Job& range, const IndexSet& tasks) {
@@ -114,7 +122,7 @@ Job& JobTable::split(Job& range, const IndexSet& tasks) {
 }
 
 Job JobTable::remove(JobId id) {
-    Job job = std::move(jobs_.extract(id).mapped());
+    Job job = std::move(*jobs_.extract(id).mapped());
     const auto owner = owners_.find(job.owner().uid);
     owner->second.jobs.erase(id);
     if (owner->second.jobs.empty()) owners_.erase(owner);
@@ -130,11 +138,12 @@ Job JobTable::remove(JobId id) {
 
 Past JobTable::drop_array(JobId id) { return std::move(arrays_.extract(id).mapped().ended); }
 
-void JobTable::collect_touched(std::vector<Job>& jobs) {
+void JobTable::collect_touched(Changes& changes) {
+    std::ranges::copy(std::exchange(revised_, {}), std::back_inserter(changes.revised));
     std::ranges::sort(touched_);
     touched_.erase(std::ranges::unique(touched_).begin(), touched_.end());
     for (const JobId id : touched_) {
-        if (const Job* const job = find(id)) jobs.push_back(*job);
+        if (const Job* const job = find(id)) changes.jobs.push_back(*job);
     }
     touched_.clear();
 }

@@ -1,10 +1,13 @@
 /// The unfinished jobs, found by id, owner or array, and which of them the store has yet to see.
 #pragma once
 
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
 #include <map>
-#include <memory_resource>
+#include <memory>
+#include <ranges>
 #include <set>
-#include <unordered_map>
 #include <vector>
 
 #include "core/shelf.h"
@@ -26,14 +29,20 @@ class JobTable {
 public:
     struct Owner {
         std::string name;
-        std::set<JobId> jobs;
+        absl::btree_set<JobId> jobs;
     };
 
     Job* find(JobId id);
     const Job* find(JobId id) const;
     LiveArray* array(JobId id);
     const LiveArray* array(JobId id) const;
-    const std::pmr::map<JobId, Job>& all() const { return jobs_; }
+    /// In the order of their ids. Adding or removing a job ends the view.
+    auto all(JobId from = {}) const {
+        return std::ranges::subrange{jobs_.lower_bound(from), jobs_.end()} |
+               std::views::transform([](const auto& entry) -> const Job& { return *entry.second; });
+    }
+    auto ids() const { return std::views::keys(jobs_); }
+    auto arrays() { return std::views::values(arrays_); }
     const std::map<Uid, Owner>& owners() const { return owners_; }
 
     /// The records that hold some job that `ref` names, the range first.
@@ -48,8 +57,8 @@ public:
     JobId take_id() { return JobId{++last_id_}; }
     void skip_ids_through(std::uint32_t id) { last_id_ = std::max(last_id_, id); }
 
-    Packed<JobSpec> shelve(JobSpec spec);
-    Packed<JobFiles> shelve(JobFiles files);
+    void revise(Job& job, JobSpec spec);
+    void revise(Job& job, JobFiles files);
     /// Packs most of the specs and files that have been read. No reference to one may be held across this.
     void tidy();
 
@@ -65,16 +74,17 @@ public:
 
     /// Notes that the job must be stored again.
     void touch(const Job& job) { touched_.push_back(job.id); }
-    void collect_touched(std::vector<Job>& jobs);
+    void collect_touched(Changes& changes);
 
 private:
-    std::pmr::unsynchronized_pool_resource pool_;  // Keeps the jobs side by side, for a listing to walk.
-    std::pmr::map<JobId, Job> jobs_{&pool_};
-    std::unordered_map<JobId, LiveArray> arrays_;
+    // Trees, since a hash table of a million would stop the controller each time that it grew.
+    absl::btree_map<JobId, std::unique_ptr<Job>> jobs_;
+    std::map<JobId, LiveArray> arrays_;
     std::map<Uid, Owner> owners_;
     Shelf<JobSpec> specs_;
     Shelf<JobFiles> files_;
     std::vector<JobId> touched_;
+    std::vector<JobId> revised_;
     std::uint64_t task_count_ = 0;
     std::uint32_t last_id_ = 0;
 };

@@ -13,14 +13,16 @@ namespace berth {
 namespace {
 
 /// By arithmetic alone, since it is also shown for a job that no nodes could hold.
-Demand demand_of(const ResourceRequest& request, const Shape& shape, const Site& site) {
+Demand demand_of(const ResourceRequest& request, const Shape& shape, const Inventory& inventory) {
+    const Site& site = inventory.site();
     const auto capped = [](std::int64_t count) { return std::min<std::int64_t>(count, max_count); };
     const std::int64_t tasks =
         shape.tasks > 0 ? shape.tasks : capped(std::int64_t{shape.min_tasks_per_node} * shape.min_nodes);
     const std::int64_t task_cpus = capped((shape.overcommit ? shape.min_nodes : tasks) * capped(shape.cpus_per_task));
 
     std::int64_t largest = 1;
-    for (const NodeIndex node : site[shape.partition].nodes) largest = std::max<std::int64_t>(largest, site[node].cpus);
+    for (const NodeRange alike : inventory.runs_of(shape.partition))
+        largest = std::max<std::int64_t>(largest, site.nodes[alike.first].cpus);
     const std::int64_t nodes =
         std::clamp<std::int64_t>(divide_up(task_cpus, largest), shape.min_nodes, shape.max_nodes);
 
@@ -48,11 +50,13 @@ Demand demand_of(const ResourceRequest& request, const Shape& shape, const Site&
 }
 
 /// A job of whole nodes holds more than it asks for.
-Quantities least_held(Tres least, const Shape& shape, const Site& site) {
+Quantities least_held(Tres least, const Shape& shape, const Inventory& inventory) {
     if (!shape.exclusive) return counted_of(least);
     std::optional<std::uint32_t> smallest;
-    for (const NodeIndex node : shape.eligible.to_vector())
-        smallest = std::min(smallest.value_or(max_count), site[node].cpus);
+    for (const NodeRange alike : inventory.runs_of(shape.partition)) {
+        if (shape.eligible->meets(alike))
+            smallest = std::min(smallest.value_or(max_count), inventory.site().nodes[alike.first].cpus);
+    }
     least.cpus = std::max<std::uint64_t>(
         least.cpus, std::min<std::uint64_t>(max_count, std::uint64_t{least.nodes} * smallest.value_or(0)));
     return counted_of(least);
@@ -82,7 +86,7 @@ Verdict<Shape> bounded_shape(const ResourceRequest& request, PartitionIndex part
     spread_within(bounds, shape);
     shape.is_preference = as_preferred || bounds.is_preference;
     if (bounds.fence != nullptr && bounds.fence->confines()) {
-        shape.eligible &= bounds.fence->nodes;
+        shape.eligible = std::make_shared<NodeSet>(*shape.eligible & bounds.fence->nodes);
         for (NodeSet& alternative : shape.alternatives) alternative &= bounds.fence->nodes;
     }
     return shape;
@@ -101,16 +105,19 @@ Shaped work_out(const ResourceRequest& request, PartitionIndex partition, const 
         if (fits(*preferred)) shaped.preferred = std::move(*preferred);
     }
     shaped.fits_when_idle = fits(*shaped.shape);
-    shaped.demand = demand_of(request, *shaped.shape, inventory.site());
-    shaped.shape->least = least_held(shaped.demand.least, *shaped.shape, inventory.site());
-    if (shaped.preferred)
-        shaped.preferred->least = least_held(shaped.demand.least, *shaped.preferred, inventory.site());
+    shaped.demand = demand_of(request, *shaped.shape, inventory);
+    shaped.shape->least = least_held(shaped.demand.least, *shaped.shape, inventory);
+    if (shaped.preferred) shaped.preferred->least = least_held(shaped.demand.least, *shaped.preferred, inventory);
     return shaped;
 }
 
 }  // namespace
 
 std::shared_ptr<const Shaped> Layout::shape(const ResourceRequest& request, PartitionIndex partition, Bounds bounds) {
+    const auto asked = std::tie(request, partition, bounds);
+    if (last_shaped_ && asked == last_asked_) return last_shaped_;
+    last_asked_ = asked;
+
     proto::ResourceRequest message;
     encode(request, message);
     std::string key = std::to_string(std::to_underlying(partition)) + ' ';
@@ -120,7 +127,13 @@ std::shared_ptr<const Shaped> Layout::shape(const ResourceRequest& request, Part
                            bounds.is_preference);
     }
     message.AppendToString(&key);
-    return shapes.get(std::move(key), [&] { return work_out(request, partition, bounds, inventory); });
+    return last_shaped_ = shapes_.get(key, [&] {
+        Shaped shaped = work_out(request, partition, bounds, inventory);
+        if (!shaped.shape) return shaped;
+        const NodeSet& eligible = *shaped.shape->eligible;
+        shaped.shape->eligible = node_sets_.get(eligible.bytes(), [&] { return eligible; });
+        return shaped;
+    });
 }
 
 }  // namespace berth

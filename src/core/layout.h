@@ -3,9 +3,9 @@
 
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
+#include "core/census.h"
 #include "core/interner.h"
 #include "sched/ledger.h"
 #include "sched/payers.h"
@@ -17,7 +17,7 @@ namespace berth {
 /// What a request for resources comes to in one partition.
 struct Shaped {
     Verdict<Shape> shape;
-    std::optional<Shape> preferred;  // Under --prefer, if some nodes could give it.
+    Boxed<Shape> preferred;  // Under --prefer, if some nodes could give it.
     bool fits_when_idle = false;
     Demand demand;
 };
@@ -52,13 +52,14 @@ struct Accrual {
 };
 
 struct Layout {
-    /// The directory and the usage must outlive it.
+    /// The directory, the usage and the census must outlive it.
     Layout(Site as_configured, Site as_found, std::span<const Reservation> reservations, const Directory& directory,
-           const UsageBook& usage)
+           const UsageBook& usage, Census& all_jobs)
         : configured{std::move(as_configured)},
           site{std::move(as_found)},
           inventory{site, reservations},
-          payers{site, directory, usage} {}
+          payers{site, directory, usage},
+          census{all_jobs} {}
     Layout(const Layout&) = delete;
 
     std::shared_ptr<const Shaped> shape(const ResourceRequest& request, PartitionIndex partition, Bounds bounds = {});
@@ -76,8 +77,15 @@ struct Layout {
     Ledger ledger{site};
     std::vector<NodeUse> uses{site.nodes.size()};
     std::vector<QueueCount> queues{site.partitions.size()};
-    Interner<Shaped> shapes;
-    std::unordered_map<JobId, Accrual> accruals;
+    Census& census;
+    absl::btree_map<JobId, Accrual> accruals;
+
+private:
+    Interner<Shaped> shapes_;
+    Interner<NodeSet> node_sets_;
+    /// The latest question and its answer, since a job asks several times running.
+    std::tuple<ResourceRequest, PartitionIndex, Bounds> last_asked_;
+    std::shared_ptr<const Shaped> last_shaped_;
 };
 
 }  // namespace berth

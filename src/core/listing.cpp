@@ -12,7 +12,7 @@ namespace berth {
 namespace {
 
 constexpr int rows_per_chunk = 500;
-constexpr int looks_per_chunk = 20'000;
+constexpr int looks_per_chunk = 2000;
 constexpr std::size_t bytes_per_chunk = 1 << 20;
 
 std::optional<std::vector<JobId>> candidates_of(const JobTable& jobs, const JobFilter& filter) {
@@ -28,6 +28,12 @@ std::optional<std::vector<JobId>> candidates_of(const JobTable& jobs, const JobF
     std::ranges::sort(ids, std::greater{});
     ids.erase(std::ranges::unique(ids).begin(), ids.end());
     return ids;
+}
+
+/// Where the candidates are the users' jobs, none need be unpacked to see whose it is.
+proto::JobFilter without_users(proto::JobFilter filter) {
+    if (filter.jobs().empty()) filter.clear_users();
+    return filter;
 }
 
 }  // namespace
@@ -71,7 +77,7 @@ std::optional<Reason> Reasons::fence_against(const Shape& shape, Duration limit)
     if (place_on_idle(shape, inventory, open)) return std::nullopt;
     const auto is_maintenance = [&](const Fence& fence) {
         return fence.has(ReservationFlag::Maintenance) && fence.shuts_out(shape.fence) && fence.stands_during(*stay) &&
-               fence.nodes.meets(shape.eligible);
+               fence.nodes.meets(*shape.eligible);
     };
     return std::ranges::any_of(inventory.fences(), is_maintenance) ? Reason::ReservedForMaintenance
                                                                    : Reason::ReservedForOthers;
@@ -97,13 +103,18 @@ Listing::Listing(const State& state, const Caller& caller, const proto::ListJobs
       projection_{request.with_files(), request.with_shares(), request.with_steps()},
       with_forecasts_{request.with_forecasts()},
       with_priorities_{request.with_priorities()},
-      candidates_{candidates_of(state.jobs, filter_)} {
+      candidates_{candidates_of(state.jobs, filter_)},
+      rest_of_filter_{without_users(request.filter()), sight_of(state, caller, state.site().privacy.jobs)} {
     if (!request.with_hidden()) hidden_ = partitions_hidden_from(state, caller);
 }
 
-bool Listing::is_hidden(const Job& job) const {
+bool Listing::is_hidden(const State& state, const Job& job) const {
+    if (hidden_.empty()) return false;
     const auto is_hidden = [&](std::string_view name) { return std::ranges::count(hidden_, name) > 0; };
-    return !hidden_.empty() && !job.is_transfer() && std::ranges::all_of(split(job.partitions(), ','), is_hidden);
+    // The planner can tell of most without their being unpacked.
+    const Queue::Waiting* const waiting = state.planner().queue().find(job.id);
+    if (waiting != nullptr && !is_hidden(state.site()[waiting->options.front().shape->partition].name)) return false;
+    return std::ranges::all_of(split(job.partitions(), ','), is_hidden) && !job.is_transfer();
 }
 
 proto::Reply Listing::next_chunk(State& state) {
@@ -115,7 +126,7 @@ proto::Reply Listing::next_chunk(State& state) {
         with_forecasts_ ? std::span{state.planner().full_plan(state.now)} : std::span<const Planner::Promise>{};
 
     const auto list = [&](const Job& job) {
-        if (!filter_.passes(job) || is_hidden(job)) return;
+        if (!rest_of_filter_.passes(job) || is_hidden(state, job)) return;
         proto::Job& row = encoder.add(job);
         if (job.hold != Hold::None || job.state == JobState::Suspended) row.set_priority(0);
         if (job.state == JobState::Running && job.hold != Hold::None)
@@ -144,10 +155,11 @@ proto::Reply Listing::next_chunk(State& state) {
         }
         is_done_ = candidates_->empty();
     } else {
-        auto place = state.jobs.all().lower_bound(next_);
-        for (; place != state.jobs.all().end() && has_room(); ++place) list(place->second);
-        is_done_ = place == state.jobs.all().end();
-        if (!is_done_) next_ = place->first;
+        const auto rest = state.jobs.all(next_);
+        auto place = rest.begin();
+        for (; place != rest.end() && has_room(); ++place) list(*place);
+        is_done_ = place == rest.end();
+        if (!is_done_) next_ = (*place).id;
     }
     reply.set_more(!is_done_ || filter_.names_an_ending());
     return reply;

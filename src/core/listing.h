@@ -38,7 +38,7 @@ public:
     std::optional<HistoryQuery> remainder(const State& state) const;
 
 private:
-    bool is_hidden(const Job& job) const;
+    bool is_hidden(const State& state, const Job& job) const;
 
     JobFilter filter_;
     Projection projection_;
@@ -46,6 +46,7 @@ private:
     bool with_priorities_ = false;
     std::vector<std::string> hidden_;
     std::optional<std::vector<JobId>> candidates_;  // From an index, descending. Otherwise all jobs are.
+    JobFilter rest_of_filter_;                      // What is left to ask of each.
     JobId next_{};
     bool is_done_ = false;
 };

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "core/headcount.h"
 #include "core/privacy.h"
 #include "core/reserved_nodes.h"
 #include "core/routing.h"
@@ -76,10 +77,11 @@ std::string new_name(State& state, const Reservation& reservation) {
 }
 
 std::vector<JobId> jobs_of(const State& state, const std::string& name) {
-    std::vector<JobId> ids;
-    for (const auto& [id, job] : state.jobs.all()) {
-        if (job.reservation() == name && (!job.ending || will_run_again(job))) ids.push_back(id);
-    }
+    std::vector<JobId> ids = jobs_on_terms(state, [&](const Terms& terms) { return terms.reservation == name; });
+    std::erase_if(ids, [&](JobId id) {
+        const Job& job = *state.jobs.find(id);
+        return job.reservation() != name || (job.ending && !will_run_again(job));
+    });
     return ids;
 }
 
@@ -111,7 +113,9 @@ void free_jobs(State& state, const std::string& name) {
         Job& job = *state.jobs.find(id);
         JobSpec spec = *job.spec;
         spec.request.reservation.clear();
-        job.spec = state.jobs.shelve(std::move(spec));
+        count_submitted(*state.layout, *job.spec, -std::int64_t{task_count(job)});
+        count_submitted(*state.layout, spec, task_count(job));
+        state.jobs.revise(job, std::move(spec));
         state.jobs.touch(job);
     }
 }

@@ -193,7 +193,8 @@ std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, const Route
     if (!shaped.shape) return Bar::Malformed;
     const Shape& shape = *shaped.shape;
     const JobRequest& request = spec.request;
-    if (!std::ranges::includes(partition.nodes, shape.required)) return Bar::OutsideNodes;
+    const auto is_inside = [&](NodeIndex node) { return std::ranges::binary_search(partition.nodes, node); };
+    if (!std::ranges::all_of(shape.required, is_inside)) return Bar::OutsideNodes;
 
     const std::uint32_t cap =
         route.payer.has(QosFlag::PartitionMaxNodes) ? max_count : partition.max_nodes.value_or(max_count);

@@ -20,6 +20,9 @@ namespace {
 
 /// Of a transfer that runs out of time.
 constexpr std::uint32_t most_resumptions = 20;
+/// So that starting jobs delays no reply for more than a few milliseconds.
+constexpr int starts_per_turn = 256;
+constexpr Planner::Effort effort_per_turn = 1'000'000;
 
 Attempt attempt_of(const Job& job) { return {job.id, job.restarts}; }
 
@@ -262,15 +265,18 @@ void drain_for(State& state, const Job& job, const std::string& host, const std:
 
 }  // namespace
 
-bool start_jobs(State& state, int most) {
+bool start_jobs(State& state) {
     review_due(state);
+    if (state.has_backlog) return true;
     // First, or a job of less priority could take the free part of what a preemptor needs.
     make_way(state);
-    for (; most > 0; --most) {
+    const Planner::Effort most_effort = state.planner().effort() + effort_per_turn;
+    for (int count = 0; count < starts_per_turn; ++count) {
         review_due(state);
-        auto next = state.planner().next_start(state.now);
+        if (state.has_backlog) return true;
+        auto next = state.planner().next_start(state.now, most_effort);
         if (!next && make_way(state)) continue;
-        if (!next) return false;
+        if (!next) return !state.planner().is_settled();
         start(state, std::move(*next));
     }
     return true;
@@ -354,7 +360,7 @@ void reconcile(State& state, const std::string& name, const proto::Hello& hello)
     host.strays.clear();
     for (const proto::Attempt& attempt : hello.attempts()) host.strays.insert(Attempt::from(attempt));
 
-    for (const JobId id : std::set{host.jobs}) {
+    for (const JobId id : std::vector<JobId>{host.jobs.begin(), host.jobs.end()}) {
         Job& job = *state.jobs.find(id);
         const Deployment& deployment = deployment_on(job, name);
         if (host.strays.erase(attempt_of(job)) > 0) {
@@ -399,7 +405,8 @@ void take_end(State& state, const std::string& name, const proto::Ended& ended) 
 }
 
 void write_off(State& state, const std::string& host, std::string_view fate) {
-    for (const JobId id : std::set{state.hosts.at(host).jobs}) {
+    const auto& jobs = state.hosts.at(host).jobs;
+    for (const JobId id : std::vector<JobId>{jobs.begin(), jobs.end()}) {
         Job& job = *state.jobs.find(id);
         end_deployment(state, job, host, node_failure(state, job, host, fate));
     }

@@ -5,8 +5,8 @@
 
 namespace berth {
 
-/// Starts what the planner offers, up to `most` jobs. Returns whether there may be more.
-bool start_jobs(State& state, int most);
+/// Starts what the planner offers, for a few milliseconds. Returns whether there may be more.
+bool start_jobs(State& state);
 
 /// Books what a job that is already running holds, in a new layout.
 void occupy_again(State& state, const Job& job);

@@ -47,9 +47,9 @@ Verdict<NodeCondition> changed(NodeCondition condition, const proto::UpdateNodes
 }
 
 bool is_in_use(const State& state, std::string_view partition) {
-    return std::ranges::any_of(state.jobs.all(), [&](const auto& entry) {
-        return std::ranges::count(split(entry.second.partitions(), ','), partition) > 0;
-    });
+    const auto names_it = [&](std::string_view names) { return std::ranges::count(split(names, ','), partition) > 0; };
+    return std::ranges::any_of(jobs_on_terms(state, [&](const Terms& terms) { return names_it(terms.partitions); }),
+                               [&](JobId id) { return names_it(state.jobs.find(id)->partitions()); });
 }
 
 Verdict<> check_partition(const Partition& partition) {
@@ -63,27 +63,37 @@ Verdict<> check_partition(const Partition& partition) {
     return {};
 }
 
-/// `earlier` is the use of the same nodes, if they are the same.
-void lay_out(State& state, Site configured, Site as_found, std::span<const NodeUse> earlier) {
-    for (const auto& [id, job] : state.jobs.all()) {
-        if (job.array) state.jobs.array(job.submission())->running = state.jobs.array(job.submission())->queued = 0;
+/// Ascending.
+std::vector<JobId> running_jobs(const State& state) {
+    std::vector<JobId> ids;
+    if (state.layout) {
+        ids = state.planner().running();
+        std::ranges::sort(ids);
+        return ids;
     }
+    for (const Job& job : state.jobs.all()) {
+        if (job.run) ids.push_back(job.id);
+    }
+    return ids;
+}
+
+/// `earlier` is the use of the same nodes, if they are the same. The waiting jobs are only put up for review.
+void lay_out(State& state, Site configured, Site as_found, std::span<const NodeUse> earlier) {
+    for (LiveArray& array : state.jobs.arrays()) array.running = array.queued = 0;
+    const std::vector<JobId> running = running_jobs(state);
     auto layout = std::make_unique<Layout>(std::move(configured), std::move(as_found), state.reservations,
-                                           state.directory, state.usage);
+                                           state.directory, state.usage, state.census);
     for (std::size_t node = 0; node < earlier.size(); ++node) layout->uses[node].last_busy = earlier[node].last_busy;
-    state.layout = std::move(layout);
+    state.effects.rubbish.emplace_back(std::exchange(state.layout, std::move(layout)));
     state.usage.set_rules(state.site().decay, state.directory, state.now);
     rebuild_shares(state);
     state.has_new_capacity = true;
     state.next_reservation_turn = state.now;
     refresh_hosts(state);
-    for (const auto& [id, job] : state.jobs.all()) {
-        count_submitted(*state.layout, *job.spec, task_count(job));
-        if (job.run)
-            occupy_again(state, job);
-        else
-            state.to_review.push_back(id);
-    }
+    count_all_submitted(*state.layout);
+    for (const JobId id : running) occupy_again(state, *state.jobs.find(id));
+    state.to_review.assign(state.jobs.ids().begin(), state.jobs.ids().end());
+    state.has_backlog = false;
     review_due(state);
 }
 

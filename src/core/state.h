@@ -7,7 +7,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "api/attempt.h"
@@ -15,6 +14,7 @@
 #include "core/job_table.h"
 #include "core/layout.h"
 #include "core/permissions.h"
+#include "core/receipts.h"
 
 namespace berth {
 
@@ -49,7 +49,7 @@ struct Host {
     };
 
     std::vector<NodeIndex> nodes;
-    std::set<JobId> jobs;  // Those whose processes it may have.
+    absl::btree_set<JobId> jobs;  // Those whose processes it may have.
     std::optional<AgentId> agent;
     Duration silent_for{};
 
@@ -76,8 +76,8 @@ public:
     }
 
 private:
-    std::unordered_map<JobId, Time> times_;
-    std::set<std::pair<Time, JobId>> jobs_;
+    absl::btree_map<JobId, Time> times_;
+    absl::btree_set<std::pair<Time, JobId>> jobs_;
 };
 
 /// Which jobs depend on which. A job that has since left or changed is skipped when its turn comes.
@@ -94,12 +94,6 @@ struct Watchers {
 
     std::map<std::pair<JobId, std::int64_t>, std::set<JobId>> by_target;
     std::map<std::pair<Uid, std::string>, Namesakes> by_name;
-};
-
-/// The recent submissions, by their clients' keys.
-struct Receipts {
-    std::map<std::pair<Uid, std::uint64_t>, JobId> by_key;
-    std::deque<Receipt> by_age;
 };
 
 /// What the store has told of jobs that have ended, by the text of the reference that named them.
@@ -141,6 +135,7 @@ struct State {
     std::map<Uid, Conduct> conducts;
 
     JobTable jobs;
+    Census census;
     std::map<JobId, StepId> next_steps;  // Of the running jobs that have asked for any.
     Receipts receipts;
     Watchers watchers;
@@ -148,6 +143,7 @@ struct State {
     Alarms running_alarms;
     std::map<JobId, Claim> claims;
     std::deque<JobId> to_review;    // Waiting jobs whose circumstances have changed.
+    bool has_backlog = false;       // They are too many for one turn. No job starts until all are through.
     std::vector<JobId> just_ended;  // Jobs and arrays, for those who wait on them.
 
     Effects effects;

@@ -177,8 +177,8 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
     // The room that it has made may not be what it now asks for.
     state.claims.erase(job.id);
     if (is_renamed) leave_namesakes(state, job);
-    job.spec = state.jobs.shelve(std::move(spec));
-    if (update.has_files()) job.files = state.jobs.shelve(std::move(files));
+    state.jobs.revise(job, std::move(spec));
+    if (update.has_files()) state.jobs.revise(job, std::move(files));
     if (update.has_dependency()) {
         job.dependency = std::move(dependency);
         judge_dependency(state, job, pasts);

@@ -13,6 +13,8 @@
 namespace berth {
 namespace {
 
+constexpr int reviews_per_turn = 1000;
+
 /// The first moment at which it is too late for the job to start.
 std::optional<Time> cutoff_of(const Job& job) {
     if (!job.request().deadline) return std::nullopt;
@@ -126,8 +128,12 @@ void review(State& state, Job& job) {
 }
 
 void review_due(State& state) {
-    while (true) {
+    for (int count = 0; !state.has_backlog; ++count) {
         JobId id{};
+        if (count == reviews_per_turn) {
+            state.has_backlog = true;
+            return;
+        }
         if (!state.to_review.empty()) {
             id = state.to_review.front();
             state.to_review.pop_front();
@@ -148,8 +154,7 @@ void review_due(State& state) {
 void leave_queue(State& state, const Job& job) {
     state.alarms.set(job.id, std::nullopt);
     end_accrual(state, job.id);
-    const bool is_queued = state.planner().queue().find(job.id) != nullptr;
-    if (is_queued) state.planner().withdraw(job.id);
+    const bool is_queued = state.planner().withdraw(job.id);
     if (!job.array) return;
     LiveArray& array = *state.jobs.array(job.submission());
     array.throttled.erase(job.id);

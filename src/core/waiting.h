@@ -11,7 +11,8 @@ Job& join_queue(State& state, Job job, const Pasts& pasts);
 /// Works out afresh what a waiting job waits for. One that can never run is marked, for `review_due` to end.
 void review(State& state, Job& job);
 
-/// Reviews the jobs whose circumstances have changed or whose alarms have come.
+/// Reviews the jobs whose circumstances have changed or whose alarms have come. If they are many it leaves
+/// a backlog, and does nothing until `State::has_backlog` is cleared for the next turn.
 void review_due(State& state);
 
 /// Takes a waiting job out of wherever it waits.

@@ -54,6 +54,7 @@ struct Capacity {
 struct Changes {
     std::vector<std::pair<Receipt, Payload>> submissions;
     std::vector<Job> jobs;          // Each replaces the record with its id and restarts.
+    std::vector<JobId> revised;     // Those of them whose spec or files may differ from what is stored.
     std::vector<StepRecord> steps;  // Likewise, with the step's id.
     std::vector<JobId> retired;     // Submissions whose last job has ended.
     std::map<std::string, NodeCondition> nodes;

@@ -31,25 +31,31 @@ public:
 private:
     static constexpr std::size_t first_inbox = 8 << 10;
     static constexpr std::size_t usual_inbox = 256 << 10;
+    /// So that a flood from one peer keeps no other waiting.
+    static constexpr int messages_per_turn = 128;
 
     void read() {
         const Socket::Count count = socket_->read(std::span{inbox_}.subspan(filled_));
         filled_ += count.value_or(0);
-        if (count && deliver()) return listen();
+        undelivered_ = {inbox_.data(), filled_};
+        count ? deliver() : end();
+    }
+
+    void end() {
         if (!socket_) return;
         close();
         handlers_.closed();
     }
 
-    /// Hands over each whole message. Returns whether to read on.
-    bool deliver() {
-        undelivered_ = {inbox_.data(), filled_};
-        while (const auto length = frame_length(undelivered_)) {
-            if (*length > max_bytes_) return false;
+    /// Hands over each whole message, and then reads on.
+    void deliver() {
+        for (int count = 0; const auto length = frame_length(undelivered_); ++count) {
+            if (!socket_ || *length > max_bytes_) return end();
             if (undelivered_.size() < frame_header_bytes + *length) break;
+            if (count == messages_per_turn) return loop_.post([self = shared_from_this()] { self->deliver(); });
             const std::string_view body = undelivered_.substr(frame_header_bytes, *length);
             undelivered_.remove_prefix(frame_header_bytes + *length);
-            if (!handlers_.received(body) || !socket_) return false;
+            if (!handlers_.received(body) || !socket_) return end();
         }
         const std::string_view rest = std::exchange(undelivered_, {});
         // The inbox grows with what has arrived, not with what a peer announces.
@@ -58,7 +64,7 @@ private:
         filled_ = rest.size();
         if (is_tight) inbox_.resize(2 * inbox_.size());
         if (filled_ == 0 && inbox_.size() > usual_inbox) std::string(usual_inbox, '\0').swap(inbox_);
-        return true;
+        listen();
     }
 
     void write() {

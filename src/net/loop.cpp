@@ -6,21 +6,39 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <fmt/core.h>
+
+#include "net/log.h"
 
 namespace berth {
+namespace {
 
 namespace asio = boost::asio;
+
+/// This thread's, which leaves out its waiting.
+std::chrono::nanoseconds processor_time() {
+    timespec time{};
+    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
+
+}  // namespace
 
 Loop::Loop() : context_{std::make_unique<asio::io_context>(1)} {}
 Loop::~Loop() = default;
 
-void Loop::run() {
+void Loop::run(std::optional<std::chrono::milliseconds> noteworthy) {
     asio::signal_set signals{*context_, SIGTERM, SIGINT};
     signals.async_wait([this](boost::system::error_code cancelled, int) {
         if (!cancelled) stop();  // Or the wait of an earlier run would end this one.
     });
     context_->restart();
-    context_->run();
+    if (!noteworthy) return static_cast<void>(context_->run());
+    for (auto before = processor_time(); context_->run_one() > 0;) {
+        const auto now = processor_time();
+        const auto taken = std::chrono::floor<std::chrono::milliseconds>(now - std::exchange(before, now));
+        if (taken >= *noteworthy) log::info(fmt::format("one event held the loop for {} ms", taken.count()));
+    }
 }
 
 void Loop::stop() { context_->stop(); }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "base/fd.h"
 
@@ -21,8 +22,8 @@ public:
     Loop();
     ~Loop();
 
-    /// Runs tasks until `stop`, SIGTERM or SIGINT.
-    void run();
+    /// Runs tasks until `stop`, SIGTERM or SIGINT. It logs any that keeps the processor for `noteworthy` or longer.
+    void run(std::optional<std::chrono::milliseconds> noteworthy = std::nullopt);
     void stop();
 
     /// Runs `task` after those that are ready. Any thread may call this.

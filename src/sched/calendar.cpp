@@ -48,6 +48,11 @@ void Calendar::add(const Booking& booking, bool is_taken) {
     }
 }
 
+Amounts Calendar::free_during(NodeIndex node, Interval when) const {
+    ++nodes_examined_;
+    return timeline(node).free_during(when);
+}
+
 std::int64_t Calendar::free_licences(std::size_t licence, const Fence* own, Interval when) const {
     // Once a fence has had a few turns, nothing else is left that could change the answer.
     constexpr int most_turns = 64;
@@ -79,8 +84,7 @@ bool Calendar::has_licences(const Shape& shape, Interval when) const {
 
 std::optional<Booking> Calendar::fit(const Shape& shape, const NodeSet& among, Interval when) const {
     if (!has_licences(shape, when)) return std::nullopt;
-    auto placement =
-        place(shape, inventory_, among, [this, &when](NodeIndex node) { return timeline(node).free_during(when); });
+    auto placement = place(shape, inventory_, among, [this, &when](NodeIndex node) { return free_during(node, when); });
     if (!placement) return std::nullopt;
     return Booking{std::move(*placement), shape.licences, when, shape.fence};
 }
@@ -177,7 +181,7 @@ private:
     }
 
     void revise(Member& member) {
-        const Amounts free = calendar_.timeline(member.node).free_during(when_);
+        const Amounts free = calendar_.free_during(member.node, when_);
         const Portion room = room_for(shape_, calendar_.inventory_, member.node, free);
         if (room == member.room) return;
         tally_.remove(std::exchange(member.room, room));
@@ -199,7 +203,7 @@ private:
 // The fences cut time into stretches, in each of which a job that starts there may have the same nodes.
 std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Duration length) const {
     const Fences& fences = inventory_.fences();
-    if (fences.empty()) return first_fit(shape, shape.eligible, {from, Time::max()}, length);
+    if (fences.empty()) return first_fit(shape, *shape.eligible, {from, Time::max()}, length);
     // A job that is longer than the gaps in a recurring reservation would go on for ever.
     constexpr int most_stretches = 512;
     for (int stretch = 0; stretch < most_stretches && from != Time::max(); ++stretch) {
@@ -207,7 +211,7 @@ std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Dur
         from = starts.until;
         const std::optional<Interval> when = stay_of(shape.fence, starts.from, length);
         if (!when) continue;
-        NodeSet among = shape.eligible & available_;
+        NodeSet among = *shape.eligible & available_;
         fences.keep_open(among, shape.fence, *when);
         if (!place_on_idle(shape, inventory_, among)) continue;
         if (auto booking = first_fit(shape, among, starts, length)) return booking;

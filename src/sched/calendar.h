@@ -33,6 +33,8 @@ public:
     /// What the running jobs leave.
     const Amounts& unused(NodeIndex node) const { return timeline(node).unused(); }
     std::int64_t unused_licences(std::size_t licence) const { return licences_[licence].unused(); }
+    /// No other node has room for a part of the job now.
+    const NodeSet& open_to(const Shape& shape) const { return vacancies_.open_to(shape); }
 
     /// For a job that would start at once.
     std::optional<Booking> fit_now(const Shape& shape, Time now, Duration length) const;
@@ -49,8 +51,13 @@ public:
     /// How long a booking that fits, and is not booked yet, could last, up to `wanted`.
     Time latest_end(const Booking& booking, Time wanted) const;
 
+    /// By all the searches so far.
+    std::uint64_t nodes_examined() const { return nodes_examined_; }
+
 private:
     class Sweep;
+
+    Amounts free_during(NodeIndex node, Interval when) const;
 
     const Timeline<Amounts>& timeline(NodeIndex node) const { return nodes_[std::to_underlying(node)]; }
     void add(const Booking& booking, bool is_taken);
@@ -65,6 +72,7 @@ private:
         set_aside_;  // Less what the fence's jobs have.
     NodeSet available_;
     Vacancies vacancies_;
+    mutable std::uint64_t nodes_examined_ = 0;
 };
 
 }  // namespace berth

@@ -78,7 +78,7 @@ struct Tenants {
 std::vector<Tenants> tenants_of(const Shape& shape, const Calendar& calendar,
                                 const std::vector<Evictable>& candidates) {
     std::vector<Tenants> nodes;
-    for (const NodeIndex node : shape.eligible.shared_with(calendar.available())) nodes.push_back({node});
+    for (const NodeIndex node : shape.eligible->shared_with(calendar.available())) nodes.push_back({node});
     for (const Evictable& candidate : candidates) {
         for (const Grant& grant : candidate.booking->placement) {
             const auto place = std::ranges::lower_bound(nodes, grant.node, {}, &Tenants::node);
@@ -106,11 +106,11 @@ std::optional<std::vector<JobId>> cheapest_eviction(Calendar& calendar, const Sh
         if (holds_licence_of(*candidate.booking, shape)) with_licences.push_back(&candidate);
     }
     Search search{calendar, shape, now, length};
-    if (!search.fits(shape.eligible)) return std::nullopt;
+    if (!search.fits(*shape.eligible)) return std::nullopt;
 
     const std::vector<Tenants> nodes = tenants_of(shape, calendar, candidates);
     const auto set_of = [&](std::span<const Tenants> some) {
-        NodeSet set = shape.eligible;
+        NodeSet set = *shape.eligible;
         set.clear();
         for (const Tenants& each : some) set.insert(each.node);
         return set;

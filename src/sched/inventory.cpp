@@ -5,6 +5,29 @@
 #include "syntax/hostlist.h"
 
 namespace berth {
+namespace {
+
+bool are_alike(const Node& one, const Node& other) {
+    const auto hardware = [](const Node& node) {
+        return std::tie(node.cpus, node.sockets, node.cores_per_socket, node.threads_per_core, node.memory,
+                        node.system_memory, node.tmp_disk, node.features);
+    };
+    return hardware(one) == hardware(other) &&
+           std::ranges::equal(one.gres, other.gres, {}, &NodeGres::gres, &NodeGres::gres);
+}
+
+std::vector<NodeRange> runs_in(const Partition& partition, const Site& site) {
+    std::vector<NodeRange> runs;
+    for (const NodeIndex node : partition.nodes) {
+        const std::uint32_t place = std::to_underlying(node);
+        if (runs.empty() || runs.back().last != place || !are_alike(site.nodes[place - 1], site[node]))
+            runs.push_back({place, place});
+        ++runs.back().last;
+    }
+    return runs;
+}
+
+}  // namespace
 
 Inventory::Inventory(const Site& site, std::span<const Reservation> reservations)
     : site_{site}, all_nodes_{site.nodes.size()}, topology_{site}, fences_{reservations, site} {
@@ -25,6 +48,7 @@ Inventory::Inventory(const Site& site, std::span<const Reservation> reservations
         Tres total{.licences = site.licences};
         for (const NodeIndex node : partition.nodes) count_node(total, site[node], site.tracked_gres);
         totals_.push_back(quantities_of(total));
+        runs_.push_back(runs_in(partition, site));
     }
 }
 

@@ -31,6 +31,9 @@ public:
     /// All of a partition's nodes, and all of the licences.
     const Quantities& total_of(PartitionIndex partition) const { return totals_[std::to_underlying(partition)]; }
 
+    /// A partition's nodes, in runs of neighbours that no request can tell apart but by name.
+    std::span<const NodeRange> runs_of(PartitionIndex partition) const { return runs_[std::to_underlying(partition)]; }
+
     /// All that jobs may have of a node.
     const Amounts& capacity(NodeIndex node) const { return capacities_[std::to_underlying(node)]; }
 
@@ -47,6 +50,7 @@ private:
     std::vector<Amounts> capacities_;
     std::vector<NodeRange> by_preference_;
     std::vector<Quantities> totals_;
+    std::vector<std::vector<NodeRange>> runs_;
     Topology topology_;
     Fences fences_;
 };

@@ -12,7 +12,7 @@ namespace berth {
 
 class Ledger {
 public:
-    explicit Ledger(const Site& site) : site_{site}, nodes_(site.nodes.size()) {}
+    explicit Ledger(const Site& site);
 
     /// Takes the lowest free numbers.
     NodeShare take(const Grant& grant);
@@ -29,7 +29,7 @@ public:
 
 private:
     struct InUse {
-        IndexSet cpus;
+        std::vector<std::uint64_t> cpus;  // A bitmap.
         std::array<IndexSet, max_gres_kinds> devices;
     };
 

@@ -38,7 +38,7 @@ std::vector<Leaf> survey(const Shape& shape, const Want& want, const Inventory& 
     for (const NodeIndex node : shape.required) leaves[topology.leaf_of(node)].is_required = true;
     std::size_t seen = 0;
     for (const NodeRange range : inventory.by_preference()) {
-        shape.eligible.any_shared(among, range, [&](NodeIndex node) {
+        shape.eligible->any_shared(among, range, [&](NodeIndex node) {
             const Portion room = room_for(shape, inventory, node, free(node));
             if (room.tasks == 0) return false;
             Leaf& leaf = leaves[topology.leaf_of(node)];

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "base/ids.h"
@@ -25,6 +26,13 @@ public:
 
     bool contains(NodeIndex node) const { return (words_[word_of(node)] & bit_of(node)) != 0; }
     void insert(NodeIndex node) { words_[word_of(node)] |= bit_of(node); }
+    void insert(NodeRange range) {
+        for (std::uint32_t node = range.first; node < range.last;) {
+            const std::uint32_t count = std::min(64 - node % 64, range.last - node);
+            words_[node / 64] |= ~std::uint64_t{0} >> (64 - count) << (node % 64);
+            node += count;
+        }
+    }
     void set(NodeIndex node, bool is_member) {
         words_[word_of(node)] = (words_[word_of(node)] & ~bit_of(node)) | (is_member ? bit_of(node) : 0);
     }
@@ -39,6 +47,10 @@ public:
 
     bool meets(const NodeSet& other) const {
         return any_shared(other, [](NodeIndex /*node*/) { return true; });
+    }
+
+    bool meets(NodeRange range) const {
+        return any_shared(*this, range, [](NodeIndex /*node*/) { return true; });
     }
 
     std::uint32_t size() const {
@@ -77,6 +89,11 @@ public:
     }
 
     std::vector<NodeIndex> to_vector() const { return shared_with(*this); }
+
+    /// Equal for equal sets.
+    std::string_view bytes() const {
+        return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(std::uint64_t)};
+    }
 
 private:
     template <class Operation>

@@ -45,16 +45,20 @@ Payers::Payers(const Site& site, const Directory& directory, const UsageBook& us
 
 const Payer& Payers::of(const std::string& user, const std::string& account, const std::string& qos,
                         PartitionIndex partition) {
+    const auto asked = std::tie(user, account, qos, partition);
+    if (last_found_ != nullptr && asked == last_asked_) return *last_found_;
     // An account that does not exist counts as none, so that no user can make payers without end.
     Key key{directory_.charged(account, user, site_[partition].name), directory_.find_qos(qos), partition, user,
             directory_.accounts.contains(account) ? account : ""};
-    if (const auto known = payers_.find(key); known != payers_.end()) return known->second;
-    Payer payer = make(key);
-    return payers_.emplace(std::move(key), std::move(payer)).first->second;
+    auto place = payers_.find(key);
+    if (place == payers_.end()) place = payers_.emplace(key, make(key)).first;
+    last_asked_ = asked;
+    return *(last_found_ = &place->second);
 }
 
 void Payers::take_shares(const ShareTree& shares) {
     shares_ = &shares;
+    last_found_ = nullptr;  // The directory may have gained associations.
     for (auto& [key, payer] : payers_) {
         if (payer.association != nullptr) payer.fair_share = shares.factor_of(payer.association->id);
     }

@@ -51,6 +51,9 @@ private:
     double highest_association_priority_ = 1;
     double highest_qos_priority_ = 1;
     std::map<Key, Payer> payers_;
+    /// The latest question and its answer, since a job asks several times running.
+    std::tuple<std::string, std::string, std::string, PartitionIndex> last_asked_;
+    const Payer* last_found_ = nullptr;
     std::map<std::string, Holdings> holdings_;  // By owner.
 };
 

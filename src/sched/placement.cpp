@@ -249,7 +249,7 @@ private:
 std::optional<Placement> place_anywhere(const Shape& shape, const Inventory& inventory, const NodeSet& among,
                                         const FreeAmounts& free) {
     const Search search{shape, inventory, among, free};
-    if (shape.alternatives.empty()) return search.within(shape.eligible);
+    if (shape.alternatives.empty()) return search.within(*shape.eligible);
     for (const NodeSet& alternative : shape.alternatives) {
         if (auto placement = search.within(alternative)) return placement;
     }

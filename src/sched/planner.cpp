@@ -14,6 +14,9 @@ constexpr Duration overrun = 60s;
 /// How often the queue is looked at while time alone can reorder it, ease a limit or end an exemption.
 constexpr Duration review_interval = 60s;
 
+constexpr Planner::Effort effort_per_shape = 30;
+constexpr Planner::Effort survey_slice = 1'000'000;
+
 }  // namespace
 
 Planner::Planner(const Inventory& inventory)
@@ -26,7 +29,12 @@ Planner::Planner(const Inventory& inventory)
 void Planner::set_available(NodeIndex node, bool is_available) {
     if (calendar_.available().contains(node) == is_available) return;
     calendar_.set_available(node, is_available);
-    has_new_availability_ = true;
+    ++availability_;
+    keep_promises(0);
+    may_have_evictions_ = true;
+    if (!is_available) return;
+    freed_.insert(node);
+    doubts_.room = true;
 }
 
 void Planner::enqueue(JobId job, Time accruing, const std::vector<Option>& options) {
@@ -49,12 +57,12 @@ void Planner::notice_arrival(const Queue::Entry& entry) {
     if (leads && entry.limit < prospect.too_long) update_agenda(*entry.shape, prospect);
 }
 
-void Planner::withdraw(JobId job) {
-    const Queue::Waiting* const waiting = queue_.find(job);
-    if (waiting == nullptr) return;
-    const auto options = waiting->options;
-    queue_.remove(job);
-    for (const Option& option : options) {
+bool Planner::withdraw(JobId job) {
+    const std::unique_ptr<Queue::Waiting> waiting = queue_.remove(job);
+    if (!waiting) return false;
+    keep_promises(std::ranges::find(plan_, job, [](const Promise& each) { return each.entry.rank.job; }) -
+                  plan_.begin());
+    for (const Option& option : waiting->options) {
         const auto prospect = prospects_.find(option.shape.get());
         if (prospect == prospects_.end()) continue;
         const std::optional<Rank> listed = prospect->second.on_agenda;
@@ -65,8 +73,7 @@ void Planner::withdraw(JobId job) {
             update_agenda(*option.shape, prospect->second);
         }
     }
-    keep_promises(std::ranges::find(plan_, job, [](const Promise& each) { return each.entry.rank.job; }) -
-                  plan_.begin());
+    return true;
 }
 
 void Planner::occupy(JobId job, Tenancy tenancy) {
@@ -113,7 +120,7 @@ void Planner::release(JobId job) {
     preemptible_.erase(job);
     leaving_.erase(job);
     for (const Grant& grant : tenancy.booking.placement) freed_.insert(grant.node);
-    has_unnoticed_ends_ = may_have_evictions_ = true;
+    doubts_.room = may_have_evictions_ = true;
 }
 
 void Planner::count_towards_limits(const Tenancy& tenancy, int sign) {
@@ -126,19 +133,21 @@ void Planner::count_towards_limits(const Tenancy& tenancy, int sign) {
 void Planner::reweigh() {
     if (!queue_.reweigh()) return;
     keep_promises(0);
-    refresh_agenda();
-    may_have_evictions_ = true;
+    doubts_.order = may_have_evictions_ = true;
 }
 
-std::optional<Planner::Start> Planner::next_start(Time now) {
+std::optional<Planner::Start> Planner::next_start(Time now, Effort most_effort) {
     advance(now);
-    while (!agenda_.empty()) {
+    while (!survey_ && !agenda_.empty() && effort() < most_effort) {
         const Shape& shape = *agenda_.begin()->second;
         Prospect& prospect = prospects_.at(&shape);
-        if (auto start = try_to_start(*queue_.first(shape, prospect.too_long), prospect, now)) return start;
+        // A survey that was put off may have left it there with no job.
+        if (const auto entry = queue_.first(shape, prospect.too_long)) {
+            if (auto start = try_to_start(*entry, prospect, now)) return start;
+        }
         update_agenda(shape, prospect);
     }
-    freed_.clear();
+    if (is_settled()) freed_.clear();
     return std::nullopt;
 }
 
@@ -153,7 +162,7 @@ std::optional<Time> Planner::next_review(Time now) const {
 const std::vector<Planner::Promise>& Planner::full_plan(Time now) {
     advance(now);
     promise_ahead_of(std::nullopt, now);
-    plan_is_provisional_ = !agenda_.empty();
+    plan_is_provisional_ = !is_settled();
     return plan_;
 }
 
@@ -165,11 +174,10 @@ std::optional<Breach> Planner::block_of(JobId job, std::size_t option, Time now)
 }
 
 bool Planner::is_stranded(const Shape& shape) {
-    const auto work_out = [&] { return !place_on_idle(shape, inventory_, calendar_.available()); };
-    if (has_new_availability_) return work_out();
-    std::optional<bool>& known = prospects_.at(&shape).is_stranded;
-    if (!known) known = work_out();
-    return *known;
+    Prospect& prospect = prospects_.at(&shape);
+    if (std::exchange(prospect.stranded_as_of, availability_) != availability_)
+        prospect.is_stranded = !place_on_idle(shape, inventory_, calendar_.available());
+    return prospect.is_stranded;
 }
 
 std::vector<JobId> Planner::running() const {
@@ -186,28 +194,20 @@ void Planner::advance(Time now) {
     notice_time(now);
     const bool is_overdue =
         std::ranges::any_of(plan_, [&](const Promise& each) { return each.booking.when.from < now; });
-    if (std::exchange(plan_is_provisional_, false) || is_reordered || is_overdue || has_new_availability_)
-        keep_promises(0);
+    if (std::exchange(plan_is_provisional_, false) || is_reordered || is_overdue) keep_promises(0);
+    if (is_reordered) doubts_.order = true;
 
-    if (std::exchange(has_new_availability_, false)) {
-        may_have_evictions_ = true;
-        for (auto& [shape, prospect] : prospects_) {
-            prospect.is_stranded.reset();
-            reconsider(*shape, prospect);
-        }
-    } else if (is_reordered) {
-        refresh_agenda();
-    }
     for (const Holdings* const holdings : std::exchange(eased_, {})) {
         for (const Queue::Entry& entry : queue_.unpark(holdings)) notice_arrival(entry);
     }
-    if (std::exchange(has_unnoticed_ends_, false)) notice_freed_nodes();
+    survey();
 }
 
 void Planner::notice_time(Time now) {
     if (next_fence_change_ && *next_fence_change_ <= now) {
         next_fence_change_ = inventory_.fences().next_change(now, 1s);
-        has_new_availability_ = true;
+        keep_promises(0);
+        doubts_.fences = may_have_evictions_ = true;
     }
     // Also if the clock has been set back.
     if (now >= last_review_ && now < last_review_ + review_interval) return;
@@ -219,31 +219,47 @@ void Planner::notice_time(Time now) {
     keep_promises(std::ranges::find_if(plan_, is_limited) - plan_.begin());
 }
 
-void Planner::notice_freed_nodes() {
-    for (auto& [shape, prospect] : prospects_) {
-        // One that has room and is still known not to fit is kept out by a reservation.
-        const bool is_shut_out = prospect.too_long != Duration::max();
-        if (!is_shut_out || (shape->licences.empty() && !has_room_on_freed_node(*shape))) continue;
-        const bool was_crowded_out = prospect.is_crowded_out;
-        reconsider(*shape, prospect);
-        prospect.needs_freed_node = was_crowded_out && prospect.on_agenda && shape->licences.empty();
+void Planner::survey() {
+    if (!survey_) {
+        if (doubts_ == Doubts{} || (effort() < next_survey_ && !agenda_.empty())) return;
+        survey_ = {std::exchange(doubts_, {}), effort()};
     }
+    const Effort pause = effort_ + survey_slice;
+    for (auto each = prospects_.lower_bound(survey_->next); each != prospects_.end(); ++each) {
+        if (++effort_ > pause) {
+            survey_->next = each->first;
+            return;
+        }
+        revisit(*each->first, each->second, survey_->doubts);
+    }
+    if (survey_->next != nullptr) next_survey_ = effort() + (effort() - survey_->began);
+    survey_.reset();
 }
 
-bool Planner::has_room_on_freed_node(const Shape& shape) const {
-    return shape.eligible.any_shared(freed_, [&](NodeIndex node) {
-        return least_need(shape, inventory_, node, calendar_.unused(node)).has_value();
+void Planner::revisit(const Shape& shape, Prospect& prospect, Doubts doubts) {
+    // One that has room and is still known not to fit is kept out by a promise or a reservation.
+    const bool is_shut_out = prospect.too_long != Duration::max();
+    const bool has_hope = is_shut_out && (doubts.fences || (doubts.promises && !prospect.is_crowded_out) ||
+                                          (doubts.room && (!shape.licences.empty() || has_room_on_freed_node(shape))));
+    if (has_hope) {
+        prospect.too_long = Duration::max();
+        prospect.needs_freed_node = std::exchange(prospect.is_crowded_out, false) && shape.licences.empty();
+    }
+    // Also one that is not on it: a job that stops ageing leaves its group, even if that is parked.
+    if (has_hope || (doubts.order && !prospect.is_crowded_out)) update_agenda(shape, prospect);
+}
+
+bool Planner::has_room_on_freed_node(const Shape& shape) {
+    effort_ += effort_per_shape;
+    const NodeSet& open = calendar_.open_to(shape);
+    return open.any_shared(freed_, [&](NodeIndex node) {
+        effort_ += effort_per_node;
+        return shape.eligible->contains(node) && least_need(shape, inventory_, node, calendar_.unused(node));
     });
 }
 
-void Planner::reconsider(const Shape& shape, Prospect& prospect) {
-    prospect.too_long = Duration::max();
-    prospect.is_crowded_out = false;
-    prospect.needs_freed_node = false;
-    update_agenda(shape, prospect);
-}
-
 void Planner::update_agenda(const Shape& shape, Prospect& prospect) {
+    effort_ += effort_per_shape;
     if (prospect.on_agenda) agenda_.erase(*std::exchange(prospect.on_agenda, std::nullopt));
     if (const auto entry = queue_.first(shape, prospect.too_long)) {
         prospect.on_agenda = entry->rank;
@@ -251,11 +267,6 @@ void Planner::update_agenda(const Shape& shape, Prospect& prospect) {
     } else {
         prospect.needs_freed_node = false;
     }
-}
-
-// Also those that are not on it: a job that stops ageing leaves its group, even if that is parked.
-void Planner::refresh_agenda() {
-    for (auto& [shape, prospect] : prospects_) update_agenda(*shape, prospect);
 }
 
 void Planner::park(const Queue::Entry& entry, const Breach& breach) {
@@ -274,8 +285,8 @@ std::optional<Planner::Start> Planner::try_to_start(const Queue::Entry& entry, P
         park(entry, *breach);
         return std::nullopt;
     }
-    auto booking = fit_now(shape, now, entry.limit);
-    if (booking && promise_ahead_of(entry.rank, now)) booking = fit_now(shape, now, entry.limit);
+    auto booking = fit_now(shape, prospect, now, entry.limit);
+    if (booking && promise_ahead_of(entry.rank, now)) booking = fit_now(shape, prospect, now, entry.limit);
     if (!booking) {
         learn_from_failure(shape, entry.limit, prospect, now);
         return std::nullopt;
@@ -309,8 +320,9 @@ std::optional<Breach> Planner::breach_if_placed(const Queue::Entry& entry, const
     return breach_now({*entry.payer, held, limit, &booking.placement}, now);
 }
 
-std::optional<Booking> Planner::fit_now(const Shape& shape, Time now, Duration limit) const {
+std::optional<Booking> Planner::fit_now(const Shape& shape, const Prospect& prospect, Time now, Duration limit) const {
     if (!inventory_.site().backfill && promised_[shape.lane] > 0) return std::nullopt;
+    if (prospect.needs_freed_node && shape.max_nodes == 1) return calendar_.fit_now(shape, now, limit, freed_);
     return calendar_.fit_now(shape, now, limit);
 }
 
@@ -322,12 +334,15 @@ void Planner::learn_from_failure(const Shape& shape, Duration limit, Prospect& p
         return;
     }
     const std::vector<Duration> shorter = queue_.limits(shape, limit);
-    const auto first_too_long =
-        std::ranges::partition_point(shorter, [&](Duration each) { return fit_now(shape, now, each).has_value(); });
+    const auto first_too_long = std::ranges::partition_point(
+        shorter, [&](Duration each) { return fit_now(shape, prospect, now, each).has_value(); });
     prospect.too_long = first_too_long == shorter.end() ? limit : *first_too_long;
 }
 
 bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now) {
+    const auto has_room_in = [&](std::size_t lane) { return promised_[lane] < depth() && queue_.has_lane(lane); };
+    if (std::ranges::none_of(std::views::iota(0UZ, promised_.size()), has_room_in)) return false;
+
     const std::size_t before = plan_.size();
     std::vector<std::pair<Queue::Entry, Breach>> limited;
     queue_.walk([&](const Queue::Entry& entry) {
@@ -372,9 +387,7 @@ void Planner::keep_promises(std::size_t count) {
         calendar_.cancel(plan_.back().booking);
         --promised_[plan_.back().entry.shape->lane];
     }
-    for (auto& [shape, prospect] : prospects_) {
-        if (!prospect.is_crowded_out && prospect.too_long != Duration::max()) reconsider(*shape, prospect);
-    }
+    doubts_.promises = true;
 }
 
 }  // namespace berth

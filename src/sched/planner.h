@@ -10,7 +10,7 @@
 /// when a job that fits has to be checked against them, and are kept until something loosens.
 #pragma once
 
-#include <map>
+#include <limits>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -23,6 +23,9 @@ namespace berth {
 
 class Planner {
 public:
+    /// Counts work without a clock. One is about ten nanoseconds.
+    using Effort = std::uint64_t;
+
     struct Start {
         JobId job{};
         Option option;
@@ -55,8 +58,8 @@ public:
     void set_available(NodeIndex node, bool is_available);
 
     void enqueue(JobId job, Time accruing, const std::vector<Option>& options);
-    /// Does nothing for a job that is not in the queue.
-    void withdraw(JobId job);
+    /// Returns whether the job was in the queue.
+    bool withdraw(JobId job);
 
     /// The job holds the booking's resources until `release`, and is expected to until its end.
     void occupy(JobId job, Tenancy tenancy);
@@ -70,7 +73,13 @@ public:
 
     /// The caller must `occupy` the answer's booking, or `withdraw` its job, before asking again.
     /// A job stays in the queue until it is withdrawn, which is how an array starts many tasks.
-    std::optional<Start> next_start(Time now);
+    /// It also gives up when its `effort` passes `most_effort`, and goes on from there when next asked.
+    std::optional<Start> next_start(Time now, Effort most_effort = std::numeric_limits<Effort>::max());
+
+    /// All the work that it has done so far.
+    Effort effort() const { return effort_ + calendar_.nodes_examined() * effort_per_node; }
+    /// Whether it has found that no more jobs can start.
+    bool is_settled() const { return agenda_.empty() && !survey_ && doubts_ == Doubts{}; }
 
     /// The first job that could start now if it preempted others. It may break the promises to those
     /// that it could preempt, and no others. Before asking again, the caller must see the victims off
@@ -103,24 +112,43 @@ private:
         Duration too_long = Duration::max();  // No job with this limit or a longer one can start.
         bool is_crowded_out = false;          // None can, because of the running jobs alone.
         bool needs_freed_node = false;        // It was crowded out until those nodes were freed.
-        std::optional<bool> is_stranded;
+        bool is_stranded = false;
+        std::uint32_t stranded_as_of = 0;  // The value of `availability_` for which that is known.
         std::optional<Rank> on_agenda;
     };
+
+    /// What has happened since the prospects were last gone through.
+    struct Doubts {
+        bool order = false;     // Ranks have changed.
+        bool promises = false;  // Some were taken back.
+        bool room = false;      // Nodes or licences were freed.
+        bool fences = false;
+
+        bool operator==(const Doubts&) const = default;
+    };
+
+    /// A pass over the prospects. It takes several turns only if there are tens of thousands.
+    struct Survey {
+        Doubts doubts;
+        Effort began = 0;
+        const Shape* next = nullptr;
+    };
+
+    static constexpr Effort effort_per_node = 4;
 
     void advance(Time now);
     void notice_time(Time now);
     void notice_arrival(const Queue::Entry& entry);
-    void notice_freed_nodes();
-    bool has_room_on_freed_node(const Shape& shape) const;
-    void reconsider(const Shape& shape, Prospect& prospect);
+    void survey();
+    void revisit(const Shape& shape, Prospect& prospect, Doubts doubts);
+    bool has_room_on_freed_node(const Shape& shape);
     void update_agenda(const Shape& shape, Prospect& prospect);
 
-    void refresh_agenda();
     void park(const Queue::Entry& entry, const Breach& breach);
     void count_towards_limits(const Tenancy& tenancy, int sign);
 
     std::optional<Start> try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now);
-    std::optional<Booking> fit_now(const Shape& shape, Time now, Duration limit) const;
+    std::optional<Booking> fit_now(const Shape& shape, const Prospect& prospect, Time now, Duration limit) const;
     void learn_from_failure(const Shape& shape, Duration limit, Prospect& prospect, Time now);
     /// Under --time-min, lengthens the booking by as many whole minutes as fit. Returns the time limit.
     Duration stretch(const Queue::Entry& entry, Duration most, Booking& booking, Time now) const;
@@ -146,17 +174,20 @@ private:
     std::unordered_map<JobId, Tenancy> running_;
     std::set<JobId> preemptible_;  // Less those that are leaving.
     std::set<JobId> leaving_;
-    std::set<std::pair<Time, JobId>> ends_;
+    absl::btree_set<std::pair<Time, JobId>> ends_;
 
     std::vector<Promise> plan_;            // The first so many that the rule makes.
     std::vector<std::uint32_t> promised_;  // How many of them each lane has.
     bool plan_is_provisional_ = false;     // It was made while jobs might still have started.
 
-    std::unordered_map<const Shape*, Prospect> prospects_;
-    std::map<Rank, const Shape*> agenda_;  // The shapes that might start a job, by the best such job.
-    NodeSet freed_;                        // Where jobs have ended since the agenda was last empty.
-    bool has_unnoticed_ends_ = false;
-    bool has_new_availability_ = false;
+    absl::btree_map<const Shape*, Prospect> prospects_;
+    absl::btree_map<Rank, const Shape*> agenda_;  // The shapes that might start a job, by the best such job.
+    NodeSet freed_;                               // Where room has come since the planner was last settled.
+    Doubts doubts_;
+    std::optional<Survey> survey_;
+    Effort next_survey_ = 0;  // After a long one the agenda gets as long, or it might never have its turn.
+    Effort effort_ = 0;
+    std::uint32_t availability_ = 1;  // Counts the changes to which nodes are available.
     bool may_have_evictions_ = false;
     std::set<const Holdings*> eased_;  // By the ends that are yet to be noticed.
     Time last_review_;

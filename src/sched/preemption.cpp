@@ -1,6 +1,7 @@
 /// The part of the planner that finds a waiting job which should preempt running ones.
 
 #include <algorithm>
+#include <map>
 
 #include "sched/eviction.h"
 #include "sched/planner.h"
@@ -58,19 +59,19 @@ std::optional<Planner::Eviction> Planner::next_eviction(Time now) {
         return entries.size() < most_groups ? Queue::Next::Group : Queue::Next::Stop;
     });
 
-    const bool is_settled = agenda_.empty();
+    const bool was_settled = is_settled();
     std::map<std::pair<const Qos*, std::uint32_t>, Prey> preys;
     for (const Queue::Entry& entry : entries) {
         const bool has_claim = std::ranges::any_of(queue_.find(entry.rank.job)->options, [](const Option& each) {
             return each.standing.tier == claimant_tier;
         });
         if (has_claim || block_of(entry.rank.job, entry.rank.option, now)) continue;
-        if (!is_settled && calendar_.has_room(*entry.shape)) continue;
+        if (!was_settled && calendar_.has_room(*entry.shape)) continue;
         const auto [prey, is_new] = preys.try_emplace({entry.payer->qos, entry.payer->tier});
         if (is_new) prey->second = prey_of(*entry.payer, now);
         if (auto eviction = try_to_evict(entry, prey->second, now)) return eviction;
     }
-    may_have_evictions_ = !is_settled;
+    may_have_evictions_ = !was_settled;
     return std::nullopt;
 }
 
@@ -83,7 +84,7 @@ std::optional<Planner::Eviction> Planner::try_to_evict(const Queue::Entry& entry
     };
     if (prey.jobs.empty() || !place(shape, inventory_, calendar_.available(), free_without_prey)) return std::nullopt;
 
-    if (promise_ahead_of(entry.rank, now) && !agenda_.empty()) plan_is_provisional_ = true;
+    if (promise_ahead_of(entry.rank, now) && !is_settled()) plan_is_provisional_ = true;
     if (!may_promise(entry)) return std::nullopt;
     Calendar trial = calendar_;
     for (const JobId job : leaving_) trial.cancel(holding(job));

@@ -1,19 +1,22 @@
 /// The jobs that wait for nothing but room, in order of priority.
 ///
 /// They are kept in groups of one shape, time limit and payer, so that whoever learns something of
-/// one job can pass over all that are like it. Fair share is an offset of a whole group, and a group
-/// that a limit holds is parked out of sight. Waiting jobs all age at one rate, so their order needs
-/// no upkeep until one reaches the greatest age and moves to a group that has stopped ageing.
+/// one job can pass over all that are like it. A group that a limit holds is parked out of sight. There
+/// may be as many groups as jobs, so nothing is done for each of them when fair shares change: a share
+/// is an offset of a payer's whole stream of groups. Waiting jobs all age at one rate, so their order
+/// needs no upkeep until one reaches the greatest age and moves to a group that has stopped ageing.
 #pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/container/inlined_vector.h>
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <map>
 #include <memory>
-#include <memory_resource>
 #include <optional>
-#include <set>
-#include <unordered_map>
 #include <vector>
 
 #include "sched/breach.h"
@@ -59,7 +62,7 @@ public:
 
     struct Waiting {
         Time accruing;
-        std::pmr::vector<Option> options;
+        absl::InlinedVector<Option, 1> options;
         bool is_aged = false;
     };
 
@@ -69,10 +72,13 @@ public:
     explicit Queue(const Inventory& inventory) : policy_{inventory.site().priority}, lines_(inventory.lane_count()) {}
 
     void add(JobId job, Time accruing, const std::vector<Option>& options);
-    void remove(JobId job);
+    /// Null if it was not in the queue.
+    std::unique_ptr<Waiting> remove(JobId job);
     const Waiting* find(JobId job) const;
     bool has(const Shape& shape) const { return buckets_.contains(&shape); }
     bool empty() const { return jobs_.empty(); }
+    /// Whether a walk would meet any job of the lane.
+    bool has_lane(std::size_t lane) const { return !lines_[lane][0].empty() || !lines_[lane][1].empty(); }
 
     /// Moves to `now`, at which ranks are given from here on. Returns whether any may have changed.
     bool age(Time now);
@@ -101,56 +107,85 @@ public:
     void walk_preemptors(const std::function<Next(const Entry&)>& visit) const { merge({&preemptors_, 1}, visit); }
 
 private:
-    struct Group;
-    /// Groups by their first members.
-    using Line = std::map<Rank, const Group*>;
-    /// Those that do not age, and those that do.
-    using Lines = std::array<Line, 2>;
-
     struct Bucket;
-    struct Group {
-        Bucket* bucket = nullptr;
+
+    /// A payer's groups in one lane. Its ranks are stored ones: they lack the bonus, and an ageing job's
+    /// score is what it would have been in 1970.
+    struct Stream {
         const Payer* payer = nullptr;
+        std::uint32_t lane = 0;
+        bool ages = false;
         bool shares = false;
         double bonus = 0;
-        std::set<Rank> members;  // Without the bonus. An ageing one's score is what it would have been in 1970.
-        std::optional<Breach> block;
+        std::size_t groups = 0;
+        absl::btree_map<Rank, const Bucket*> heads;  // The first of each group that a walk visits.
+    };
+    using StreamKey = std::tuple<const Payer*, std::uint32_t, bool, bool>;
+
+    struct Member {
+        const Stream* stream = nullptr;
+        Rank rank;
+
+        bool operator<(const Member& other) const {
+            return stream != other.stream ? std::less{}(stream, other.stream) : rank < other.rank;
+        }
     };
 
     /// The groups that the planner need not tell apart to know whether they fit.
     struct Bucket {
         const Shape* shape = nullptr;
         Duration limit{};
-        bool ages = false;
-        std::map<std::pair<const Payer*, bool>, Group> groups;
-        Line line;
+        absl::btree_set<Member> members;
+        std::vector<Member> heads;  // Of the groups that are not parked, in the same order.
+
+        // The best of `heads` with its bonus, unless the queue has been reweighed since.
+        mutable std::optional<Member> best;
+        mutable std::uint64_t weighing = 0;
     };
 
-    struct Share {
-        double bonus = 0;
-        std::set<Group*> groups;
+    struct Group {
+        Bucket* bucket = nullptr;
+        Stream* stream = nullptr;
+
+        auto operator<=>(const Group&) const = default;
+        /// Its first member, or else whatever follows it.
+        auto first() const { return bucket->members.lower_bound({stream, foremost}); }
     };
 
-    const Group& group_of(JobId job, std::size_t option) const;
+    /// Streams by their first members.
+    using Line = absl::btree_map<Rank, const Stream*>;
+    /// Those that do not age, and those that do.
+    using Lines = std::array<Line, 2>;
+
+    static constexpr Rank foremost{.score = std::numeric_limits<double>::infinity(), .tier = claimant_tier};
+
+    Group open_group(const Option& option, bool ages);
+    Group group_of(JobId job, std::size_t option) const;
+    void close_group(Group group);
     Rank stored_rank(JobId job, const Waiting& waiting, std::size_t option) const;
-    Entry entry_of(const Group& group, Rank stored) const;
+    Entry entry_of(const Bucket& bucket, const Stream& stream, Rank stored) const;
+    const Member& best_of(const Bucket& bucket) const;
+
     void file(JobId job, const Waiting& waiting, bool is_added);
-    Group& open_group(const Option& option, bool ages);
-    void close_group(Group& group);
-    /// Puts a group in its lines or takes it out, unless it is parked or empty.
-    void list(const Group& group, bool is_listed);
+    void insert(Group group, Rank rank);
+    void erase(Group group, Rank rank);
+    /// Tells the bucket and the stream that the group's first member in sight was one and is now the other.
+    void move_head(Group group, std::optional<Rank> before, std::optional<Rank> after);
+    void list(const Stream& stream, bool is_listed);
     void merge(std::span<const Lines> lines, const std::function<Next(const Entry&)>& visit) const;
 
     const PriorityPolicy& policy_;
     Time now_;
-    std::pmr::unsynchronized_pool_resource pool_;  // Keeps the jobs side by side, for a listing to walk.
-    std::pmr::unordered_map<JobId, Waiting> jobs_{&pool_};
-    std::unordered_map<const Shape*, std::map<std::pair<Duration, bool>, Bucket>> buckets_;
+    std::uint64_t weighing_ = 0;
+    absl::btree_map<JobId, std::unique_ptr<Waiting>> jobs_;
+    // Mutable only so that `group_of` can serve both readers and writers.
+    mutable absl::btree_map<const Shape*, std::map<std::pair<Duration, bool>, Bucket>> buckets_;
+    mutable absl::btree_map<StreamKey, std::unique_ptr<Stream>> streams_;
     std::vector<Lines> lines_;  // For each lane.
     Lines preemptors_;
-    std::unordered_map<const Payer*, Share> shares_;
-    std::unordered_map<const Holdings*, std::set<Group*>> parked_;
-    std::set<std::pair<Time, JobId>> ageing_;
+    absl::btree_map<Group, Breach> blocks_;
+    absl::btree_set<std::pair<const Holdings*, Group>> parked_;
+    absl::btree_set<std::pair<Time, JobId>> ageing_;
 };
 
 }  // namespace berth

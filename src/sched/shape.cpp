@@ -194,10 +194,33 @@ std::optional<Misfit> misfit_of(const ResourceRequest& request, const Shape& sha
     return need ? std::nullopt : std::optional{need.error()};
 }
 
-NodeSet nodes_passing(const FeatureTest& test, std::span<const NodeIndex> nodes, const Inventory& inventory) {
+NodeSet nodes_passing(const FeatureTest& test, PartitionIndex partition, const Inventory& inventory) {
     NodeSet passing = inventory.no_nodes();
-    for (const NodeIndex node : nodes) passing.set(node, test.passes(inventory.site()[node].features));
+    for (const NodeRange alike : inventory.runs_of(partition)) {
+        if (test.passes(inventory.site().nodes[alike.first].features)) passing.insert(alike);
+    }
     return passing;
+}
+
+NodeSet eligible_nodes(const ResourceRequest& request, const Shape& shape, const FeatureTest& features,
+                       std::span<const NodeIndex> excluded, const Inventory& inventory, Misfits* misfits) {
+    const bool names_all = shape.required.size() == shape.max_nodes;
+    NodeSet eligible = inventory.no_nodes();
+    for (const NodeRange alike : inventory.runs_of(shape.partition)) {
+        const std::optional<Misfit> misfit = misfit_of(request, shape, features, inventory, NodeIndex{alike.first});
+        if (!misfit) eligible.insert(alike);
+        for (std::uint32_t place = alike.first; misfits != nullptr && place < alike.last; ++place) {
+            const NodeIndex node{place};
+            const auto own = std::ranges::binary_search(excluded, node) ? Misfit::Excluded : misfit;
+            if (own && (!names_all || std::ranges::binary_search(shape.required, node)))
+                (*misfits)[std::to_underlying(*own)].push_back(node);
+        }
+    }
+    for (const NodeIndex node : excluded) eligible.set(node, false);
+    if (!names_all) return eligible;
+    NodeSet named = inventory.no_nodes();
+    for (const NodeIndex node : shape.required) named.insert(node);
+    return named &= eligible;
 }
 
 }  // namespace
@@ -222,7 +245,6 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
         .even = request.spread || request.overcommit,
         .least_loaded = site.least_loaded_nodes || partition.least_loaded_nodes,
         .is_preference = as_preferred,
-        .eligible = inventory.no_nodes(),
         .required = BERTH_TRY(resolve_nodes(request.required_nodes, site)),
     };
     const std::vector<NodeIndex> excluded = BERTH_TRY(resolve_nodes(request.excluded_nodes, site));
@@ -232,7 +254,7 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
     const Constraint constraint =
         BERTH_TRY(resolve_constraint(as_preferred ? request.prefer : request.constraint, site));
     for (const Constraint::Quota& quota : constraint.quotas) {
-        shape.quotas.emplace_back(nodes_passing(quota.test, partition.nodes, inventory), quota.nodes);
+        shape.quotas.emplace_back(nodes_passing(quota.test, partition_index, inventory), quota.nodes);
     }
     if (shape.contiguous && !shape.quotas.empty()) {
         return refuse(Denial::NotSupported, "--contiguous cannot be combined with counts in a constraint");
@@ -244,20 +266,10 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
     BERTH_TRY(apply_node_counts(request, partition, counts, shape));
     BERTH_TRY(apply_defaults(request, site, shape));
 
-    const bool names_all = shape.required.size() == shape.max_nodes;
-    for (const NodeIndex node : partition.nodes) {
-        if (names_all && !std::ranges::binary_search(shape.required, node)) continue;
-        const std::optional<Misfit> misfit = std::ranges::binary_search(excluded, node)
-                                                 ? Misfit::Excluded
-                                                 : misfit_of(request, shape, constraint.each, inventory, node);
-        if (!misfit)
-            shape.eligible.insert(node);
-        else if (misfits != nullptr)
-            (*misfits)[std::to_underlying(*misfit)].push_back(node);
-    }
-    for (const FeatureTest& alternative : constraint.alternatives) {
-        shape.alternatives.push_back(nodes_passing(alternative, shape.eligible.to_vector(), inventory));
-    }
+    shape.eligible =
+        std::make_shared<NodeSet>(eligible_nodes(request, shape, constraint.each, excluded, inventory, misfits));
+    for (const FeatureTest& alternative : constraint.alternatives)
+        shape.alternatives.push_back(nodes_passing(alternative, partition_index, inventory) & *shape.eligible);
     return shape;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -71,7 +72,7 @@ struct Shape {
     std::uint32_t max_switches = 0;  // Zero for any number.
     Quantities least;                // What a limit counts of it, wherever it is placed.
 
-    NodeSet eligible;
+    std::shared_ptr<const NodeSet> eligible;
     std::vector<NodeIndex> required;
     std::vector<NodeSet> alternatives;  // If there are any, all nodes come from the same one.
     std::vector<Quota> quotas;

@@ -2,8 +2,9 @@
 /// busy cluster that leaves few to look at.
 #pragma once
 
+#include <absl/container/btree_set.h>
+
 #include <array>
-#include <set>
 #include <vector>
 
 #include "sched/amounts.h"
@@ -14,7 +15,7 @@ namespace berth {
 
 class Vacancies {
 public:
-    using Changes = std::set<std::pair<Time, NodeIndex>>;
+    using Changes = absl::btree_set<std::pair<Time, NodeIndex>>;
 
     explicit Vacancies(const Inventory& inventory);
 

@@ -5,7 +5,7 @@
 
 #include "api/convert.h"
 #include "base/text.h"
-#include "proto/job.pb.h"
+#include "store/job_rows.h"
 #include "store/schema.h"
 
 namespace berth {
@@ -14,50 +14,9 @@ namespace {
 using Span = Bookmark::Span;
 
 constexpr int rows_per_page = 1000;
+constexpr int looks_per_page = 20'000;
 constexpr std::size_t bytes_per_page = 1 << 20;
 constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
-
-/// Turns rows that open with (spec, files, record) into jobs, which share their parts.
-class JobReader {
-public:
-    explicit JobReader(Database& database) : database_{database} {}
-
-    Result<Job> read(const Row& row) {
-        BERTH_TRY(row.parse(2, message_));
-        bytes_ += row.bytes(2).size();
-        Job job = decoded<Job>(message_);
-        job.spec = BERTH_TRY(read_part<proto::JobSpec>(row.number(0), specs_));
-        job.files = BERTH_TRY(read_part<proto::JobFiles>(row.number(1), files_));
-        return job;
-    }
-
-    std::size_t bytes_read() const { return bytes_; }
-
-private:
-    template <class Part>
-    using Parts = std::unordered_map<std::int64_t, std::optional<Packed<Part>>>;
-
-    template <class Message, class Part>
-    Result<Packed<Part>> read_part(std::int64_t id, Parts<Part>& known) {
-        auto& part = known[id];
-        if (part) return *part;
-        BERTH_TRY(database_.each("SELECT record FROM parts WHERE id = ?", {id}, [&](const Row& row) -> Result<> {
-            Message record;
-            BERTH_TRY(row.parse(0, record));
-            bytes_ += row.bytes(0).size();
-            part.emplace(row.bytes(0), unpacker<Part>());
-            return {};
-        }));
-        if (!part) return fail("the store is damaged: a part of a job is missing");
-        return *part;
-    }
-
-    Database& database_;
-    proto::Job message_;
-    Parts<JobSpec> specs_;
-    Parts<JobFiles> files_;
-    std::size_t bytes_ = 0;
-};
 
 Time last_end_of(const HistoryQuery& query) { return query.ended_only ? unfinished - 1s : unfinished; }
 
@@ -108,34 +67,25 @@ Result<std::vector<Job>> read_page(Database& database, std::deque<Span>& spans, 
     std::vector<Job> jobs;
     JobReader reader{database};
     const auto is_full = [&] { return jobs.size() >= rows_per_page || reader.bytes_read() >= bytes_per_page; };
-    while (!spans.empty() && !is_full()) {
+    for (int looks = 0; !spans.empty() && !is_full() && looks < looks_per_page;) {
         auto& [after, last] = spans.front();
-        BERTH_TRY(
-            database.each(R"(SELECT spec, files, record, submission, task, attempt FROM jobs INDEXED BY jobs_in_order
-                                   WHERE (submission, task, attempt) > (?, ?, ?) AND (submission, task) <= (?, ?)
-                                     AND ended BETWEEN ? AND ?
-                                   ORDER BY submission, task, attempt LIMIT ?)",
-                          {after[0], after[1], after[2], last[0], last[1], first_end, last_end, rows_per_page},
-                          [&](const Row& row) -> Result<> {
-                              if (is_full()) return {};
-                              jobs.push_back(BERTH_TRY(reader.read(row)));
-                              after = {row.number(3), row.number(4), row.number(5)};
-                              return {};
-                          }));
-        if (!is_full()) spans.pop_front();
+        int rows = 0;
+        BERTH_TRY(database.each(
+            R"(SELECT spec, files, record, submission, task, attempt, ended FROM jobs INDEXED BY jobs_in_order
+               WHERE (submission, task, attempt) > (?, ?, ?) AND (submission, task) <= (?, ?)
+               ORDER BY submission, task, attempt LIMIT ?)",
+            {after[0], after[1], after[2], last[0], last[1], rows_per_page}, [&](const Row& row) -> Result<> {
+                if (is_full()) return {};
+                ++rows;
+                after = {row.number(3), row.number(4), row.number(5)};
+                if (const Time ended{row.number<Duration>(6)}; ended >= first_end && ended <= last_end)
+                    jobs.push_back(BERTH_TRY(reader.read(row)));
+                return {};
+            }));
+        looks += rows;
+        if (!is_full() && rows < rows_per_page) spans.pop_front();
     }
     return jobs;
-}
-
-Result<> read_steps(Database& database, Job& job) {
-    if (!job.run) return {};
-    return database.each("SELECT record FROM steps WHERE attempt = ? ORDER BY id", {attempt_key(job.id, job.restarts)},
-                         [&](const Row& row) -> Result<> {
-                             proto::Step record;
-                             BERTH_TRY(row.parse(0, record));
-                             job.run->steps.push_back(decoded<Step>(record));
-                             return {};
-                         });
 }
 
 template <class Message, class Value>
@@ -178,6 +128,8 @@ Result<Archive> Archive::open(const std::string& folder) { return Archive{BERTH_
 
 Result<Snapshot> Archive::snapshot(Time now) {
     Snapshot snapshot;
+    snapshot.jobs.reserve(
+        BERTH_TRY(database_.number("SELECT count(*) FROM jobs WHERE ended = ?", {unfinished})).value_or(0));
     JobReader reader{database_};
     BERTH_TRY(database_.each("SELECT spec, files, record FROM jobs WHERE ended = ?", {unfinished},
                              [&](const Row& row) -> Result<> {
@@ -185,9 +137,9 @@ Result<Snapshot> Archive::snapshot(Time now) {
                                  if (job.array) snapshot.arrays[job.submission()];
                                  return {};
                              }));
-    std::ranges::sort(snapshot.jobs, {}, &Job::id);
+    if (!std::ranges::is_sorted(snapshot.jobs, {}, &Job::id)) std::ranges::sort(snapshot.jobs, {}, &Job::id);
     for (Job& job : snapshot.jobs) {
-        BERTH_TRY(read_steps(database_, job));
+        BERTH_TRY(reader.read_steps(job));
         if (!job.run || job.run->steps.empty()) continue;
         snapshot.next_steps[job.id] = StepId{std::to_underlying(job.run->steps.back().id) + 1};
         std::erase_if(job.run->steps, [](const Step& step) { return has_ended(step.state); });
@@ -230,6 +182,23 @@ Result<std::optional<UsageReport>> Archive::sum_page(UsageSum& sum, Bookmark& bo
     return sum.report(BERTH_TRY(capacities(sum.period())));
 }
 
+Result<std::vector<Job>> Archive::expired(Time cutoff) {
+    constexpr int most_jobs = 5000;
+    constexpr std::size_t most_bytes = 16 << 20;
+    std::vector<Job> jobs;
+    JobReader reader{database_};
+    BERTH_TRY(database_.each(R"(SELECT spec, files, record FROM jobs old INDEXED BY jobs_by_end
+                                WHERE ended < ? AND attempt < (SELECT max(attempt) FROM jobs)
+                                  AND NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_end
+                                                  WHERE ended = ? AND submission = old.submission)
+                                ORDER BY ended, submission LIMIT ?)",
+                             {cutoff, unfinished, most_jobs}, [&](const Row& row) -> Result<> {
+                                 if (reader.bytes_read() >= most_bytes) return {};
+                                 return reader.read_steps(jobs.emplace_back(BERTH_TRY(reader.read(row))));
+                             }));
+    return jobs;
+}
+
 Result<Past> Archive::recall(const JobRef& ref, std::size_t keep) {
     Past past;
     for (std::deque<Span> spans = BERTH_TRY(spans_of(database_, {ref})); !spans.empty();) {
@@ -246,9 +215,10 @@ Result<std::vector<Job>> Archive::next_page(const HistoryQuery& query, Bookmark&
     if (!bookmark.ahead) bookmark.ahead = BERTH_TRY(spans_of(database_, query));
     std::vector<Job> jobs = BERTH_TRY(read_page(database_, *bookmark.ahead, query.since, last_end_of(query)));
     std::erase_if(jobs, [&](const Job& job) { return !query.selects(job); });
+    JobReader reader{database_};
     for (Job& job : jobs) {
         if (job.is_range() && query.filter.names_jobs()) job.array->range = query.filter.tasks_of(job);
-        if (query.projection.steps) BERTH_TRY(read_steps(database_, job));
+        if (query.projection.steps) BERTH_TRY(reader.read_steps(job));
     }
     return jobs;
 }

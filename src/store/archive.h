@@ -40,6 +40,10 @@ public:
     /// Adds a page of jobs to the sum. After the last it gives the report.
     Result<std::optional<UsageReport>> sum_page(UsageSum& sum, Bookmark& bookmark);
 
+    /// The first few thousand jobs that ended before `cutoff`, with their steps. It leaves out those whose
+    /// arrays are unfinished, and the last job of all, from which the next gets its id.
+    Result<std::vector<Job>> expired(Time cutoff);
+
 private:
     Result<std::vector<Capacity>> capacities(Interval period);
 

@@ -12,7 +12,8 @@ struct Reset {
 
 int bind(sqlite3_stmt* statement, int place, const Parameter& parameter) {
     if (const auto* const bytes = std::get_if<std::string_view>(&parameter.value)) {
-        return sqlite3_bind_blob64(statement, place, bytes->data(), bytes->size(), SQLITE_STATIC);
+        // A null pointer would mean NULL.
+        return sqlite3_bind_blob64(statement, place, bytes->empty() ? "" : bytes->data(), bytes->size(), SQLITE_STATIC);
     }
     return sqlite3_bind_int64(statement, place, std::get<std::int64_t>(parameter.value));
 }
@@ -86,6 +87,8 @@ Result<> Database::transact(const std::function<Result<>()>& write) {
 }
 
 std::int64_t Database::last_inserted() const { return sqlite3_last_insert_rowid(connection_.get()); }
+
+bool Database::has_changed_rows() const { return sqlite3_changes(connection_.get()) > 0; }
 
 Result<sqlite3_stmt*> Database::prepare(Sql sql) {
     auto& statement = statements_[sql.text];

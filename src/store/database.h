@@ -33,6 +33,7 @@ struct Parameter {
     Parameter(Enum number) : Parameter{std::to_underlying(number)} {}
     Parameter(Time time) : Parameter{time.time_since_epoch().count()} {}
     Parameter(const std::string& bytes) : value{bytes} {}
+    Parameter(std::string_view bytes) : value{bytes} {}
 
     std::variant<std::int64_t, std::string_view> value;
 };
@@ -74,6 +75,8 @@ public:
     Result<> transact(const std::function<Result<>()>& write);
 
     std::int64_t last_inserted() const;
+    /// Whether the last INSERT, UPDATE or DELETE touched any row.
+    bool has_changed_rows() const;
 
 private:
     struct Close {

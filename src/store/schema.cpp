@@ -10,7 +10,8 @@ namespace {
 /// Each takes a store from the format of its place in the list to the next. One that has been
 /// released never changes. A column named `record` holds a message of proto/.
 constexpr auto migrations = std::to_array<const char*>({R"(
--- Every attempt at every job, kept for good.
+-- Every attempt at every job, kept until it is purged. Jobs start and end in no order, so each index that
+-- an end changes costs a page: there is one.
 CREATE TABLE jobs (
     attempt    INTEGER PRIMARY KEY,
     submission INTEGER NOT NULL,
@@ -20,7 +21,7 @@ CREATE TABLE jobs (
     files      INTEGER NOT NULL,
     record     BLOB NOT NULL
 ) STRICT;
-CREATE INDEX jobs_in_order ON jobs (submission, task, attempt, ended);
+CREATE INDEX jobs_in_order ON jobs (submission, task);
 CREATE INDEX jobs_by_end ON jobs (ended, submission);
 
 -- Their steps, kept for as long.
@@ -31,14 +32,10 @@ CREATE TABLE steps (
     PRIMARY KEY (attempt, id)
 ) STRICT, WITHOUT ROWID;
 
--- Jobs' specs and files. Files seldom recur, so they are shared only within a submission, which
--- makes their index grow at its end.
+-- Jobs' specs and files, which the jobs of a submission share.
 CREATE TABLE parts (
     id     INTEGER PRIMARY KEY,
-    scope  INTEGER NOT NULL,  -- The submission, or 0 for a spec.
-    digest BLOB NOT NULL,
-    record BLOB NOT NULL,
-    UNIQUE (scope, digest)
+    record BLOB NOT NULL
 ) STRICT;
 
 -- Kept until a while after the submission's last job has ended.

@@ -4,6 +4,7 @@
 #include <openssl/sha.h>
 
 #include "api/convert.h"
+#include "store/job_rows.h"
 #include "store/schema.h"
 
 namespace berth {
@@ -54,42 +55,6 @@ Result<> put_submission(Database& database, const Receipt& receipt, const Payloa
     return database.run(
         "INSERT INTO submissions VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
         {receipt.job, receipt.uid, receipt.key, receipt.time, script, environment, rest.SerializeAsString()});
-}
-
-/// A part is shared among the jobs with one `scope`. `stored` has the ids of those that this commit
-/// has met, by their addresses.
-Result<std::int64_t> put_part(Database& database, std::string_view part, JobId scope,
-                              std::unordered_map<const void*, std::int64_t>& stored) {
-    std::int64_t& id = stored[part.data()];
-    if (id != 0) return id;
-    const std::string record{part};
-    const std::string digest = digest_of(record);
-    if (const auto known =
-            BERTH_TRY(database.number("SELECT id FROM parts WHERE scope = ? AND digest = ?", {scope, digest})))
-        return id = *known;
-    BERTH_TRY(database.run("INSERT INTO parts (scope, digest, record) VALUES (?, ?, ?)", {scope, digest, record}));
-    return id = database.last_inserted();
-}
-
-std::int64_t task_key(const Job& job) {
-    if (!job.array) return no_task;
-    return job.array->task ? *job.array->task : range_of_tasks;
-}
-
-Result<> put_jobs(Database& database, const std::vector<Job>& jobs) {
-    std::unordered_map<const void*, std::int64_t> parts;
-    for (const Job& job : jobs) {
-        const std::int64_t spec = BERTH_TRY(put_part(database, job.spec.bytes(), JobId{}, parts));
-        const std::int64_t files = BERTH_TRY(put_part(database, job.files.bytes(), job.submission(), parts));
-        proto::Job record;
-        encode(job, record);
-        if (job.run) record.mutable_run()->clear_steps();
-        BERTH_TRY(database.run(
-            "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?)",
-            {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
-             has_ended(job.state) ? job.ending->time : unfinished, spec, files, record.SerializeAsString()}));
-    }
-    return {};
 }
 
 /// A record keeps its place, so that they come back in the order in which they were made.
@@ -145,14 +110,19 @@ Result<> put_policy(Database& database, const Changes& changes) {
 
 }  // namespace
 
-Result<Store> Store::open(const std::string& folder) { return Store{BERTH_TRY(open_store(folder))}; }
+Result<Store> Store::open(const std::string& folder) {
+    Database database = BERTH_TRY(open_store(folder));
+    // In kibibytes. A commit that outgrows it writes some pages twice.
+    BERTH_TRY(database.run_script("PRAGMA cache_size = -16384"));
+    return Store{std::move(database)};
+}
 
 Result<> Store::commit(Time now, const Changes& changes) {
     if (changes.empty()) return {};
     return database_.transact([&]() -> Result<> {
         for (const auto& [receipt, payload] : changes.submissions)
             BERTH_TRY(put_submission(database_, receipt, payload));
-        BERTH_TRY(put_jobs(database_, changes.jobs));
+        BERTH_TRY(write_jobs(database_, changes));
         for (const auto& [job, restarts, step] : changes.steps) {
             BERTH_TRY(database_.run("REPLACE INTO steps VALUES (?, ?, ?)",
                                     {attempt_key(job, restarts), step.id, serialized<proto::Step>(step)}));
@@ -193,6 +163,13 @@ Result<bool> Store::sweep(Time cutoff) {
         return {};
     }));
     return old.size() == payloads_per_sweep;
+}
+
+Result<> Store::purge(std::span<const Job> jobs) {
+    return database_.transact([&]() -> Result<> {
+        for (const Job& job : jobs) BERTH_TRY(erase_job(database_, job));
+        return {};
+    });
 }
 
 Result<> Store::read_payload(JobId submission, proto::Payload& payload) {

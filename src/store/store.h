@@ -1,6 +1,7 @@
 /// The store's one writer.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "model/records.h"
@@ -18,6 +19,9 @@ public:
 
     /// Deletes some of the payloads whose jobs had all ended before `cutoff`. Returns whether there may be more.
     Result<bool> sweep(Time cutoff);
+
+    /// Deletes jobs that have ended from the history.
+    Result<> purge(std::span<const Job> jobs);
 
     /// Leaves `payload` empty if it has been swept.
     Result<> read_payload(JobId submission, proto::Payload& payload);

@@ -32,7 +32,7 @@ std::optional<Run> above(Run run, std::uint32_t bound) {
 }
 
 /// Adds a run that starts after all of `runs`, and joins it to them where one stride covers both.
-void append(Runs& runs, Run run) {
+void add_run(Runs& runs, Run run) {
     if (!runs.empty()) {
         Run& tail = runs.back();
         const std::uint32_t gap = run.first - tail.last;
@@ -60,11 +60,11 @@ void rewrite(Runs& runs, Runs::iterator place, std::uint32_t index, bool is_memb
     const auto to = place + std::min<std::ptrdiff_t>(2, runs.end() - place);
     Runs fresh;
     for (const Run run : std::span{from, to}) {
-        if (run.first < index) append(fresh, up_to(run, index - 1));
+        if (run.first < index) add_run(fresh, up_to(run, index - 1));
     }
-    if (is_member) append(fresh, single(index));
+    if (is_member) add_run(fresh, single(index));
     for (const Run run : std::span{from, to}) {
-        if (const auto rest = above(run, index)) append(fresh, *rest);
+        if (const auto rest = above(run, index)) add_run(fresh, *rest);
     }
     runs.insert(runs.erase(from, to), fresh.begin(), fresh.end());
 }
@@ -111,7 +111,7 @@ void take_shared(Cursor& fine, Cursor& coarse, bool keep_fine_only, bool keep_bo
         nested && !leaves_holes ? std::min(fine.run().last, coarse.run().last) : fine.run().first;
     const Run all = fine.take(bound);
     const Run shared = coarse.take(bound);
-    if (keep_both) append(result, keep_fine_only ? all : shared);
+    if (keep_both) add_run(result, keep_fine_only ? all : shared);
 }
 
 Runs combine(std::span<const Run> left_runs, std::span<const Run> right_runs, Keep keep) {
@@ -120,7 +120,7 @@ Runs combine(std::span<const Run> left_runs, std::span<const Run> right_runs, Ke
     Cursor right{right_runs};
     const auto take_lone = [&](Cursor& from, const Cursor& other, bool wanted) {
         const Run run = from.take(other.done() ? from.run().last : other.run().first - 1);
-        if (wanted) append(result, run);
+        if (wanted) add_run(result, run);
     };
     while (!left.done() || !right.done()) {
         if (right.done() || (!left.done() && left.run().first < right.run().first)) {
@@ -165,7 +165,7 @@ Result<Runs> join_overlapping(const Runs& items) {
     }
     Runs runs;
     for (std::uint32_t index = 0; index < present.size(); ++index) {
-        if (present[index]) append(runs, single(index));
+        if (present[index]) add_run(runs, single(index));
     }
     return runs;
 }
@@ -183,7 +183,7 @@ std::optional<Run> as_one_run(std::span<const Run> runs) {
 
 std::string format_run(Run run) {
     if (is_single(run)) return std::to_string(run.first);
-    if (run.step == 1) return fmt::format("{}-{}", run.first, run.last);
+    if (run.step == 1) return std::to_string(run.first) + '-' + std::to_string(run.last);
     return fmt::format("{}-{}:{}", run.first, run.last, run.step);
 }
 
@@ -202,7 +202,7 @@ Result<IndexSet> IndexSet::parse(std::string_view text) {
     if (std::ranges::adjacent_find(items, [](Run a, Run b) { return b.first <= a.last; }) != items.end()) {
         set.runs_ = BERTH_TRY(join_overlapping(items));
     } else {
-        for (const Run item : items) append(set.runs_, item);
+        for (const Run item : items) add_run(set.runs_, item);
     }
     return set;
 }
@@ -229,11 +229,13 @@ std::vector<std::uint32_t> IndexSet::to_vector() const {
 
 void IndexSet::insert(std::uint32_t index) {
     if (empty() || index > back()) {
-        append(runs_, single(index));
+        add_run(runs_, single(index));
     } else if (!contains(index)) {
         rewrite(runs_, std::ranges::lower_bound(runs_, index, {}, &Run::last), index, true);
     }
 }
+
+void IndexSet::append(Run run) { add_run(runs_, run); }
 
 void IndexSet::erase(std::uint32_t index) {
     if (!contains(index)) return;

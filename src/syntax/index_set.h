@@ -38,6 +38,8 @@ public:
     std::vector<std::uint32_t> to_vector() const;
 
     void insert(std::uint32_t index);
+    /// For a run that starts above every member.
+    void append(Run run);
     void erase(std::uint32_t index);
 
     IndexSet operator|(const IndexSet& other) const;

@@ -222,7 +222,7 @@ TEST(LimitProperty, NoneIsEverExceededAndEveryJobRunsInTheEnd) {
         Limited cluster{"QOS - normal:MaxTRESPerUser=cpu=10,node=3\nAccount - science:GrpTRES=cpu=14,gres/gpu=3"};
         cluster.after_settling = [&] {
             std::map<std::string, Quantities> held;
-            for (const auto& [id, job] : cluster.state().jobs.all()) {
+            for (const Job& job : cluster.state().jobs.all()) {
                 for (const std::string& owner : {job.owner().user, job.request().account})
                     add(held[owner], job.run ? quantities_of(job.run->held) : Quantities{});
             }

@@ -33,7 +33,7 @@ void expect_nothing_given_twice(const State& state) {
         EXPECT_LT(more.back(), owned);
         taken = taken | more;
     };
-    for (const auto& [id, job] : state.jobs.all()) {
+    for (const Job& job : state.jobs.all()) {
         if (!job.run) continue;
         for (const NodeShare& share : job.run->shares) {
             const Node& node = state.site()[*state.site().find_node(share.node)];
@@ -115,9 +115,9 @@ private:
     }
 
     std::optional<JobId> any_job() {
-        const auto& jobs = cluster_.state().jobs.all();
+        const auto jobs = cluster_.state().jobs.ids();
         if (jobs.empty()) return std::nullopt;
-        return std::next(jobs.begin(), random_.between(0, static_cast<int>(jobs.size()) - 1))->first;
+        return *std::ranges::next(jobs.begin(), random_.between(0, static_cast<int>(jobs.size()) - 1));
     }
 
     void end_early() {

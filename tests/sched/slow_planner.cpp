@@ -27,7 +27,8 @@ Amount least_free(const Amount& capacity, const std::vector<Booking>& bookings, 
 SlowPlanner::SlowPlanner(const State& state, Time now)
     : inventory_{state.layout->inventory}, available_{state.planner().calendar().available()}, now_{now} {
     const PriorityPolicy& policy = state.site().priority;
-    for (const auto& [id, job] : state.jobs.all()) {
+    for (const Job& job : state.jobs.all()) {
+        const JobId id = job.id;
         if (job.run) {
             running_.push_back(state.planner().holding(id));
             holders_.emplace_back(state.planner().tenancy(id).payer, counted_of(job.run->held));

@@ -128,7 +128,7 @@ constexpr auto flags = std::to_array<Flag<O>>({
     {{"endtime", 'E', "TIME", "the end of the time to cover"}, store<&O::end>},
     {{"env-vars", 0, "", "a job's environment may hold secrets, so the controller gives it only to its node"}},
     {{"federation", 0, "", no_federation, "SACCT_FEDERATION"}},
-    {{"file", 'f', "PATH", one_store}},
+    {{"file", 'f', "PATH", "read purged jobs, from ArchiveDir or a file in it"}, store<&O::archive>},
     {{"flags", 'F', "LIST", "only jobs started by SchedMain or SchedBackfill"}, take_flags},
     {{"format|fields", 'o', "LIST", "columns, each NAME or NAME%WIDTH [SACCT_FORMAT]"}, add_fields},
     {{"group|gid", 'g', "LIST", "only jobs of these groups"}, add_items<&O::groups>},
@@ -179,10 +179,11 @@ std::string Options::chosen_fields() const {
 
 Result<Interval> Options::window(Time now) const {
     const bool by_state = !states.empty();
-    Time from = jobs.empty() ? now : Time{};
+    const bool is_timeless = !jobs.empty() || archive;
+    Time from = is_timeless ? Time{} : now;
     if (start) {
         from = BERTH_TRY(read_time(*start, now));
-    } else if (jobs.empty() && !by_state) {
+    } else if (!is_timeless && !by_state) {
         from = BERTH_TRY(read_time("today", now));
     }
     Time until = by_state && start ? from : now;
@@ -203,6 +204,7 @@ Result<Options> parse_options(Arguments arguments) {
     }
     if (options.scripts && options.jobs.empty())
         return fail("sacct: fatal: --batch-script needs the jobs to be named with -j");
+    if (options.scripts && options.archive) return fail("sacct: fatal: an archive holds no scripts");
     if (std::ranges::find(options.users, "-1") != options.users.end()) options.all_users = true;
     if (options.all_users) options.users.clear();
     return options;

@@ -27,6 +27,7 @@ struct Options : Invocation, JobSelection, RuledStyle, SizeStyle {
     std::optional<std::string> start;
     std::optional<std::string> end;
     std::optional<std::string> clusters;
+    std::optional<std::string> archive;
     bool all_users = false;
     bool allocations_only = false;
     bool duplicates = false;
@@ -46,7 +47,7 @@ struct Options : Invocation, JobSelection, RuledStyle, SizeStyle {
 
     std::string chosen_fields() const;
 
-    /// The times that the listing covers, both included. The defaults depend on -j and -s.
+    /// The times that the listing covers, both included. The defaults depend on -f, -j and -s.
     Result<Interval> window(Time now) const;
 };
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "api/job_file.h"
 #include "base/text.h"
 #include "cli/queries.h"
 #include "cli/sacct/report.h"
@@ -81,6 +82,15 @@ proto::ListHistory make_query(const Options& options, const Table& table, Interv
     return query;
 }
 
+Result<> fetch(Client& client, const Options& options, const proto::ListHistory& query,
+               const std::function<void(std::vector<Job>&)>& visit) {
+    if (!options.archive) return or_fail(error_lead, client.list_history(query, visit));
+    Result<std::vector<Job>> jobs = read_job_files(*options.archive, query_of(query, {}));
+    if (!jobs) return fail(std::string{error_lead} + jobs.error().message, jobs.error().hint);
+    visit(*jobs);
+    return {};
+}
+
 Result<> run(Arguments arguments) {
     const Options options = BERTH_TRY(parse_options(arguments));
     if (options.list_fields) print(list_fields(fields()));
@@ -101,13 +111,12 @@ Result<> run(Arguments arguments) {
     Report report{options, table, context, window};
     bool is_empty = true;
     if (!options.is_void && includes_cluster(options.clusters.value_or("all"), context.cluster)) {
-        const auto listed = client.list_history(make_query(options, table, window), [&](std::vector<Job>& jobs) {
+        BERTH_TRY(fetch(client, options, make_query(options, table, window), [&](std::vector<Job>& jobs) {
             is_empty = is_empty && jobs.empty();
             present_chosen_tasks(jobs, options.jobs);
             report.add(jobs, out);
             print_when_full(out);
-        });
-        if (!listed) return fail_with(error_lead, listed.error());
+        }));
     }
     if (is_empty) BERTH_TRY(explain_empty_listing(options));
     report.finish(out);
