@@ -1,7 +1,7 @@
 # Every program goes in libexec/berth, and only Berth's own names are linked from bin. So a Slurm that
 # is already installed keeps its sbatch, and each user chooses Berth's with `berth env`.
 
-install(TARGETS berth berthd berth-shepherd berth-pmix berth-portal berth-api pam_berth DESTINATION libexec/berth)
+install(TARGETS berth berthd berth-shepherd berth-pmix berth-portal berth-api berth-sim pam_berth DESTINATION libexec/berth)
 install(PROGRAMS ../src/apps/berth-app DESTINATION libexec/berth)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/web DESTINATION libexec/berth OPTIONAL)
 

@@ -26,12 +26,14 @@ berth_library(shepherd berth_api berth_contain)
 berth_library(pmix berth_api PkgConfig::PMIX Threads::Threads)
 berth_library(portal berth_net nlohmann_json::nlohmann_json ${PAM})
 berth_library(webapi berth_cli nlohmann_json::nlohmann_json)
+berth_library(sim berth_core berth_cli ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
 berth_program(berthd daemon berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
 berth_program(berth-shepherd shepherd berth_shepherd -static)
 berth_program(berth-pmix pmix berth_pmix)
 berth_program(berth-portal portal berth_portal)
+berth_program(berth-sim sim berth_sim)
 # One runs for each request.
 berth_program(berth-api webapi berth_webapi -static)
 configure_file(apps/berth-app ${PROJECT_BINARY_DIR}/bin/berth-app COPYONLY)

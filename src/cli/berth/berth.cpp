@@ -31,6 +31,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"wait", "wait for jobs to end", run_wait},
     {"portal", "print a link that signs you in to the web portal", run_portal},
     {"transfer", "copy files as a job on the transfer nodes", run_transfer},
+    {"sim", "replay a workload under other policies or configurations", run_sim},
     {"guard", "show who has overused a login node, and revoke or restore their access", run_guard},
     {"init", "make this the first host of a cluster of real hosts", run_init},
     {"invite", "print the tokens with which further hosts join", run_invite},

@@ -18,6 +18,7 @@ int run_invite(Arguments arguments);
 int run_join(Arguments arguments);
 int run_portal(Arguments arguments);
 int run_revoke(Arguments arguments);
+int run_sim(Arguments arguments);
 int run_status(Arguments arguments);
 int run_transfer(Arguments arguments);
 int run_up(Arguments arguments);

@@ -1,0 +1,53 @@
+#include "sim/trace_file.h"
+
+#include <fcntl.h>
+#include <zlib.h>
+
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "base/fd.h"
+#include "sim/swf.h"
+#include "syntax/pasted_text.h"
+
+namespace berth::sim {
+namespace {
+
+constexpr unsigned chunk_bytes = 1 << 18;
+/// Tens of millions of jobs. Without a limit, a small gzip file could take all memory.
+constexpr std::size_t max_trace_gibibytes = 4;
+
+Result<std::string> inflate_all(Fd source, const std::string& name) {
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file{::gzdopen(source.release(), "rb"), ::gzclose};
+    if (!file) return fail_errno(name);
+    std::string text;
+    std::string chunk(chunk_bytes, '\0');
+    for (int count = 0; (count = ::gzread(file.get(), chunk.data(), chunk_bytes)) > 0;) {
+        text.append(chunk, 0, count);
+        if (text.size() > max_trace_gibibytes << 30)
+            return fail(fmt::format("{} holds more than {} GiB", name, max_trace_gibibytes), "replay a shorter time");
+    }
+    int status = Z_OK;
+    ::gzerror(file.get(), &status);
+    if (status == Z_ERRNO) return fail_errno(name);
+    if (status != Z_OK)
+        return fail(fmt::format("{}: the gzip data is {}", name, status == Z_BUF_ERROR ? "cut short" : "damaged"));
+    return text;
+}
+
+}  // namespace
+
+Result<Trace> read_trace(const std::string& path) {
+    const std::string name = path == "-" ? "standard input" : path;
+    Fd source = path == "-" ? Fd{0} : BERTH_TRY(open_file(path, O_RDONLY));
+    return parse_trace(BERTH_TRY(inflate_all(std::move(source), name)), name);
+}
+
+Result<Trace> parse_trace(std::string text, const std::string& name) {
+    const Result<std::string> clean = to_unix_text(std::move(text));
+    if (!clean) return fail(fmt::format("{}: {}", name, clean.error().message), clean.error().hint);
+    return parse_swf(*clean, name);
+}
+
+}  // namespace berth::sim
