@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/result.h"
 #include "model/site.h"
 #include "sim/trace.h"
 
@@ -22,5 +23,8 @@ struct Machine {
 
 /// One node that has all the processors.
 Machine make_pool(std::uint32_t processors);
+
+/// The site of a slurm.conf, with the trace's users enrolled.
+Result<Machine> load_machine(const std::string& configuration, const Trace& trace);
 
 }  // namespace berth::sim

@@ -2,17 +2,43 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "base/fd.h"
 #include "cli/berth/subcommands.h"
+#include "sim/history.h"
+#include "sim/html_report.h"
 #include "sim/json_report.h"
+#include "sim/text_report.h"
 #include "sim/trace_file.h"
 
 namespace berth::sim {
 namespace {
 
+/// So that the summary stays on the screen.
+constexpr std::size_t accounts_on_a_terminal = 10;
+
+Result<Trace> trace_of(const cli::SimOptions& options) {
+    if (!options.reads_history) return read_trace(options.operands.front());
+    return read_history({options.since.value_or(Time{}), options.until.value_or(wall_clock() + 1s)});
+}
+
+Result<> check_report_path(const std::string& path, const cli::SimOptions& options) {
+    for (const std::vector<std::string>* const inputs : {&options.operands, &options.configurations}) {
+        for (const std::string& input : *inputs) {
+            if (std::error_code absent; std::filesystem::equivalent(input, path, absent))
+                return fail("--html would overwrite " + input, "give the report a name of its own");
+        }
+    }
+    return {};
+}
+
 Result<> simulate(const cli::SimOptions& options) {
-    const Study study = BERTH_TRY(run_study(BERTH_TRY(read_trace(options.operands.at(0))), options));
-    return write_all(STDOUT_FILENO, json_report(study));
+    if (options.html) BERTH_TRY(check_report_path(*options.html, options));
+    const Study study = BERTH_TRY(run_study(BERTH_TRY(trace_of(options)), options));
+    const std::size_t accounts = ::isatty(STDOUT_FILENO) != 0 ? accounts_on_a_terminal : study.trace.accounts.size();
+    BERTH_TRY(write_all(STDOUT_FILENO, options.prints_json ? json_report(study) : text_report(study, accounts)));
+    return options.html ? write_file(*options.html, html_report(study), 0666) : Result<>{};
 }
 
 }  // namespace

@@ -1,20 +1,102 @@
 #include "sim/study.h"
 
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "sim/figures.h"
+#include "sim/progress.h"
+#include "sim/recorded.h"
 #include "sim/replay.h"
 
 namespace berth::sim {
+namespace {
+
+Result<Machine> pool_for(const Trace& trace, std::optional<std::uint32_t> processors) {
+    if (!processors) processors = trace.processors;
+    if (processors) return make_pool(*processors);
+    if (!std::ranges::all_of(trace.jobs, [](const TraceJob& job) { return job.recorded_wait.has_value(); })) {
+        return fail(trace.name + " tells neither the size of its machine nor when every job started",
+                    "give the size with --processors, or the site's slurm.conf with --config");
+    }
+    Machine pool = make_pool(std::min<std::uint64_t>(peak_processors(recorded_schedule(trace)), max_count));
+    pool.notes.emplace_back(
+        "the pool has the most processors that the trace's jobs held at once; --processors or --config gives the real "
+        "size");
+    return pool;
+}
+
+Result<std::vector<Machine>> machines_for(const Trace& trace, const cli::SimOptions& options) {
+    std::vector<Machine> machines;
+    for (const std::string& path : options.configurations) machines.push_back(BERTH_TRY(load_machine(path, trace)));
+    if (machines.empty()) machines.push_back(BERTH_TRY(pool_for(trace, options.processors)));
+    return machines;
+}
+
+/// The files' names or their folders', if those tell them apart.
+std::vector<std::string> short_names(const std::vector<std::string>& paths) {
+    using std::filesystem::path;
+    for (const bool by_folder : {false, true}) {
+        std::vector<std::string> names;
+        names.reserve(paths.size());
+        for (const path each : paths) names.push_back((by_folder ? each.parent_path() : each).filename());
+        if (const std::set distinct(names.begin(), names.end());
+            distinct.size() == names.size() && !distinct.contains(""))
+            return names;
+    }
+    return paths;
+}
+
+Trial try_out(const Trace& trace, const Machine& machine, const std::string& machine_name) {
+    Trial trial{.policy = std::string{discipline_names[std::to_underlying(discipline_of(machine.site))]},
+                .configuration = machine.configuration,
+                .processors = machine.processors};
+    trial.label = machine_name.empty() ? trial.policy : fmt::format("{} {}", machine_name, trial.policy);
+    Progress progress{trial.label, trace.jobs.size()};
+    trial.schedule = replay(trace, machine, [&](std::size_t done) { progress.show(done); });
+    return trial;
+}
+
+std::unexpected<Error> nothing_to_report(std::string message, const Dropped& dropped) {
+    std::string hint;
+    for (const auto& [reason, tally] : dropped.by_reason()) {
+        hint += fmt::format("{}{} dropped: {}", hint.empty() ? "" : "\n", format_count(tally.jobs), reason);
+        if (!tally.detail.empty()) hint += fmt::format(" (job {}: {})", tally.first_job, tally.detail);
+    }
+    return fail(std::move(message), std::move(hint));
+}
+
+}  // namespace
 
 Result<Study> run_study(Trace trace, const cli::SimOptions& options) {
+    if (trace.jobs.empty()) return nothing_to_report(trace.name + " has no jobs to replay", trace.dropped);
+    std::vector<Machine> machines = BERTH_TRY(machines_for(trace, options));
+    const std::vector<std::string> names =
+        machines.size() > 1 ? short_names(options.configurations) : std::vector<std::string>{""};
+
     Study study{std::move(trace)};
-    const auto processors = options.processors ? options.processors : study.trace.processors;
-    if (!processors) return fail(study.trace.name + " has no MaxProcs line", "give the pool's size with --processors");
-    Machine machine = make_pool(*processors);
-    for (const Discipline policy : options.policies.empty() ? std::vector{Discipline::Backfill} : options.policies) {
-        set_discipline(machine.site, policy);
-        const std::string name{discipline_names[std::to_underlying(policy)]};
-        Trial& trial = study.trials.emplace_back(name, name, "", *processors, replay(study.trace, machine));
-        trial.metrics = measure(study.trace, trial.schedule, *processors);
+    for (std::size_t place = 0; place < machines.size(); ++place) {
+        Machine& machine = machines[place];
+        study.notes.insert(study.notes.end(), machine.notes.begin(), machine.notes.end());
+        if (options.policies.empty()) study.trials.push_back(try_out(study.trace, machine, names[place]));
+        for (const Discipline policy : options.policies) {
+            set_discipline(machine.site, policy);
+            study.trials.push_back(try_out(study.trace, machine, names[place]));
+        }
     }
+    if (std::ranges::all_of(study.trials, [](const Trial& trial) {
+            return std::ranges::none_of(trial.schedule.slots, &std::optional<Slot>::has_value);
+        }))
+        return nothing_to_report(fmt::format("no job of {} could run", study.trace.name),
+                                 study.trials.front().schedule.dropped);
+
+    if (options.adds_recorded) {
+        const std::uint64_t processors = study.trace.processors.value_or(machines.front().processors);
+        study.trials.emplace_back("recorded", "recorded", "", processors, recorded_schedule(study.trace));
+    }
+    for (Trial& trial : study.trials) trial.metrics = measure(study.trace, trial.schedule, trial.processors);
     return study;
 }
 

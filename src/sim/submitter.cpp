@@ -1,6 +1,9 @@
 #include "sim/submitter.h"
 
+#include <set>
+
 #include "api/convert.h"
+#include "base/text.h"
 
 namespace berth::sim {
 namespace {
@@ -12,11 +15,28 @@ proto::JobRequest& job_in(proto::Request& request) {
     return *request.mutable_submit()->mutable_submission()->mutable_request();
 }
 
+/// Slurm's accounting has types in lower case, and a request must spell them as the nodes do.
+void respell_gpu_type(std::string& gpus, const std::set<std::string>& types) {
+    for (const std::string& type : types) {
+        if (gpus.starts_with(type + ':')) return;
+    }
+    for (const std::string& type : types) {
+        if (starts_with_ignoring_case(gpus, type + ':')) gpus.replace(0, type.size(), type);
+    }
+}
+
 }  // namespace
 
 Submitter::Submitter(const Trace& trace, const Machine& machine) : trace_{trace}, is_pool_{machine.is_pool()} {
     if (is_pool_) return;
-    for (const JobRequest& request : trace.requests) encode(request, job_in(detailed_.emplace_back()));
+    std::set<std::string> types;
+    for (const Node& node : machine.site.nodes) {
+        for (const NodeGres& each : node.gres) types.insert(each.gres.type);
+    }
+    for (JobRequest request : trace.requests) {
+        respell_gpu_type(request.resources.gpus, types);
+        encode(request, job_in(detailed_.emplace_back()));
+    }
 }
 
 void Submitter::describe(const TraceJob& job, proto::Relayed& relayed) {

@@ -25,7 +25,7 @@ std::optional<std::string_view> flaw_of(const Entry& entry) {
     if (entry.processors <= 0) return "no processors";
     if (entry.processors > max_count) return "more processors than a job may have";
     if (entry.submitted > latest_submission || std::min(entry.run, entry.limit.value_or(entry.run)) >= unlimited)
-        return "a time beyond belief";
+        return "a time out of range";
     return std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "sim/sacct.h"
 #include "sim/swf.h"
 #include "syntax/pasted_text.h"
 
@@ -47,7 +48,7 @@ Result<Trace> read_trace(const std::string& path) {
 Result<Trace> parse_trace(std::string text, const std::string& name) {
     const Result<std::string> clean = to_unix_text(std::move(text));
     if (!clean) return fail(fmt::format("{}: {}", name, clean.error().message), clean.error().hint);
-    return parse_swf(*clean, name);
+    return looks_like_sacct(*clean) ? parse_sacct(*clean, name) : parse_swf(*clean, name);
 }
 
 }  // namespace berth::sim

@@ -61,7 +61,7 @@ constexpr Synopsis synopsis{
 
 // clang-format off
 constexpr auto flags = std::to_array<Flag<O>>({
-    {{"policy", 'p', "LIST", "fcfs, easy, backfill or responsive; by default backfill, or the configuration's"}, add_policies},
+    {{"policy", 'p', "fcfs|easy|backfill|responsive", "several may be listed; by default backfill, or the configuration's own"}, add_policies},
     {{"config", 'c', "FILE", "use the nodes and rules of this slurm.conf; may be repeated"}, add_configuration},
     {{"processors", 'n', "COUNT", "without --config, the size of the one pool; by default the trace's"}, take_processors},
     {{"history", 0, "", "replay the running cluster's finished jobs in place of a trace"}, set<&O::reads_history>},

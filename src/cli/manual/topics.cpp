@@ -15,7 +15,7 @@ struct Clue {
 
 /// A placeholder goes first: --nodes=HOSTS names nodes, and --nodes=MIN[-MAX] does not.
 constexpr auto placeholders = std::to_array<Clue>({
-    {"FILE|PATH|PATHS|PATTERN|WHERE|SCRIPT|SOURCE|DEST|DESTINATION|SLURM_CONF|ARGUMENT", Topic::Files},
+    {"FILE|PATH|PATHS|PATTERN|WHERE|SCRIPT|SOURCE|DEST|DESTINATION|SLURM_CONF|ARGUMENT|TRACE", Topic::Files},
     {"FOLDER", Topic::Folders},
     {"PROGRAM|COMMAND", Topic::Programs},
     {"FEATURES", Topic::Features},
