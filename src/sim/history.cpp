@@ -9,7 +9,8 @@ namespace {
 constexpr std::string_view error_lead = "cannot read the history: ";
 
 void add_job(TraceBuilder& builder, const Job& job) {
-    const std::int64_t number = std::to_underlying(job.id);
+    // An array's tasks share a number, and so keep the order in which they are listed.
+    const std::int64_t number = std::to_underlying(job.submission());
     if (job.is_transfer()) return builder.drop("a transfer", number);
     if (!job.run) return builder.drop(never_ran, number);
     if (!job.ending) return builder.drop(unfinished, number);

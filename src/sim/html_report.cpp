@@ -1,5 +1,7 @@
 #include "sim/html_report.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "sim/figures.h"
@@ -36,23 +38,20 @@ tbody tr:last-child > * { border-bottom: 0; }
 thead th { position: sticky; top: 0; background: var(--card); }
 tr > :first-child { padding-left: 0; text-align: left; }
 tbody th { font-weight: 400; }
-td.share { background: linear-gradient(to left, #1f7fd140 var(--share), transparent 0); }
 svg { display: block; width: 100%; }
 text { fill: var(--faint); font-size: 12px; }
 .grid { stroke: var(--line); } .axis { stroke: var(--faint); }
 polyline { fill: none; stroke: currentColor; stroke-width: 1.8; stroke-linejoin: round; }
 g:hover polyline { stroke-width: 3.5; }
 circle { fill: currentColor; }
+.bars { display: grid; grid-template-columns: fit-content(30%) 1fr; gap: 6px 14px; margin: 0; font-size: 13px; }
+.bars dt { overflow: hidden; text-overflow: ellipsis; }
+.bars dd { display: flex; gap: 8px; margin: 0; }
+.bars i { background: var(--faint); border-radius: 3px; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 18px; justify-content: center; margin: 6px 0 0; padding: 0;
           list-style: none; font-size: 13px; }
 .legend i { display: inline-block; width: 16px; margin-right: 6px; border-top: 3px solid; vertical-align: middle; }
 )";
-
-/// A percentage also gets a bar of that length.
-std::string data_cell(const std::string& text) {
-    if (!text.ends_with('%')) return fmt::format("<td>{}</td>", escaped(text));
-    return fmt::format(R"(<td class="share" style="--share:{0}">{0}</td>)", escaped(text));
-}
 
 std::string section(std::string_view title, std::string_view caption, const Table& table) {
     if (table.empty()) return "";
@@ -62,10 +61,32 @@ std::string section(std::string_view title, std::string_view caption, const Tabl
     markup += "</tr></thead><tbody>\n";
     for (const Cells& row : std::span{table}.subspan(1)) {
         markup += fmt::format(R"(<tr><th scope="row">{}</th>)", escaped(row.front()));
-        for (const std::string& cell : std::span{row}.subspan(1)) markup += data_cell(cell);
+        for (const std::string& cell : std::span{row}.subspan(1)) markup += fmt::format("<td>{}</td>", escaped(cell));
         markup += "</tr>\n";
     }
     return markup + "</tbody></table></div></section>\n";
+}
+
+std::string share_bars(const Study& study) {
+    constexpr std::size_t most_bars = 10;
+    constexpr double longest_percent = 85;  // Leaves room for the figure.
+    const Trial& trial = study.trials.front();
+    const auto share_of = [&](std::size_t place) { return trial.metrics.share_of(trial.metrics.accounts[place]); };
+    std::vector<std::size_t> places = accounts_by_use(study);
+    places.resize(std::min(places.size(), most_bars));
+    const double largest = share_of(std::ranges::max(places, {}, share_of));
+    if (places.size() < 2 || largest == 0) return "";
+
+    std::string bars;
+    for (const std::size_t place : places) {
+        bars +=
+            fmt::format("<dt>{}</dt><dd><i style=\"width:{:.1f}%\"></i>{}</dd>\n", escaped(account_name(study, place)),
+                        share_of(place) / largest * longest_percent, format_share(share_of(place)));
+    }
+    return fmt::format(
+        R"(<figure class="full"><figcaption><h2>Who used most</h2><p>Shares of the processor time, under {}.</p>)"
+        "</figcaption><dl class=\"bars\">{}</dl></figure>\n",
+        escaped(trial.label), bars);
 }
 
 std::string header(const Study& study) {
@@ -85,6 +106,7 @@ std::string html_report(const Study& study) {
                     "from the first submission to the last end.",
                     summary_table(study));
     for (const Plot& plot : plots_of(study)) body += draw(plot);
+    body += share_bars(study);
     body += section("Accounts", "Each one's share of all the processor time that was used.",
                     account_table(study, study.trace.accounts.size()));
     body += section("Left out", "These jobs count in none of the figures above.", dropped_table(study));

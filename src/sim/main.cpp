@@ -23,6 +23,7 @@ Result<Trace> trace_of(const cli::SimOptions& options) {
     return read_history({options.since.value_or(Time{}), options.until.value_or(wall_clock() + 1s)});
 }
 
+/// Before the replay, which may be long.
 Result<> check_report_path(const std::string& path, const cli::SimOptions& options) {
     for (const std::vector<std::string>* const inputs : {&options.operands, &options.configurations}) {
         for (const std::string& input : *inputs) {
@@ -30,6 +31,9 @@ Result<> check_report_path(const std::string& path, const cli::SimOptions& optio
                 return fail("--html would overwrite " + input, "give the report a name of its own");
         }
     }
+    const std::string folder = path.substr(0, path.rfind('/') + 1) + '.';
+    const bool exists = ::access(path.c_str(), F_OK) == 0;
+    if (::access(exists ? path.c_str() : folder.c_str(), W_OK) != 0) return fail_errno(path);
     return {};
 }
 

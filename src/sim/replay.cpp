@@ -7,6 +7,7 @@
 #include "api/attempt.h"
 #include "core/cluster.h"
 #include "sim/submitter.h"
+#include "sim/waiting_jobs.h"
 
 namespace berth::sim {
 namespace {
@@ -34,7 +35,7 @@ public:
           last_event_{now_},
           cluster_{now_, {}, machine.site, {}},
           schedule_{std::vector<std::optional<Slot>>(trace.jobs.size()), trace.dropped} {
-        cluster_.apply(now_, AgentArrived{agent});
+        cluster_.apply(now_, AgentArrived{agent, {.speaks_for_root = true}});
         AgentSpoke hello{agent};
         hello.message.mutable_hello();
         cluster_.apply(now_, std::move(hello));
@@ -127,12 +128,11 @@ private:
     }
 
     void drop_waiting() {
-        for (std::uint32_t nth = 0; nth < places_.size() && cluster_.state().jobs.task_count() > 0; ++nth) {
-            const Job* const job = cluster_.state().jobs.find(JobId{first_id_ + nth});
-            if (job == nullptr) continue;
-            schedule_.slots[places_[nth]].reset();
-            schedule_.dropped.add(fmt::format("never started: {}", to_string(job->reason)),
-                                  trace_.jobs[places_[nth]].number);
+        if (cluster_.state().jobs.task_count() == 0) return;
+        for (const auto& [id, reason] : waiting_jobs(cluster_, agent, now_)) {
+            schedule_.slots[place_of(id)].reset();
+            schedule_.dropped.add(fmt::format("never started: {}", to_string(reason)),
+                                  trace_.jobs[place_of(id)].number);
         }
     }
 

@@ -60,7 +60,7 @@ struct Reading {
 };
 
 Result<std::int64_t> read_number(const SacctRow& row) {
-    const Column column = row[JobIdRaw].empty() ? JobId : JobIdRaw;
+    const Column column = row.has(JobId) ? JobId : JobIdRaw;
     const auto number = parse_number<std::int64_t>(row[column].substr(0, row[column].find_first_of("_+")));
     if (!number) return row.blame(column, "a job's id");
     return *number;

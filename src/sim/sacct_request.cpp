@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "syntax/constraint.h"
 #include "syntax/gres.h"
 #include "syntax/memory.h"
 
@@ -136,9 +135,10 @@ Result<JobRequest> read_request(const SacctRow& row) {
     resources.licences = join(is_asking_known ? asked.licences : held.licences, ",");
 
     // A bar that leads nowhere shows that the line was cut in the wrong places.
-    resources.constraint = row[Constraints];
-    if (resources.constraint.contains('|') && !parse_constraint(resources.constraint))
+    const std::string_view constraint = row[Constraints];
+    if (constraint.starts_with('|') || constraint.ends_with('|') || constraint.contains("||"))
         return row.blame(Constraints, "a constraint");
+    resources.constraint = constraint;
     return request;
 }
 

@@ -22,7 +22,16 @@ Cells heading(const Study& study, std::string name) {
     return row_of(study, std::move(name), [](const Trial& trial) { return trial.label; });
 }
 
-/// Places in the trace's list, the largest user first.
+/// Policies alone change only when the jobs run, so then one column of shares serves all.
+bool are_shares_alike(const Study& study) {
+    return std::ranges::all_of(study.trials, [&](const Trial& trial) {
+        return std::ranges::equal(trial.metrics.accounts, study.trials.front().metrics.accounts, {},
+                                  &Service::processor_seconds, &Service::processor_seconds);
+    });
+}
+
+}  // namespace
+
 std::vector<std::size_t> accounts_by_use(const Study& study) {
     const auto use = [&](std::size_t place) {
         double most = 0;
@@ -35,15 +44,9 @@ std::vector<std::size_t> accounts_by_use(const Study& study) {
     return places;
 }
 
-/// Policies alone change only when the jobs run, so then one column of shares serves all.
-bool are_shares_alike(const Study& study) {
-    return std::ranges::all_of(study.trials, [&](const Trial& trial) {
-        return std::ranges::equal(trial.metrics.accounts, study.trials.front().metrics.accounts, {},
-                                  &Service::processor_seconds, &Service::processor_seconds);
-    });
+std::string account_name(const Study& study, std::size_t place) {
+    return study.trace.accounts[place].empty() ? "(none)" : study.trace.accounts[place];
 }
-
-}  // namespace
 
 Table summary_table(const Study& study) {
     using T = const Trial&;
@@ -78,8 +81,7 @@ Table account_table(const Study& study, std::size_t most) {
 
     for (const std::size_t place : accounts_by_use(study)) {
         if (table.size() > most) break;
-        const std::string& name = study.trace.accounts[place];
-        Cells& row = table.emplace_back(Cells{name.empty() ? "(none)" : name});
+        Cells& row = table.emplace_back(Cells{account_name(study, place)});
         if (sharers.size() == 1) row.push_back(format_count(trials.front().metrics.accounts[place].jobs));
         for (const Trial& trial : sharers)
             row.push_back(format_share(trial.metrics.share_of(trial.metrics.accounts[place])));

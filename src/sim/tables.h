@@ -12,6 +12,10 @@ namespace berth::sim {
 /// The first row is the heading, and the first cell of each other row names it. Cells are not yet printable.
 using Table = std::vector<Cells>;
 
+/// Places in the trace's list, the one that used most first.
+std::vector<std::size_t> accounts_by_use(const Study& study);
+std::string account_name(const Study& study, std::size_t place);
+
 Table summary_table(const Study& study);
 
 /// The `most` accounts that used most. Empty if the trace names none.

@@ -22,7 +22,7 @@ std::string text_report(const Study& study, std::size_t most_accounts) {
     text += paragraph(summary_table(study));
     text += paragraph(account_table(study, most_accounts));
     if (const std::size_t all = study.trace.accounts.size(); all > most_accounts)
-        text += fmt::format("and {} more, which a file, a pipe, --json or --html gets\n", all - most_accounts);
+        text += fmt::format("and {} more; to see them all, add `| less`\n", all - most_accounts);
     text += paragraph(dropped_table(study));
     const std::vector<std::string> notes = footnotes(study);
     if (!notes.empty()) text += '\n';
