@@ -27,6 +27,7 @@ target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC berth_core berth_config berth_request berth_store GTest::gtest)
 berth_test(core test_support)
 berth_test(sched test_support)
+berth_test(sim berth_sim)
 
 add_test(NAME hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run ${PROJECT_BINARY_DIR})
 set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
@@ -36,7 +37,7 @@ set_tests_properties(portal PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 
-foreach(subject completion manual status tutorial)
+foreach(subject completion manual sim status tutorial)
   add_test(NAME programs/${subject} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/test_${subject}.py)
   set_tests_properties(programs/${subject} PROPERTIES ENVIRONMENT "BERTH_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()

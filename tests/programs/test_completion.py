@@ -71,6 +71,7 @@ class Completion(ProgramTest):
         self.expect("sbatch -N 2 my\\ j\t", "sbatch -N 2 my\\ job.sh ")
         self.expect("sbatch --chdir=my\t", "sbatch --chdir=my\\ folder/")
         self.expect("berth up --config bash\t", "berth up --config bashrc ")
+        self.expect("berth sim --policy ea\tbash\t", "berth sim --policy easy bashrc ")
         self.expect("srun printen\t", "srun printenv ")
         self.expect("sbatch --time my\t", "sbatch --time my")
 
