@@ -126,7 +126,7 @@ Result<Trace> parse_sacct(std::string_view text, const std::string& name) {
     // The listings of several months, put end to end, repeat the header and the jobs that span two.
     std::unordered_set<std::string> seen;
     while (const auto line = lines.next()) {
-        if (trim(*line) == trim(*names)) continue;
+        if (trim(*line) == trim(*names) || line->find_first_not_of("|;, \t") == std::string_view::npos) continue;
         Result<std::optional<Reading>> read = read_line(*header, *line);
         if (!read) return lines.blame(read.error());
         if (!*read) continue;

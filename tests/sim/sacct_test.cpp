@@ -98,7 +98,7 @@ TEST(Sacct, ABarMayBeInAConstraintOrInAName) {
 
 TEST(Sacct, OtherWaysOfSavingItReadTheSame) {
     for (const char* const text : {
-             "JobID|Submit|Elapsed|NCPUS|\n1|2030-01-01T00:00:00|00:01:00|2|\n",
+             "JobID|Submit|Elapsed|NCPUS|\n1|2030-01-01T00:00:00|00:01:00|2|\n||||\n",
              "\ufeffJobID|Submit|Elapsed|NCPUS\r\n1|2030-01-01T00:00:00|00:01:00|2\r\n\r\n",
              "$ sacct -P -o JobID,Submit,Elapsed,NCPUS\nJobID|Submit|Elapsed|NCPUS\n1|2030-01-01 00:00:00|01:00|2",
              "JobID;Submit;Elapsed;NCPUS\n1;2030-01-01T00:00:00;00:01:00;2\n",
