@@ -30,6 +30,7 @@ Result<Machine> pool_for(const Trace& trace, std::optional<std::uint32_t> proces
 
 Result<std::vector<Machine>> machines_for(const Trace& trace, const cli::SimOptions& options) {
     std::vector<Machine> machines;
+    machines.reserve(options.configurations.size());
     for (const std::string& path : options.configurations) machines.push_back(BERTH_TRY(load_machine(path, trace)));
     if (machines.empty()) machines.push_back(BERTH_TRY(pool_for(trace, options.processors)));
     return machines;

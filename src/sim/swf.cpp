@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "sim/lines.h"
 #include "sim/trace_builder.h"
@@ -78,7 +79,7 @@ struct Header {
         const std::string_view key = trim(comment.substr(0, colon));
         comment.remove_prefix(colon + 1);
         const std::int64_t count = parse_field(take_word(comment)).value_or(0);
-        if (count <= 0 || count > max_count) return;
+        if (count <= 0 || std::cmp_greater(count, max_count)) return;
         if (!processors && equals_ignoring_case(key, "MaxProcs")) processors = count;
         if (!nodes && equals_ignoring_case(key, "MaxNodes")) nodes = count;
     }

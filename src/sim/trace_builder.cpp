@@ -1,6 +1,7 @@
 #include "sim/trace_builder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "api/convert.h"
 #include "base/text.h"
@@ -23,7 +24,7 @@ std::optional<std::string_view> flaw_of(const Entry& entry) {
     if (entry.submitted < Time{}) return "no submit time";
     if (entry.run <= 0s) return "no run time";
     if (entry.processors <= 0) return "no processors";
-    if (entry.processors > max_count) return "more processors than a job may have";
+    if (std::cmp_greater(entry.processors, max_count)) return "more processors than a job may have";
     if (entry.submitted > latest_submission || std::min(entry.run, entry.limit.value_or(entry.run)) >= unlimited)
         return "a time out of range";
     return std::nullopt;
