@@ -6,7 +6,8 @@ if(benchmark_FOUND)
 endif()
 
 add_executable(load_bench EXCLUDE_FROM_ALL load/agent.cpp load/main.cpp load/rig.cpp load/site.cpp)
-target_include_directories(load_bench PRIVATE .)
+# Not -I, or <compare> would be the script of that name.
+target_compile_options(load_bench PRIVATE -iquote ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(load_bench PRIVATE berth_agent berth_controller)
 add_dependencies(load_bench berth berthd)
 add_dependencies(tests load_bench)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 
 #include <fmt/format.h>
 
@@ -165,7 +166,7 @@ struct Host {
 
     void connect(Rig& rig, Workers& resolver) {
         Call::Wish wish{{"127.0.0.1", Site{}.controller_port}, tls, expect_controller};
-        wish.opening.mutable_serve();
+        wish.opening.set_serve(true);
         call.emplace(rig.loop, resolver, std::move(wish), [&](Verdict<Call::Admitted> admitted) {
             admitted ? agent.connect(rig.loop, std::move(admitted->socket)) : connect(rig, resolver);
         });

@@ -71,7 +71,7 @@ private:
     std::uint64_t accepted_ = 0;
     std::function<bool()> is_done_;
 
-    Foreman idle_foreman_;
+    Foreman idle_foreman_{0, {}};
     Switchboard switchboard_{loop, dir_, idle_foreman_, nullptr};
     std::optional<Relay> relay_;
 };

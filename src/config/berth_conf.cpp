@@ -26,6 +26,7 @@ struct OwnDraft : CheckedSite {
     std::string folder;
     Directory accounts = Directory::foundation();
     TransferNodes transfers;
+    std::optional<std::uint32_t> depth;  // It overrides that of Policy, wherever it stands.
 };
 
 Outcome waive(Text text, OwnDraft& draft) {
@@ -131,7 +132,8 @@ Outcome read_policy(Text text, OwnDraft& draft) {
 
 constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
     {"Policy", read_policy},
-    {"ReservationDepth", [](Text v, OwnDraft& d) { return set(d.site.reservation_depth, number(v, 1, 10'000)); }},
+    {"ReservationDepth", [](Text v, OwnDraft& d) { return set(d.depth, number(v, 1, 10'000)); }},
+    {"PriorityWeightQuickness", [](Text v, OwnDraft& d) { return set(d.site.quickness_weight, number(v, 1)); }},
     {"RequiredPaths",
      [](Text v, OwnDraft& d) { return extend(d.site.rules.required_paths, paths(v), max_required_paths); }},
     {"CertificateLifetime", [](Text v, OwnDraft& d) { return set(d.certificate_lifetime, time_from(10s, v)); }},
@@ -205,7 +207,13 @@ Result<CheckedSite> read_berth_conf(std::span<const Line> lines, const std::stri
     BERTH_TRY(settle_transfers(draft));
     BERTH_TRY(check_guard(draft));
     remark_on_idle_keys(draft);
+    draft.site.reservation_depth = draft.depth.value_or(draft.site.reservation_depth);
     const Site& site = draft.site;
+    if (site.quickness_weight > 0 && !(site.responsive && site.priority.multifactor)) {
+        draft.report.remarks.push_back(
+            fmt::format("{}: PriorityWeightQuickness does nothing without Policy=responsive and priority/multifactor",
+                        draft.report.place_of("PriorityWeightQuickness")));
+    }
     if (!site.default_account.empty() && !site.first_accounts.empty() &&
         !draft.accounts.accounts.contains(site.default_account)) {
         draft.report.remarks.push_back(fmt::format("{}: DefaultAccount: the file of Accounts lacks {}",

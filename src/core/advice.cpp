@@ -9,6 +9,7 @@
 #include "core/admission.h"
 #include "core/headcount.h"
 #include "core/routing.h"
+#include "core/waiting.h"
 #include "syntax/duration.h"
 
 namespace berth {
@@ -42,10 +43,13 @@ public:
         if (!spec || !check_room_to_submit(*state_.layout, *spec, task_count(job_))) return std::nullopt;
         spec->request.nice = nice;
         Job trial = job_;
-        if (way == Way::Either) trial = {.id = state_.jobs.next_id(), .submitted = state_.now, .accruing = state_.now};
+        if (way == Way::Either)
+            trial = {
+                .id = state_.jobs.next_id(), .submitted = state_.now, .eligible = state_.now, .accruing = state_.now};
         trial.spec = pack(std::move(*spec));
         trial.time_limit =
             route_of(*state_.layout, *trial.spec, *first_partition(state_.site(), trial.request())).time_limit;
+        foresee(state_, trial);
         const auto options = options_of(*state_.layout, trial, state_.now);
         if (!options) return std::nullopt;
 

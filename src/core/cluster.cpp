@@ -23,6 +23,7 @@ void restore_jobs(State& state, Snapshot& snapshot) {
     for (Job& each : snapshot.jobs) {
         const Job& job = state.jobs.add(std::move(each));
         enter(state.census, *job.spec, task_count(job));
+        if (job.run) register_run(state, job);
         state.jobs.tidy();
     }
     for (auto& [id, past] : snapshot.arrays) state.jobs.array(id)->ended = std::move(past);
@@ -49,6 +50,7 @@ Cluster::Cluster(Time now, Installation installation, Site site, Snapshot snapsh
              .next_steps = std::move(snapshot.next_steps)} {
     if (snapshot.accounts.empty()) found_accounts(state_, site);
     restore_jobs(state_, snapshot);
+    for (const Job& job : snapshot.lately_ended) state_.experience.note_run(job);
     install(state_, std::move(site));
     desk_ = std::make_unique<Desk>(state_);
 }
@@ -82,7 +84,7 @@ Effects Cluster::settle(Time now) {
     return std::exchange(state_.effects, {});
 }
 
-bool Cluster::is_behind() const { return has_more_to_start_ || state_.has_backlog || desk_->has_actions(); }
+bool Cluster::is_behind() const { return has_more_to_start_ || state_.has_backlog || desk_->is_behind(); }
 
 std::optional<Time> Cluster::next_due() const {
     if (is_behind()) return state_.now;
@@ -98,7 +100,7 @@ std::optional<Time> Cluster::next_due() const {
 
 void Cluster::handle(Proceed /*event*/) {
     state_.has_backlog = false;
-    desk_->continue_actions();
+    desk_->take_up_next();
     refresh_shares(state_);
     has_more_to_start_ = start_jobs(state_);
 }

@@ -64,6 +64,12 @@ Verdict<> check_permission(const Caller& caller, const Peer& peer, const proto::
                   caller.role == Role::Admin ? "only root may do that" : "only an admin may do that");
 }
 
+/// The others must see every running job in its place, which they may not while there are chores.
+bool is_served_at_any_time(const proto::Request& request) {
+    return (request.has_submit() && !request.submit().test_only()) || request.has_list_history() ||
+           (request.has_list_jobs() && !request.list_jobs().with_forecasts());
+}
+
 UsageSum sum_of(const State& state, const Caller& caller, const proto::SumUsage& request) {
     const auto bounded = [&](std::int64_t time) { return std::clamp(Time{Duration{time}}, Time{}, state.now); };
     return {{bounded(request.since()), bounded(request.until())}, sight_of(state, caller, state.site().privacy.usage)};
@@ -85,10 +91,10 @@ void Desk::receive(Channel channel, Identity caller, std::string_view request) {
     if (advance(channel, call)) calls_.erase(channel);
 }
 
-void Desk::continue_actions() {
-    if (acting_.empty()) return;
-    const Channel channel = acting_.front();
-    acting_.pop_front();
+void Desk::take_up_next() {
+    if (put_off_.empty()) return;
+    const Channel channel = put_off_.front();
+    put_off_.pop_front();
     recalled(channel, {});
 }
 
@@ -145,6 +151,7 @@ Desk::Progress Desk::serve(Channel channel, Call& call) {
     const Request& request = call.request;
     const Caller& caller = call.caller;
     BERTH_TRY(check_permission(caller, state_.peers.at(channel.agent), request));
+    if (!state_.chores.empty() && !is_served_at_any_time(request)) return put_off(channel);
 
     switch (request.kind_case()) {
         case Request::kPing: return reply_with(&Reply::mutable_pong, describe_health(state_));
@@ -230,8 +237,7 @@ Desk::Progress Desk::act(Channel channel, Call& call) {
     }
     if (auto outcomes = call.action->proceed())
         return reply_with(&proto::Reply::mutable_outcomes, std::move(*outcomes));
-    acting_.push_back(channel);
-    return std::nullopt;
+    return put_off(channel);
 }
 
 Desk::Progress Desk::list_jobs(Channel channel, Call& call) {
@@ -319,6 +325,11 @@ Desk::Progress Desk::explain_job(Channel channel, const Call& call) {
     if (const Job& job = live.empty() ? past.jobs.front() : *state_.jobs.find(live.front()); !sight.sees(job))
         return refuse_stranger(state_, job);
     return reply_with(&proto::Reply::mutable_explanation, explain(state_, ref, past, sight));
+}
+
+Desk::Progress Desk::put_off(Channel channel) {
+    put_off_.push_back(channel);
+    return std::nullopt;
 }
 
 Desk::Progress Desk::hand_over() {

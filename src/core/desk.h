@@ -28,10 +28,9 @@ public:
     /// Takes up the requests that were waiting for the jobs that have just ended.
     void notice_ends();
 
-    /// Whether any action on many jobs is unfinished.
-    bool has_actions() const { return !acting_.empty(); }
-    /// Gives one of them another turn.
-    void continue_actions();
+    /// Whether any request waits for a later turn: an action on many jobs, or one that came during chores.
+    bool is_behind() const { return !put_off_.empty(); }
+    void take_up_next();
 
 private:
     struct Call {
@@ -60,13 +59,14 @@ private:
     Progress read_script(Channel channel, Call& call);
     Progress wait(Channel channel, Call& call);
     Progress explain_job(Channel channel, const Call& call);
+    Progress put_off(Channel channel);
     /// The shell answers it.
     Progress hand_over();
 
     State& state_;
     Attendance attendance_;
     std::map<Channel, Call> calls_;
-    std::deque<Channel> acting_;
+    std::deque<Channel> put_off_;
     std::set<std::pair<JobId, Channel>> waiters_;
     bool is_handed_over_ = false;
 };

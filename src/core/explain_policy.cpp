@@ -9,6 +9,7 @@
 #include "core/diagnosis.h"
 #include "core/shares.h"
 #include "core/waiting.h"
+#include "syntax/duration.h"
 
 namespace berth {
 namespace {
@@ -33,6 +34,7 @@ std::string describe_parts(const PriorityFactors& factors, const PriorityPolicy&
     add_weighted(policy.partition_weight, factors.partition_factor, "its partition");
     add_weighted(policy.association_weight, factors.association, "its association");
     add_part(!policy.tres_weights.empty(), resources, "its resources");
+    add_part(factors.quickness > 0, factors.quickness, "quickness");
     add_part(nice != 0, -static_cast<double>(nice), "its nice value");
     return join(parts, ", ");
 }
@@ -109,6 +111,13 @@ void explain_priority(const State& state, const Job& job, const Option& option, 
     if (option.standing.tier == claimant_tier)
         return story.say("it has preempted others, so it goes first whatever that is");
     if (job.priority_is_fixed) return story.say("an admin set that");
+    if (state.site().responsive && overdue_at(job) > state.now) {
+        story.say(fmt::format("it is likely to run for {}, and lets quicker jobs go first until it is overdue",
+                              format_duration(job.likely_run)),
+                  overdue_at(job));
+    } else if (state.site().responsive) {
+        story.say("it has waited long enough, and quicker jobs no longer go first");
+    }
     if (!policy.multifactor) return;
     const Priorities all = priorities_of(state, job);
     const auto factors =

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "core/diagnosis.h"
 #include "core/explain_policy.h"
+#include "core/outlook.h"
 #include "core/shares.h"
 #include "core/waiting.h"
 #include "sched/node_fit.h"
@@ -18,7 +19,7 @@ namespace berth {
 namespace {
 
 constexpr std::size_t most_jobs_named = 8;
-constexpr std::size_t most_counted_ahead = 100'000;
+constexpr std::size_t most_counted_ahead = 5000;
 
 /// "4 CPUs, 8G of memory and gpu:V100:2".
 std::string describe_amounts(std::int64_t cpus, Mebibytes memory, const std::vector<Gres>& gres) {
@@ -211,18 +212,24 @@ private:
         explain_priority(state_, job_, option_, story.nested());
         tell_of_promises(story);
 
-        const Booking* const own = promise();
-        const auto booking =
-            own != nullptr ? *own : planner_.calendar().earliest_fit(shape_, state_.now, option_.limit);
-        if (!booking || !is_foreseeable(booking->when.from))
-            return story.say(
-                booking ? "No start can be foreseen, since a job in its way has no time limit."
-                        : "No start can be foreseen, since the reservations leave no gap that is long enough.");
-        if (own != nullptr)
-            story.say(fmt::format("It is expected to start on {}", forecast_of(*own, inventory_).node_list),
-                      own->when.from);
+        tell_of_start(story);
+    }
+
+    void tell_of_start(const Narrative& story) const {
+        const auto booking = planned_start(state_, job_.id, rank_.option);
+        if (!booking)
+            return story.say("No start can be foreseen, since the reservations leave no gap that is long enough.");
+        const Time planned = booking->when.from;
+        if (!is_foreseeable(planned))
+            story.say("No start can be foreseen, since a job in its way has no time limit.");
+        else if (promise() != nullptr)
+            story.say(fmt::format("It is expected to start on {}", forecast_of(*booking, inventory_).node_list),
+                      planned);
         else
-            story.say("It is promised nothing yet. Around what others are, it could start", booking->when.from);
+            story.say("It is promised nothing yet. Around what others are, it could start", planned);
+
+        if (const auto likely = likely_start(state_, job_.id, rank_.option); likely && likely != planned)
+            story.say("If jobs run as long as their owners' earlier ones did, it is likely to start", likely);
     }
 
     /// The promises ahead of it that take nodes which it could use.
@@ -242,11 +249,7 @@ private:
         }
     }
 
-    const Booking* promise() const {
-        const auto& plan = planner_.full_plan(state_.now);
-        const auto own = std::ranges::find(plan, rank_, [](const Planner::Promise& each) { return each.entry.rank; });
-        return own == plan.end() ? nullptr : &own->booking;
-    }
+    const Booking* promise() const { return promise_to(state_, job_.id, rank_.option); }
 
     bool is_foreseeable(Time time) const { return berth::is_foreseeable(time, state_.now); }
 

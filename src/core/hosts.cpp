@@ -59,9 +59,7 @@ void return_to_service(State& state, const Host& host, bool has_rebooted) {
     }
 }
 
-void declare_down(State& state, const std::string& name, Host& host) {
-    const Outage outage = host.spool != 0 || !host.jobs.empty() ? Outage::Silence : Outage::Absence;
-    write_off(state, name, "stopped responding");
+void set_down(State& state, const Host& host, Outage outage) {
     for (const NodeIndex node : host.nodes) {
         NodeCondition condition = state.condition(node);
         if (std::exchange(condition.down, true)) continue;
@@ -73,6 +71,15 @@ void declare_down(State& state, const std::string& name, Host& host) {
         }
         set_condition(state, node, std::move(condition));
     }
+}
+
+void declare_down(State& state, const std::string& name, const Host& host) {
+    const Outage outage = host.spool != 0 || !host.jobs.empty() ? Outage::Silence : Outage::Absence;
+    write_off(state, name, "stopped responding");
+    if (std::ranges::all_of(host.nodes, [&](NodeIndex node) { return state.condition(node).down; })) return;
+    state.chores.emplace_back([&host, outage](State& later) {
+        if (!host.agent) set_down(later, host, outage);
+    });
 }
 
 void evict(State& state, NodeIndex node) {

@@ -97,6 +97,7 @@ void move_cutoffs(State& state, const Reservation& reservation) {
     for (const JobId id : jobs_of(state, reservation.name)) {
         Job& job = *state.jobs.find(id);
         if (!job.run || job.run->preemption) continue;
+        occupy_again(state, job);
         job.run->cutoff = cutoff_in(state, *state.layout->inventory.fences().find(reservation.name),
                                     state.planner().holding(id).placement);
         revise(state, job);

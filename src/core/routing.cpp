@@ -124,7 +124,7 @@ std::optional<Reason> add_options(Layout& layout, const Job& job, std::string_vi
             std::tie(route.bounds, route.shaped) = std::pair{close, std::move(shaped)};
     }
     const Duration most = std::min({route.time_limit, max_time_in(partition, route.payer), max_wall_of(route.payer)});
-    const Standing standing = standing_of(job, *index, route.payer, layout.inventory);
+    const Standing standing = standing_of(job, *index, route.payer, layout.inventory, now);
     const auto add = [&](const std::shared_ptr<const Shaped>& shaped) {
         for (const Shape* const shape : {shaped->preferred ? &*shaped->preferred : nullptr, &*shaped->shape}) {
             if (shape != nullptr)

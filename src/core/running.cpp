@@ -124,19 +124,15 @@ void watch_over(State& state, const Job& job) {
 
 void occupy(State& state, const Job& job, Booking booking, const Payer& payer) {
     for (const Grant& grant : booking.placement) state.layout->use(grant.node).jobs.push_back(job.id);
-    for (const Deployment& deployment : job.run->deployments) {
-        Host& host = state.hosts[deployment.host];
-        if (!deployment.is_done) host.jobs.insert(job.id);
-    }
     booking.when.until = expected_end(state, job);
     const Quantities held = payer.holdings.empty() ? Quantities{} : counted_of(job.run->held);
     state.planner().occupy(job.id, {std::move(booking), &payer, held, job.run->started});
     watch_over(state, job);
     count_running(*state.layout, job, 1);
-    if (job.array) ++state.jobs.array(job.submission())->running;
 }
 
 void vacate(State& state, const Job& job) {
+    occupy_again(state, job);
     for (const Grant& grant : state.planner().holding(job.id).placement) {
         NodeUse& use = state.layout->use(grant.node);
         std::erase(use.jobs, job.id);
@@ -165,6 +161,8 @@ void start(State& state, Planner::Start start) {
     if (const auto& deadline = job.request().deadline)
         job.time_limit = std::clamp(*deadline - state.now, 1s, job.time_limit);
     job.run = allocate(state, job, start);
+    if (!job.array && start.option.payer->holdings.empty()) state.experience.note_wait(job);
+    register_run(state, job);
     occupy(state, job, std::move(start.booking), *start.option.payer);
     state.usage.start(*job.run, state.now, state.now);
     state.jobs.touch(job);
@@ -177,6 +175,7 @@ void start(State& state, Planner::Start start) {
 
 /// For a script's launch that never arrived. The job's time counts from now, however long the daemons were away.
 void start_clock_again(State& state, Job& job) {
+    occupy_again(state, job);
     state.usage.stop(*job.run, job.run->started, state.now);
     state.usage.start(*job.run, state.now, state.now);
     job.run->started = state.now;
@@ -211,7 +210,10 @@ void conclude(State& state, Job& job, Time time) {
     if (job.run->preemption && (ending.outcome == JobState::Completed || ending.outcome == JobState::Failed))
         ending.outcome = JobState::Preempted;
     vacate(state, job);
-    if (!will_run_again(job)) return finish(state, job.id, ending, reason_for_end(job));
+    if (!will_run_again(job)) {
+        state.experience.note_run(job);
+        return finish(state, job.id, ending, reason_for_end(job));
+    }
     job = next_attempt(state, std::move(job));
     state.jobs.touch(job);
     review(state, job);
@@ -263,6 +265,34 @@ void drain_for(State& state, const Job& job, const std::string& host, const std:
     }
 }
 
+void reconcile_job(State& state, Job& job, const std::string& name) {
+    Host& host = state.hosts.at(name);
+    const Deployment& deployment = deployment_on(job, name);
+    if (host.strays.erase(attempt_of(job)) > 0) {
+        send_control(state, job, deployment);
+        repeat_steps(state, job, name);
+    } else if (deployment.spool != host.spool) {
+        end_deployment(state, job, name, node_failure(state, job, name, "restarted while the job ran"));
+    } else if (job.ending) {
+        end_deployment(state, job, name, {.time = state.now});
+    } else {
+        if (runs_script(state, job, name) && job.run->deployments.size() == 1) start_clock_again(state, job);
+        send_launch(state, job, name);
+        repeat_steps(state, job, name);
+    }
+}
+
+void stop_strays(State& state, const std::string& name) {
+    const Host& host = state.hosts.at(name);
+    for (const Attempt stray : host.strays) {
+        proto::Control& control = *state.effects.send(*host.agent).mutable_control();
+        stray.to(*control.mutable_attempt());
+        control.set_stop(std::to_underlying(JobState::Cancelled));
+        control.set_at_once(true);
+    }
+    refresh_nodes(state, name);
+}
+
 }  // namespace
 
 bool start_jobs(State& state) {
@@ -282,7 +312,16 @@ bool start_jobs(State& state) {
     return true;
 }
 
+void register_run(State& state, const Job& job) {
+    for (const Deployment& deployment : job.run->deployments) {
+        Host& host = state.hosts[deployment.host];
+        if (!deployment.is_done) host.jobs.insert(job.id);
+    }
+    if (job.array) ++state.jobs.array(job.submission())->running;
+}
+
 void occupy_again(State& state, const Job& job) {
+    if (state.planner().is_running(job.id)) return;
     Booking booking;
     for (const NodeShare& share : job.run->shares) {
         if (const auto grant = state.layout->ledger.take_again(share)) booking.placement.push_back(*grant);
@@ -300,6 +339,7 @@ void occupy_again(State& state, const Job& job) {
 }
 
 void revise(State& state, Job& job) {
+    occupy_again(state, job);
     state.planner().move_end(job.id, expected_end(state, job));
     watch_over(state, job);
     state.jobs.touch(job);
@@ -360,28 +400,15 @@ void reconcile(State& state, const std::string& name, const proto::Hello& hello)
     host.strays.clear();
     for (const proto::Attempt& attempt : hello.attempts()) host.strays.insert(Attempt::from(attempt));
 
-    for (const JobId id : std::vector<JobId>{host.jobs.begin(), host.jobs.end()}) {
-        Job& job = *state.jobs.find(id);
-        const Deployment& deployment = deployment_on(job, name);
-        if (host.strays.erase(attempt_of(job)) > 0) {
-            send_control(state, job, deployment);
-            repeat_steps(state, job, name);
-        } else if (deployment.spool != hello.spool()) {
-            end_deployment(state, job, name, node_failure(state, job, name, "restarted while the job ran"));
-        } else if (job.ending) {
-            end_deployment(state, job, name, {.time = state.now});
-        } else {
-            if (runs_script(state, job, name) && job.run->deployments.size() == 1) start_clock_again(state, job);
-            send_launch(state, job, name);
-            repeat_steps(state, job, name);
-        }
+    const auto is_same_connection = [&host, agent = host.agent] { return host.agent == agent; };
+    for (const JobId id : host.jobs) {
+        state.chores.emplace_back([=, &host](State& later) {
+            if (is_same_connection() && host.jobs.contains(id)) reconcile_job(later, *later.jobs.find(id), name);
+        });
     }
-    for (const Attempt stray : host.strays) {
-        proto::Control& control = *state.effects.send(*host.agent).mutable_control();
-        stray.to(*control.mutable_attempt());
-        control.set_stop(std::to_underlying(JobState::Cancelled));
-        control.set_at_once(true);
-    }
+    state.chores.emplace_back([=](State& later) {
+        if (is_same_connection()) stop_strays(later, name);
+    });
 }
 
 void take_end(State& state, const std::string& name, const proto::Ended& ended) {
@@ -389,7 +416,7 @@ void take_end(State& state, const std::string& name, const proto::Ended& ended) 
     Host& host = state.hosts.at(name);
     // Sent before any launch that this end makes room for, so that its shepherd can be used again.
     *state.effects.send(*host.agent).mutable_forget() = ended.attempt();
-    if (host.strays.erase(attempt) > 0) refresh_nodes(state, name);
+    if (host.strays.erase(attempt) > 0 && host.strays.empty()) refresh_nodes(state, name);
     Job* const job = host.jobs.contains(attempt.job) ? state.jobs.find(attempt.job) : nullptr;
     if (job == nullptr || attempt_of(*job) != attempt) return;
 
@@ -404,11 +431,13 @@ void take_end(State& state, const std::string& name, const proto::Ended& ended) 
     end_deployment(state, *job, name, ending, ended.steps());
 }
 
-void write_off(State& state, const std::string& host, std::string_view fate) {
-    const auto& jobs = state.hosts.at(host).jobs;
-    for (const JobId id : std::vector<JobId>{jobs.begin(), jobs.end()}) {
-        Job& job = *state.jobs.find(id);
-        end_deployment(state, job, host, node_failure(state, job, host, fate));
+void write_off(State& state, const std::string& host, const std::string& fate) {
+    for (const JobId id : state.hosts.at(host).jobs) {
+        state.chores.emplace_back([=](State& later) {
+            if (!later.hosts.at(host).jobs.contains(id)) return;
+            Job& job = *later.jobs.find(id);
+            end_deployment(later, job, host, node_failure(later, job, host, fate));
+        });
     }
 }
 

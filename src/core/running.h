@@ -8,7 +8,10 @@ namespace berth {
 /// Starts what the planner offers, for a few milliseconds. Returns whether there may be more.
 bool start_jobs(State& state);
 
-/// Books what a job that is already running holds, in a new layout.
+/// Counts a running job among its hosts' and its array's.
+void register_run(State& state, const Job& job);
+
+/// Books what a running job holds, if the layout is new and still lacks it.
 void occupy_again(State& state, const Job& job);
 
 /// Tells the planner and the hosts of a change to a running job's limit or state.
@@ -27,12 +30,12 @@ bool will_run_again(const Job& job);
 /// The next attempt of a job, waiting. The one that is over goes to the history.
 Job next_attempt(State& state, Job ended);
 
-/// Launches on a host what never arrived there, and stops what should not be there.
+/// Leaves chores that launch on a host what never arrived there, and stop what should not be there.
 void reconcile(State& state, const std::string& name, const proto::Hello& hello);
 
 void take_end(State& state, const std::string& name, const proto::Ended& ended);
 
-/// Takes a host's processes for dead. Each job is told that its node there met with `fate`.
-void write_off(State& state, const std::string& host, std::string_view fate);
+/// Leaves chores that take a host's processes for dead. Each job is told that its node there met with `fate`.
+void write_off(State& state, const std::string& host, const std::string& fate);
 
 }  // namespace berth

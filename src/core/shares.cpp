@@ -107,7 +107,8 @@ std::uint32_t current_priority(const State& state, const Job& job) {
     const auto partition = first_partition(state.site(), job.request());
     if (!partition) return 1;
     const Payer& payer = state.layout->payer(*job.spec, *partition);
-    return priority_of(standing_of(job, *partition, payer, state.layout->inventory), payer, age_of(state, job), policy);
+    return priority_of(standing_of(job, *partition, payer, state.layout->inventory, state.now), payer,
+                       age_of(state, job), policy);
 }
 
 Priorities priorities_of(const State& state, const Job& job) {
@@ -119,9 +120,9 @@ Priorities priorities_of(const State& state, const Job& job) {
         const auto partition = state.site().find_partition(name);
         if (!partition) continue;
         const Payer& payer = state.layout->payer(*job.spec, *partition);
-        const Standing standing = standing_of(job, *partition, payer, inventory);
+        const Standing standing = standing_of(job, *partition, payer, inventory, state.now);
         PriorityFactors& factors = all.by_partition.emplace_back(
-            standing.shares ? factors_of(job, *partition, payer, inventory) : PriorityFactors{});
+            standing.shares ? factors_of(job, *partition, payer, inventory, state.now) : PriorityFactors{});
         factors.partition = name;
         factors.priority = priority_of(standing, payer, age, policy);
         if (standing.ages) factors.age = static_cast<double>(age.count()) / static_cast<double>(policy.max_age.count());

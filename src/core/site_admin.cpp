@@ -63,7 +63,7 @@ Verdict<> check_partition(const Partition& partition) {
     return {};
 }
 
-/// Ascending.
+/// Ascending. Those that the last layout never had are among the chores already.
 std::vector<JobId> running_jobs(const State& state) {
     std::vector<JobId> ids;
     if (state.layout) {
@@ -77,9 +77,9 @@ std::vector<JobId> running_jobs(const State& state) {
     return ids;
 }
 
-/// `earlier` is the use of the same nodes, if they are the same. The waiting jobs are only put up for review.
+/// `earlier` is the use of the same nodes, if they are the same. The jobs follow, a turn at a time.
 void lay_out(State& state, Site configured, Site as_found, std::span<const NodeUse> earlier) {
-    for (LiveArray& array : state.jobs.arrays()) array.running = array.queued = 0;
+    for (LiveArray& array : state.jobs.arrays()) array.queued = 0;
     const std::vector<JobId> running = running_jobs(state);
     auto layout = std::make_unique<Layout>(std::move(configured), std::move(as_found), state.reservations,
                                            state.directory, state.usage, state.census);
@@ -91,7 +91,11 @@ void lay_out(State& state, Site configured, Site as_found, std::span<const NodeU
     state.next_reservation_turn = state.now;
     refresh_hosts(state);
     count_all_submitted(*state.layout);
-    for (const JobId id : running) occupy_again(state, *state.jobs.find(id));
+    for (const JobId id : running) {
+        state.chores.emplace_back([id](State& later) {
+            if (const Job* const job = later.jobs.find(id); job != nullptr && job->run) occupy_again(later, *job);
+        });
+    }
     state.to_review.assign(state.jobs.ids().begin(), state.jobs.ids().end());
     state.has_backlog = false;
     review_due(state);

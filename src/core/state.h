@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,6 +16,7 @@
 #include "core/layout.h"
 #include "core/permissions.h"
 #include "core/receipts.h"
+#include "sched/experience.h"
 
 namespace berth {
 
@@ -126,6 +128,7 @@ struct State {
     Directory directory;
     Serials serials;
     UsageBook usage;
+    Experience experience;
     std::optional<Shares> shares;
     Time next_audit;  // Of the running jobs against their budgets.
     std::vector<Reservation> reservations;
@@ -142,8 +145,11 @@ struct State {
     Alarms alarms;
     Alarms running_alarms;
     std::map<JobId, Claim> claims;
+    /// What an event leaves to be done for each of perhaps very many running jobs. Until all are done, the
+    /// layout may lack some of those jobs.
+    std::deque<std::function<void(State&)>> chores;
     std::deque<JobId> to_review;    // Waiting jobs whose circumstances have changed.
-    bool has_backlog = false;       // They are too many for one turn. No job starts until all are through.
+    bool has_backlog = false;       // Those two are too long for one turn. No job starts until both are empty.
     std::vector<JobId> just_ended;  // Jobs and arrays, for those who wait on them.
 
     Effects effects;

@@ -195,6 +195,7 @@ Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update&
 
     state.jobs.touch(job);
     if (!job.run) {
+        job.likely_run = 0s;
         review(state, job);
     } else if (limit) {
         job.time_limit = *limit;

@@ -66,10 +66,11 @@ Reason enqueue(State& state, const Job& job) {
     return Reason::None;
 }
 
-/// When a job that is free to start next loses its claim, or gives up on its --switches.
+/// When a job that is free to start next loses its claim, gives up on its --switches or becomes overdue.
 Time next_lapse(State& state, const Job& job) {
     Time next = insists_until(state.site(), job).value_or(Time::max());
     if (next <= state.now) next = Time::max();
+    if (state.site().responsive && overdue_at(job) > state.now) next = std::min(next, overdue_at(job));
     const auto claim = state.claims.find(job.id);
     if (claim == state.claims.end()) return next;
     if (claim->second.until > state.now) return std::min(next, claim->second.until);
@@ -78,6 +79,15 @@ Time next_lapse(State& state, const Job& job) {
 }
 
 }  // namespace
+
+void foresee(const State& state, Job& job) {
+    job.likely_run = state.experience.likely_run(job);
+    const auto partition = first_partition(state.site(), job.request());
+    if (!partition) return;
+    const double cpus = std::max(1.0, amount_of(state.layout->inventory.total_of(*partition), "cpu"));
+    job.patience =
+        state.experience.patience(state.site()[*partition].name, job.spec->demand.least.cpus / cpus, state.now);
+}
 
 Job& join_queue(State& state, Job job, const Pasts& pasts) {
     Job& added = state.jobs.add(std::move(job));
@@ -114,6 +124,10 @@ void review(State& state, Job& job) {
         job.eligible.reset();
     } else {
         job.eligible = std::min(job.eligible.value_or(state.now), state.now);
+        if (job.likely_run == 0s) {
+            foresee(state, job);
+            state.jobs.touch(job);
+        }
         begin_accrual(state, job);
         if (state.site().priority.accrues_always && job.accruing) job.accruing = job.submitted;
         alarm = std::min(alarm, next_lapse(state, job));
@@ -133,6 +147,12 @@ void review_due(State& state) {
         if (count == reviews_per_turn) {
             state.has_backlog = true;
             return;
+        }
+        if (!state.chores.empty()) {
+            const auto chore = std::move(state.chores.front());
+            state.chores.pop_front();
+            chore(state);
+            continue;
         }
         if (!state.to_review.empty()) {
             id = state.to_review.front();

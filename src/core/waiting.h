@@ -5,14 +5,17 @@
 
 namespace berth {
 
+/// Sets the likely run time and the patience of a job that is free to start.
+void foresee(const State& state, Job& job);
+
 /// Takes in a job that is new, or that has been brought back from the history.
 Job& join_queue(State& state, Job job, const Pasts& pasts);
 
 /// Works out afresh what a waiting job waits for. One that can never run is marked, for `review_due` to end.
 void review(State& state, Job& job);
 
-/// Reviews the jobs whose circumstances have changed or whose alarms have come. If they are many it leaves
-/// a backlog, and does nothing until `State::has_backlog` is cleared for the next turn.
+/// Does the chores, then reviews the jobs whose circumstances have changed or whose alarms have come. If they
+/// are many it leaves a backlog, and does nothing until `State::has_backlog` is cleared for the next turn.
 void review_due(State& state);
 
 /// Takes a waiting job out of wherever it waits.

@@ -1,6 +1,7 @@
 #include "sched/priority.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace berth {
@@ -26,15 +27,48 @@ double partition_factor(const Partition& partition, const Site& site) {
     return partition.priority_factor / std::max<double>(1, highest->priority_factor);
 }
 
+/// The logarithm of its likely CPU time. The limit has a say, since that is what backfill must find room for.
+double bulk_of(const Job& job) {
+    const auto logarithm = [](Duration time) { return std::log(static_cast<double>(std::max(1s, time).count())); };
+    const Duration likely = job.likely_run == 0s ? job.time_limit : std::min(job.likely_run, job.time_limit);
+    return std::log(std::max(1U, job.spec->demand.least.cpus)) +
+           (2 * logarithm(likely) + logarithm(job.time_limit)) / 3;
+}
+
+/// Beside multifactor priority. An overdue job has all of it, and so is passed only as it would have been anyway.
+double quickness_points(const Job& job, const Site& site, Time now) {
+    constexpr double greatest_bulk = 32;
+    const PriorityPolicy& policy = site.priority;
+    const double largest = std::max({policy.age_weight, policy.association_weight, policy.fair_share_weight,
+                                     policy.size_weight, policy.partition_weight, policy.qos_weight, 2000U});
+    const double weight = site.quickness_weight > 0 ? site.quickness_weight : largest / 2;
+    return overdue_at(job) <= now ? weight : weight * std::max(0.0, 1 - bulk_of(job) / greatest_bulk);
+}
+
+/// In place of first come, first served, in minutes. A job counts as a day later for each unit of its bulk.
+/// Overdue jobs go before all those, by when they came and half of their patience.
+double responsive_score(const Job& job, Time now) {
+    using Minutes = std::chrono::duration<double, std::chrono::minutes::period>;
+    const Minutes came = job.eligible.value_or(now).time_since_epoch();
+    if (overdue_at(job) <= now) return top_priority - (came + Minutes{job.patience} / 2).count();
+    return top_priority / 2 - (came + bulk_of(job) * Minutes{24h}).count();
+}
+
 }  // namespace
 
-PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory) {
+Time overdue_at(const Job& job) {
+    return job.eligible ? *job.eligible + job.patience + std::max(0, job.request().nice) * 1min : Time::max();
+}
+
+PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory,
+                           Time now) {
     const Site& site = inventory.site();
     PriorityFactors factors{.association = payer.association_factor,
                             .fair_share = payer.fair_share,
                             .size = size_factor(job, inventory),
                             .partition_factor = partition_factor(site[partition], site),
-                            .qos = payer.qos_factor};
+                            .qos = payer.qos_factor,
+                            .quickness = site.responsive ? quickness_points(job, site, now) : 0};
     if (site.priority.tres_weights.empty()) return factors;
     for (const auto& [name, amount] : quantities_of(job.spec->demand.least)) {
         const double total = site.priority.raw_tres_factors ? 1 : amount_of(inventory.total_of(partition), name);
@@ -44,18 +78,21 @@ PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer
     return factors;
 }
 
-Standing standing_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory) {
+Standing standing_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory,
+                     Time now) {
     const PriorityPolicy& policy = inventory.site().priority;
     Standing standing{.tier = static_cast<std::uint16_t>(std::min<std::uint32_t>(payer.tier, claimant_tier - 1))};
     if (job.priority_is_fixed) {
         standing.score = job.priority;
+    } else if (!policy.multifactor && inventory.site().responsive) {
+        standing.score = responsive_score(job, now) - job.request().nice;
     } else if (!policy.multifactor) {
         standing.score = top_priority - std::to_underlying(job.submission()) - job.request().nice;
     } else {
-        const PriorityFactors factors = factors_of(job, partition, payer, inventory);
+        const PriorityFactors factors = factors_of(job, partition, payer, inventory, now);
         standing.score = policy.association_weight * factors.association + policy.size_weight * factors.size +
-                         policy.partition_weight * factors.partition_factor + policy.qos_weight * factors.qos -
-                         job.request().nice;
+                         policy.partition_weight * factors.partition_factor + policy.qos_weight * factors.qos +
+                         factors.quickness - job.request().nice;
         for (const auto& [name, factor] : factors.tres) standing.score += amount_of(policy.tres_weights, name) * factor;
         standing.ages = job.accruing && ageing_rate(policy) > 0;
         standing.shares = true;

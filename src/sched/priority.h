@@ -1,5 +1,5 @@
 /// A job's priority: its partition's tier, then a weighted sum of age, association, fair share,
-/// size, partition, QOS and resources, less its nice value.
+/// size, partition, QOS and resources, less its nice value. The responsive policy adds its quickness.
 #pragma once
 
 #include <cstdint>
@@ -21,9 +21,14 @@ struct Standing {
 };
 
 /// All but those of age, and the priority itself.
-PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory);
+PriorityFactors factors_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory,
+                           Time now);
 
-Standing standing_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory);
+Standing standing_of(const Job& job, PartitionIndex partition, const Payer& payer, const Inventory& inventory,
+                     Time now);
+
+/// Under the responsive policy, when a job that is free to start stops letting quicker ones go first.
+Time overdue_at(const Job& job);
 
 /// What a job gains for each second that it waits, until `max_age`.
 double ageing_rate(const PriorityPolicy& policy);

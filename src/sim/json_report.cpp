@@ -38,6 +38,8 @@ Json describe(const Dropped& dropped) {
     return reasons;
 }
 
+Json describe(const Miss& miss) { return {{"mean_error", miss.mean.count()}, {"median_error", miss.median.count()}}; }
+
 Json describe(const Study& study, const Trial& trial) {
     const Metrics& metrics = trial.metrics;
     Json object{{"trace", study.trace.name},
@@ -52,6 +54,11 @@ Json describe(const Study& study, const Trial& trial) {
                    {"dropped_reasons", describe(trial.schedule.dropped)},
                    {"accounts", describe_accounts(study.trace, metrics)},
                    {"notes", study.notes}});
+    if (const auto& foresight = metrics.foresight) {
+        object["forecasts"] = {{"jobs", foresight->jobs},
+                               {"planned", describe(foresight->planned)},
+                               {"likely", describe(foresight->likely)}};
+    }
     return object;
 }
 

@@ -15,6 +15,23 @@ Duration percentile(std::vector<Duration>& waits, std::size_t percent) {
     return *ranked;
 }
 
+Miss miss_of(std::vector<Duration> errors) {
+    if (errors.empty()) return {};
+    return {std::accumulate(errors.begin(), errors.end(), Seconds{}) / errors.size(), percentile(errors, 50)};
+}
+
+Foresight foresight_of(const Schedule& schedule) {
+    std::vector<Duration> planned;
+    std::vector<Duration> likely;
+    for (const Outlook& outlook : *schedule.outlooks) {
+        const std::optional<Slot>& slot = schedule.slots[outlook.place];
+        if (!slot) continue;
+        planned.push_back(std::chrono::abs(outlook.planned - slot->when.from));
+        likely.push_back(std::chrono::abs(outlook.likely - slot->when.from));
+    }
+    return {planned.size(), miss_of(planned), miss_of(likely)};
+}
+
 }  // namespace
 
 void ServiceMeter::add(const TraceJob& job, const Slot& slot) {
@@ -54,6 +71,7 @@ Metrics measure(const Trace& trace, const Schedule& schedule, std::uint64_t proc
     for (ServiceMeter& account : accounts) metrics.accounts.push_back(account.read());
     const double offered = Seconds{metrics.span.until - metrics.span.from}.count() * static_cast<double>(processors);
     if (offered > 0) metrics.utilization = metrics.all.processor_seconds / offered;
+    if (schedule.outlooks) metrics.foresight = foresight_of(schedule);
     return metrics;
 }
 

@@ -35,11 +35,24 @@ private:
     double processor_seconds_ = 0;
 };
 
+/// How far forecasts were from the real starts, early or late.
+struct Miss {
+    Seconds mean{};
+    Duration median{};
+};
+
+struct Foresight {
+    std::uint64_t jobs = 0;
+    Miss planned;
+    Miss likely;
+};
+
 struct Metrics {
     Service all;
     std::vector<Service> accounts;  // For each of the trace's.
     Interval span;                  // From the first submission to the last end.
     double utilization = 0;
+    std::optional<Foresight> foresight;
 
     double share_of(const Service& part) const {
         return part.processor_seconds > 0 ? part.processor_seconds / all.processor_seconds : 0;

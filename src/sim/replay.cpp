@@ -6,6 +6,8 @@
 
 #include "api/attempt.h"
 #include "core/cluster.h"
+#include "core/outlook.h"
+#include "core/waiting.h"
 #include "sim/submitter.h"
 #include "sim/waiting_jobs.h"
 
@@ -16,6 +18,7 @@ constexpr AgentId agent{1};
 /// How long a cluster with nothing running or to come is given to start what waits, as a spent budget may return.
 constexpr Duration idle_patience = std::chrono::days{32};
 constexpr std::size_t instants_between_reports = 64;
+constexpr std::size_t most_outlooks = 20'000;
 
 /// The end that a running job is heading for.
 struct Departure {
@@ -27,7 +30,7 @@ struct Departure {
 
 class Replay {
 public:
-    Replay(const Trace& trace, const Machine& machine)
+    Replay(const Trace& trace, const Machine& machine, bool takes_outlooks)
         : trace_{trace},
           machine_{machine},
           submitter_{trace, machine},
@@ -35,6 +38,7 @@ public:
           last_event_{now_},
           cluster_{now_, {}, machine.site, {}},
           schedule_{std::vector<std::optional<Slot>>(trace.jobs.size()), trace.dropped} {
+        if (takes_outlooks) schedule_.outlooks.emplace();
         cluster_.apply(now_, AgentArrived{agent, {.speaks_for_root = true}});
         AgentSpoke hello{agent};
         hello.message.mutable_hello();
@@ -44,10 +48,12 @@ public:
     Schedule run(const Watcher& watcher) && {
         for (std::size_t instant = 0; advance(); ++instant) {
             for (; !departures_.empty() && departures_.top().time == now_; departures_.pop()) end(departures_.top());
+            const std::size_t accepted = places_.size();
             while (arrived_ < trace_.jobs.size() && trace_.jobs[arrived_].submitted == now_) submit(arrived_++);
             do {
                 for (const Outgoing& outgoing : cluster_.settle(now_).messages) hear(outgoing.message);
             } while (cluster_.next_due() == now_);
+            for (std::size_t next = accepted; schedule_.outlooks && next < places_.size(); ++next) take_outlook(next);
             if (watcher && instant % instants_between_reports == 0)
                 watcher(arrived_ - cluster_.state().jobs.task_count());
         }
@@ -127,6 +133,19 @@ private:
         departures_.push({now_, attempt});
     }
 
+    /// Of the job that was accepted after so many others.
+    void take_outlook(std::size_t earlier) {
+        const JobId job{static_cast<std::uint32_t>(first_id_ + earlier)};
+        const State& state = cluster_.state();
+        const bool is_sampled = earlier % (1 + trace_.jobs.size() / most_outlooks) == 0;
+        if (!is_sampled || state.planner().queue().find(job) == nullptr || state.planner().block_of(job, 0, now_))
+            return;
+        const auto planned = planned_start(state, job, 0);
+        const auto likely = likely_start(state, job, 0);
+        if (planned && likely && is_foreseeable(planned->when.from, now_))
+            schedule_.outlooks->emplace_back(places_[earlier], planned->when.from, *likely);
+    }
+
     void drop_waiting() {
         if (cluster_.state().jobs.task_count() == 0) return;
         for (const auto& [id, reason] : waiting_jobs(cluster_, agent, now_)) {
@@ -154,9 +173,9 @@ private:
 
 }  // namespace
 
-Schedule replay(const Trace& trace, const Machine& machine, const Watcher& watcher) {
+Schedule replay(const Trace& trace, const Machine& machine, bool takes_outlooks, const Watcher& watcher) {
     if (trace.jobs.empty()) return {.dropped = trace.dropped};
-    return Replay{trace, machine}.run(watcher);
+    return Replay{trace, machine, takes_outlooks}.run(watcher);
 }
 
 }  // namespace berth::sim

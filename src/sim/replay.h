@@ -12,6 +12,6 @@ namespace berth::sim {
 /// Is told now and then how many jobs have ended or been dropped.
 using Watcher = std::function<void(std::size_t jobs)>;
 
-Schedule replay(const Trace& trace, const Machine& machine, const Watcher& watcher = {});
+Schedule replay(const Trace& trace, const Machine& machine, bool takes_outlooks = false, const Watcher& watcher = {});
 
 }  // namespace berth::sim

@@ -50,13 +50,14 @@ std::vector<std::string> short_names(const std::vector<std::string>& paths) {
     return paths;
 }
 
-Trial try_out(const Trace& trace, const Machine& machine, const std::string& machine_name) {
+Trial try_out(const Trace& trace, const Machine& machine, const std::string& machine_name,
+              const cli::SimOptions& options) {
     Trial trial{.policy = std::string{discipline_names[std::to_underlying(discipline_of(machine.site))]},
                 .configuration = machine.configuration,
                 .processors = machine.processors};
     trial.label = machine_name.empty() ? trial.policy : fmt::format("{} {}", machine_name, trial.policy);
     Progress progress{trial.label, trace.jobs.size()};
-    trial.schedule = replay(trace, machine, [&](std::size_t done) { progress.show(done); });
+    trial.schedule = replay(trace, machine, options.checks_forecasts, [&](std::size_t done) { progress.show(done); });
     return trial;
 }
 
@@ -81,10 +82,10 @@ Result<Study> run_study(Trace trace, const cli::SimOptions& options) {
     for (std::size_t place = 0; place < machines.size(); ++place) {
         Machine& machine = machines[place];
         study.notes.insert(study.notes.end(), machine.notes.begin(), machine.notes.end());
-        if (options.policies.empty()) study.trials.push_back(try_out(study.trace, machine, names[place]));
+        if (options.policies.empty()) study.trials.push_back(try_out(study.trace, machine, names[place], options));
         for (const Discipline policy : options.policies) {
             set_discipline(machine.site, policy);
-            study.trials.push_back(try_out(study.trace, machine, names[place]));
+            study.trials.push_back(try_out(study.trace, machine, names[place], options));
         }
     }
     if (std::ranges::all_of(study.trials, [](const Trial& trial) {

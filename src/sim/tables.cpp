@@ -30,6 +30,21 @@ bool are_shares_alike(const Study& study) {
     });
 }
 
+void add_foresight(const Study& study, Table& table) {
+    const auto add = [&](std::string name, auto cell) {
+        table.push_back(row_of(study, std::move(name), [&](const Trial& trial) {
+            const std::optional<Foresight>& foresight = trial.metrics.foresight;
+            return foresight && foresight->jobs > 0 ? cell(*foresight) : "-";
+        }));
+    };
+    using F = const Foresight&;
+    add("Forecasts checked", [](F f) { return format_count(f.jobs); });
+    add("Planned start, mean error", [](F f) { return format_length(f.planned.mean); });
+    add("Likely start, mean error", [](F f) { return format_length(f.likely.mean); });
+    add("Planned start, median error", [](F f) { return format_length(f.planned.median); });
+    add("Likely start, median error", [](F f) { return format_length(f.likely.median); });
+}
+
 }  // namespace
 
 std::vector<std::size_t> accounts_by_use(const Study& study) {
@@ -63,6 +78,7 @@ Table summary_table(const Study& study) {
     };
     if (std::ranges::any_of(study.trials, [](T t) { return t.schedule.preemptions > 0; }))
         table.push_back(row_of(study, "Preemptions", [](T t) { return format_count(t.schedule.preemptions); }));
+    if (study.trials.front().metrics.foresight) add_foresight(study, table);
     return table;
 }
 

@@ -14,6 +14,7 @@ namespace {
 using Span = Bookmark::Span;
 
 constexpr int rows_per_page = 1000;
+constexpr int jobs_to_learn_from = 5000;
 constexpr int looks_per_page = 20'000;
 constexpr std::size_t bytes_per_page = 1 << 20;
 constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
@@ -145,6 +146,15 @@ Result<Snapshot> Archive::snapshot(Time now) {
         std::erase_if(job.run->steps, [](const Step& step) { return has_ended(step.state); });
     }
     for (auto& [id, past] : snapshot.arrays) past = BERTH_TRY(recall({id}, 0));
+
+    BERTH_TRY(database_.each("SELECT spec, files, record FROM jobs WHERE ended < ? ORDER BY ended DESC LIMIT ?",
+                             {unfinished, jobs_to_learn_from}, [&](const Row& row) -> Result<> {
+                                 Job job = BERTH_TRY(reader.read(row));
+                                 if (job.run && job.state != JobState::Requeued)
+                                     snapshot.lately_ended.push_back(std::move(job));
+                                 return {};
+                             }));
+    std::ranges::reverse(snapshot.lately_ended);
 
     const std::int64_t last_key = BERTH_TRY(database_.number("SELECT max(attempt) FROM jobs")).value_or(0);
     snapshot.last_job = static_cast<JobId>(last_key / attempt_key(JobId{1}, 0));

@@ -1,4 +1,5 @@
 #include "config/site_text.h"
+#include "model/discipline.h"
 #include "support/scratch_folder.h"
 
 namespace berth {
@@ -21,6 +22,24 @@ protected:
             PartitionName=main Nodes=ALL Default=YES)"));
     }
 };
+
+TEST_F(BerthConf, EachPolicyIsASettingOfThePlanner) {
+    EXPECT_EQ(discipline_of(load("").value().site), Discipline::Backfill);
+    for (std::uint8_t place = 0; const std::string_view name : discipline_names)
+        EXPECT_EQ(discipline_of(load("Policy=" + std::string{name}).value().site), Discipline{place++});
+    EXPECT_EQ(load("ReservationDepth=4\nPolicy=responsive").value().site.reservation_depth, 4);
+    EXPECT_THAT(load("Policy=quick").error().message, HasSubstr("responsive"));
+    EXPECT_THAT(load("PriorityWeightQuickness=5").value().warnings, Contains(HasSubstr("does nothing without")));
+}
+
+TEST_F(BerthConf, HistoryIsPurgedOnlyAtAnAgeWithAUnit) {
+    EXPECT_EQ(load("").value().site.purge_after, std::nullopt);
+    EXPECT_EQ(load("PurgeJobAfter=90days").value().site.purge_after, std::chrono::days{90});
+    EXPECT_EQ(load("PurgeJobAfter=1Month").value().site.purge_after, std::chrono::days{31});
+    for (const std::string age : {"90", "0days", "days", "-1days", "1.5days"})
+        EXPECT_THAT(load("PurgeJobAfter=" + age).error().message, HasSubstr("is not an age"));
+    EXPECT_THAT(load("ArchiveDir=/a").value().warnings, Contains(HasSubstr("does nothing without PurgeJobAfter")));
+}
 
 TEST_F(BerthConf, TheGuardIsOffUnlessItIsSwitchedOn) {
     EXPECT_EQ(load("LoginNodes=login1").value().site.guard.mode, GuardMode::Off);

@@ -139,6 +139,14 @@ TEST(Month, SoTheyDoWhenEachFavoursAnotherKindOfJob) {
     EXPECT_THAT(parts_of_shares(cluster), is_within_three_percent);
 }
 
+TEST(Month, SoTheyDoUnderTheResponsivePolicyWhenOneRunsOnlyQuickJobs) {
+    TestCluster cluster{std::string{site} + "\n# berth.conf\nPolicy=responsive", 1};
+    cluster.load(accounts);
+    Crowd{cluster, 4, {{alice, {"-c4 --mem=8G -t 2:00:00"}}, {bob, mixed}, {carol, mixed}}}.run(days{30});
+
+    EXPECT_THAT(parts_of_shares(cluster), is_within_three_percent);
+}
+
 TEST(Month, ANewcomerGoesAheadOfAHeavyUsersTenThousand) {
     TestCluster cluster{site};
     cluster.load(accounts);

@@ -220,6 +220,10 @@ TEST(PlannerProperty, FairShareLimitsAndReservationsMatchBruteForce) {
 
 TEST(PlannerProperty, AShallowPlanMatchesBruteForce) { EXPECT_GT(run_trials("", 2), seeds()); }
 
+TEST(PlannerProperty, TheResponsiveOrderMatchesBruteForce) {
+    EXPECT_GT(run_trials("# berth.conf\nPolicy=responsive", 1), seeds());
+}
+
 TEST(PlannerProperty, WithoutBackfillMatchesBruteForce) { run_trials("SchedulerType=sched/builtin"); }
 
 /// No oracle here: with jobs that run to their limits, the start that a user is first told is a promise.

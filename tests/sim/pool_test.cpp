@@ -61,7 +61,8 @@ TEST(Pool, ATraceOfWhichNothingRunsIsAnErrorThatGivesTheReasons) {
 
 TEST(Pool, AWatcherSeesTheJobsEnd) {
     std::vector<std::size_t> counts;
-    replay(trace_of(swf(1, std::vector<SwfJob>(300))), make_pool(1), [&](std::size_t done) { counts.push_back(done); });
+    replay(trace_of(swf(1, std::vector<SwfJob>(300))), make_pool(1), false,
+           [&](std::size_t done) { counts.push_back(done); });
     EXPECT_TRUE(std::ranges::is_sorted(counts));
     EXPECT_GT(counts.at(counts.size() - 1), 200);
 }
@@ -87,6 +88,17 @@ TEST(Metrics, ThePercentileIsByNearestRank) {
     };
     EXPECT_EQ(p99_of(100), 98s);
     EXPECT_EQ(p99_of(101), 99s);
+}
+
+TEST(Metrics, ForecastsAreHeldAgainstTheRealStartsAndChangeNone) {
+    // The user's jobs take a tenth of their limits, which the first one shows.
+    const std::string trace = swf(1, {{.limit = 1000}, {.submit = 200, .limit = 1000}, {.submit = 210, .limit = 1000}});
+    const Study study = study_of(trace, {.checks_forecasts = true});
+    const Foresight foresight = study.trials.front().metrics.foresight.value();
+    EXPECT_EQ(foresight.jobs, 1);
+    EXPECT_EQ(foresight.planned.mean, 900s);
+    EXPECT_EQ(foresight.likely.median, 0s);
+    EXPECT_EQ(waits_of(study), waits_of(study_of(trace)));
 }
 
 TEST(Metrics, TheRecordedScheduleIsMeasuredLikeAReplay) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "api/convert.h"
+#include "api/job_file.h"
 #include "store/archive.h"
 #include "store/schema.h"
 #include "support/scratch_folder.h"
@@ -126,6 +127,50 @@ TEST_F(StoreTest, ALongHistoryLosesNothingBetweenPages) {
 
     EXPECT_EQ(list({}).size(), 2500);
     EXPECT_EQ(archive.recall({JobId{1}}, 0)->completed_tasks.to_string(), "1-2500");
+}
+
+TEST_F(StoreTest, ARecentJobIsFoundBehindManyOldOnes) {
+    Changes changes{.jobs = {waiting(1)}};
+    for (std::uint32_t id = 2; id < 25'000; ++id) changes.jobs.push_back(ended(waiting(id)));
+    changes.jobs.push_back(ended(waiting(25'000), noon + 1h));
+    ASSERT_TRUE(store.commit(noon, changes));
+
+    EXPECT_THAT(list({}, noon + 1min), ElementsAre("1", "25000"));
+}
+
+TEST_F(StoreTest, APurgeTakesOldJobsButNoneOfAnUnfinishedArrayNorTheLast) {
+    ASSERT_TRUE(store.commit(noon, {.jobs = {ended(waiting(1)), ended(waiting(2), noon + 1h), task(3, 3, 1),
+                                             ended(task(4, 3, 0)), ended(waiting(5))},
+                                    .steps = {{JobId{1}}}}));
+
+    ASSERT_TRUE(store.purge(archive.expired(noon + 1min).value()));
+    EXPECT_THAT(list({}), ElementsAre("2", "3_0", "3_1", "5"));
+    EXPECT_EQ(archive.snapshot(noon)->last_job, JobId{5});
+    EXPECT_EQ(open_store(folder.path())->number("SELECT count(*) FROM parts").value(), 6);
+    EXPECT_EQ(open_store(folder.path())->number("SELECT count(*) FROM steps").value(), 0);
+}
+
+TEST_F(StoreTest, ArchivedJobsReadBackOnceEachWithTheirSteps) {
+    Job job = ended(waiting(1));
+    job.spec = pack(JobSpec{{.name = "old"}});
+    job.run = berth::Run{noon};
+    ASSERT_TRUE(store.commit(
+        noon, {.jobs = {job, ended(waiting(2), noon + 1s), waiting(3)}, .steps = {{JobId{1}, 0, {.name = "solve"}}}}));
+    const std::vector<Job> expired = archive.expired(noon + 1min).value();
+    const ScratchFolder shelf;
+    ASSERT_TRUE(write_job_file(shelf.path(), "m3", expired));
+    ASSERT_TRUE(write_job_file(shelf.path(), "m3", std::span{expired}.last(1)));
+
+    const HistoryQuery all{JobFilter{proto::JobFilter{}}};
+    const std::vector<Job> jobs = read_job_files(shelf.path(), all).value();
+    ASSERT_EQ(jobs.size(), 2);
+    EXPECT_EQ(jobs[0].request().name, "old");
+    EXPECT_EQ(jobs[0].run->steps.at(0).name, "solve");
+
+    const std::string whole = read_file(shelf.path() + "/m3-2030-03-17-1.0.jobs", 1 << 20).value();
+    const std::string cut = shelf.write("cut.jobs", whole.substr(0, whole.size() - 1));
+    EXPECT_EQ(read_job_files(shelf.path(), all).error().message, cut + " is damaged");
+    EXPECT_THAT(read_job_files(shelf.write("notes", "text"), all).error().message, HasSubstr("not an archive"));
 }
 
 TEST(Store, ALaterFormatIsRefused) {

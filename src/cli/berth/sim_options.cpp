@@ -68,6 +68,7 @@ constexpr auto flags = std::to_array<Flag<O>>({
     {{"since", 'S', "TIME", "with --history, only jobs submitted from then on"}, take_date<&O::since>},
     {{"until", 'E', "TIME", "with --history, only jobs submitted before then"}, take_date<&O::until>},
     {{"recorded", 0, "", "compare with the schedule that the trace records"}, set<&O::adds_recorded>},
+    {{"forecasts", 0, "", "report the errors of the planned and likely starts that `berth why` gives"}, set<&O::checks_forecasts>},
     {{"json", 0, "", "print JSON in place of tables"}, set<&O::prints_json>},
     {{"html", 0, "FILE", "also write a report with plots"}, store<&O::html>},
 });

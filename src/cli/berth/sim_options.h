@@ -19,6 +19,7 @@ struct SimOptions : Invocation {
     std::optional<Time> since;
     std::optional<Time> until;
     bool adds_recorded = false;
+    bool checks_forecasts = false;
     bool prints_json = false;
     std::optional<std::string> html;
 };

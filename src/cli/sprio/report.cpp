@@ -93,7 +93,7 @@ constexpr auto fields = std::to_array<Field>({
     {{'i', "", "JOBID"}, [](R r) { return r.job ? Value{r.job->id} : "Weights"; }},
     {{'N', "", "NICE"}, of_job<nice>},
     {{'r', "", "PARTITION"}, of_job<partition>},
-    {{'S', "", "SITE"}, [](R r) -> Value { return r.job ? 0 : 1; }},
+    {{'S', "", "SITE"}, [](R r) -> Value { return r.job ? std::llround(r.factors->quickness) : 1; }},
     {{'t', "", "TRES"}, tres<false>},
     {{'T', "", "TRES"}, tres<true>},
     {{'u', "", "USER"}, of_job<user>},
