@@ -1,7 +1,7 @@
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
   add_executable(state_machine_bench EXCLUDE_FROM_ALL fair_share.cpp state_machine.cpp)
-  target_link_libraries(state_machine_bench PRIVATE berth_core berth_config berth_request benchmark::benchmark_main)
+  target_link_libraries(state_machine_bench PRIVATE ${JEMALLOC} berth_core berth_config berth_request benchmark::benchmark_main)
   add_dependencies(tests state_machine_bench)
 endif()
 

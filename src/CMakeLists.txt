@@ -7,6 +7,8 @@ berth_library(model berth_syntax)
 berth_library(api berth_model berth_proto)
 
 berth_library(sched berth_model absl::btree absl::inlined_vector)
+# Its loops over timelines and sets of nodes are worth vectorising.
+target_compile_options(berth_sched PRIVATE $<$<CONFIG:Release>:-O3>)
 berth_library(core berth_sched berth_api)
 
 berth_library(contain berth_model)
@@ -28,12 +30,13 @@ berth_library(portal berth_net nlohmann_json::nlohmann_json ${PAM})
 berth_library(webapi berth_cli nlohmann_json::nlohmann_json)
 berth_library(sim berth_core berth_cli ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
-berth_program(berthd daemon berth_controller berth_agent)
+# Among a million jobs, glibc's allocator takes a third of the time.
+berth_program(berthd daemon ${JEMALLOC} berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
 berth_program(berth-shepherd shepherd berth_shepherd -static)
 berth_program(berth-pmix pmix berth_pmix)
 berth_program(berth-portal portal berth_portal)
-berth_program(berth-sim sim berth_sim)
+berth_program(berth-sim sim ${JEMALLOC} berth_sim)
 # One runs for each request.
 berth_program(berth-api webapi berth_webapi -static)
 configure_file(apps/berth-app ${PROJECT_BINARY_DIR}/bin/berth-app COPYONLY)

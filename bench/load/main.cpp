@@ -117,6 +117,7 @@ void run_queue(const Setup& setup, Case kind) {
     rig.rest(1s);
     churn(rig, "jobs run, 500 ends in flight", size.jobs / 20, 500);
     churn(rig, "jobs run, each ending at once", size.jobs / 5, size.jobs);
+    report(rig, "peak memory since", fmt::format("{:.0f} MB", rig.peak_megabytes()));
     report(rig, "an array of 1,000,000 tasks",
            in_milliseconds(rig.run_command({"sbatch", "-D/", "-a1-1000000", "--wrap=true"}, uid_numbered(1))));
     report(rig, "a change of a limit",

@@ -22,8 +22,16 @@ namespace {
 /// Events that come during a commit show that more will, and a commit costs more than many of them. So
 /// the next waits for this long. A command that comes alone never does.
 constexpr auto gathering = 3ms;
+constexpr auto lull = 50ms;
+/// Sending so many takes about 15 ms.
+constexpr std::size_t most_messages_in_waiting = 3000;
+constexpr std::size_t most_jobs_freed_here = 100;
 /// Half of the most that any event should take.
 constexpr auto slow_event = 25ms;
+
+void log_failure(const Result<>& result) {
+    if (!result) log::error(result.error().message);
+}
 
 bool needs_store(const Effects& effects) {
     return !effects.changes.empty() || !effects.scripts.empty() ||
@@ -32,7 +40,7 @@ bool needs_store(const Effects& effects) {
 
 /// Commits the changes, and adds to the messages what only the store has.
 Result<Effects> put_through(Store& store, Time now, Effects effects) {
-    BERTH_TRY(store.commit(now, std::exchange(effects.changes, {})));
+    BERTH_TRY(store.commit(now, effects.changes));
     std::optional<std::pair<AgentId, JobId>> last_sent;
     for (Outgoing& outgoing : effects.messages) {
         if (!outgoing.payload_of || last_sent == std::pair{outgoing.agent, *outgoing.payload_of}) continue;
@@ -74,6 +82,7 @@ public:
           store_{std::move(store)},
           alarm_{loop},
           gatherer_{loop},
+          lull_{loop},
           historian_{
               loop,
               std::move(archive),
@@ -167,7 +176,8 @@ private:
 
     /// Work that was put off goes on while the store is busy.
     void proceed_soon() {
-        if (!is_busy_ || !cluster_->is_behind() || std::exchange(is_proceeding_, true)) return;
+        const bool has_room = cluster_->state().effects.messages.size() < most_messages_in_waiting;
+        if (!is_busy_ || !has_room || !cluster_->is_behind() || std::exchange(is_proceeding_, true)) return;
         loop_.post([this] {
             is_proceeding_ = false;
             apply(Proceed{});
@@ -187,9 +197,7 @@ private:
         if (const auto due = cluster_->next_due()) {
             alarm_.set(std::min(*due, now + 1min) - std::chrono::system_clock::now(), [this] { settle_soon(); });
         }
-        if (!effects.rubbish.empty())
-            loader_.run([rubbish = std::move(effects.rubbish)]() mutable { return std::exchange(rubbish, {}).size(); },
-                        [](std::size_t) {});
+        if (!effects.rubbish.empty()) discard(std::move(effects.rubbish));
         if (!needs_store(effects)) return release(std::move(effects));
         is_busy_ = true;
         proceed_soon();
@@ -200,6 +208,7 @@ private:
                         if (!fate_) return loop_.stop();
                         is_busy_ = is_settle_due_;
                         if (is_busy_) gatherer_.set(gathering, [this] { settle(); });
+                        lull_.set(lull, [this] { writer_.run([this] { return store_.rest(); }, log_failure); });
                     });
     }
 
@@ -221,6 +230,14 @@ private:
         }
         for (const auto& [channel, request] : effects.host_requests) manage_hosts(channel, request);
         status_file_.notice();
+        if (effects.changes.jobs.size() > most_jobs_freed_here) discard(std::move(effects.changes));
+    }
+
+    /// Frees it on another thread.
+    void discard(auto rubbish) {
+        loader_.run(
+            [rubbish = std::optional{std::move(rubbish)}]() mutable { return std::exchange(rubbish, {}).has_value(); },
+            [](bool /*had_any*/) {});
     }
 
     void reconfigure(Channel channel, Result<RunnableSite> read) {
@@ -263,6 +280,7 @@ private:
     Result<> fate_;
     Timer alarm_;
     Timer gatherer_;
+    Timer lull_;
     Historian historian_;
     std::optional<Registrar> registrar_;  // Only a cluster of real hosts has one.
     std::optional<Janitor> janitor_;

@@ -174,6 +174,8 @@ bool Action::find_more() {
         if (is_in_reach && filter_.passes_user(uid, owner.name))
             found_.insert(found_.end(), owner.jobs.lower_bound(first), owner.jobs.end());
     }
+    // The queue loses its last jobs far more cheaply than its first, and their running ones free no room for them.
+    if (request_.has_cancel() && std::cmp_greater(found_.size(), jobs_per_turn)) std::ranges::reverse(found_);
     return !found_.empty();
 }
 

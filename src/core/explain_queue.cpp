@@ -194,15 +194,19 @@ private:
 
     void tell_of_line(const Narrative& story) const {
         std::size_t ahead = 0;
-        std::map<std::string, std::size_t> by_user;
+        // A payer is one user's, and asking a job for its owner would unpack it.
+        std::map<const Payer*, std::pair<JobId, std::size_t>> by_payer;
         planner_.queue().walk([&](const Queue::Entry& entry) {
             if (!(entry.rank < rank_) || ahead == most_counted_ahead) return Queue::Next::Stop;
             if (entry.shape->lane != shape_.lane) return Queue::Next::Lane;
             if (planner_.block_of(entry.rank.job, entry.rank.option, state_.now)) return Queue::Next::Group;
             ++ahead;
-            ++by_user[state_.jobs.find(entry.rank.job)->owner().user];
+            ++by_payer.try_emplace(entry.payer, entry.rank.job, 0).first->second.second;
             return Queue::Next::Entry;
         });
+        std::map<std::string, std::size_t> by_user;
+        for (const auto& [job, count] : std::views::values(by_payer))
+            by_user[state_.jobs.find(job)->owner().user] += count;
         const std::string place = ahead == 0
                                       ? "it is first in line"
                                       : fmt::format("{}{} ahead of it", ahead == most_counted_ahead ? "over " : "",

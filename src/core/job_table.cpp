@@ -27,14 +27,13 @@ bool any_record(const LiveArray& array, const Job* own, const JobRef& ref, Test 
 
 }  // namespace
 
-Job* JobTable::find(JobId id) {
-    const auto* const job = find_in(jobs_, id);
-    return job == nullptr ? nullptr : job->get();
-}
-
-const Job* JobTable::find(JobId id) const {
-    const auto* const job = find_in(jobs_, id);
-    return job == nullptr ? nullptr : job->get();
+std::deque<JobId> JobTable::ids() const {
+    std::deque<JobId> ids;
+    jobs_.visit_from({}, [&](JobId id, const Job& /*job*/) {
+        ids.push_back(id);
+        return true;
+    });
+    return ids;
 }
 
 LiveArray* JobTable::array(JobId id) { return find_in(arrays_, id); }
@@ -55,7 +54,7 @@ std::vector<JobId> JobTable::named(const JobRef& ref) const {
 
 bool JobTable::has_any(const JobRef& ref) const {
     const LiveArray* const live = array(ref.id);
-    if (live == nullptr) return !ref.tasks && jobs_.contains(ref.id);
+    if (live == nullptr) return !ref.tasks && find(ref.id) != nullptr;
     return any_record(*live, find(ref.id), ref, [](JobId) { return true; });
 }
 
@@ -89,7 +88,7 @@ Job& JobTable::add(Job job) {
         if (job.array->task) live.tasks.emplace_hint(live.tasks.end(), *job.array->task, id);
     }
     task_count_ += berth::task_count(job);
-    return *jobs_.try_emplace(jobs_.end(), id, std::make_unique<Job>(std::move(job)))->second;
+    return jobs_.add(id, std::make_unique<Job>(std::move(job)));
 }
 
 Job& JobTable::split(Job& range, const IndexSet& tasks) {
@@ -122,7 +121,7 @@ Job& JobTable::split(Job& range, const IndexSet& tasks) {
 }
 
 Job JobTable::remove(JobId id) {
-    Job job = std::move(*jobs_.extract(id).mapped());
+    Job job = std::move(*jobs_.take(id));
     const auto owner = owners_.find(job.owner().uid);
     owner->second.jobs.erase(id);
     if (owner->second.jobs.empty()) owners_.erase(owner);

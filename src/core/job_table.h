@@ -1,9 +1,9 @@
 /// The unfinished jobs, found by id, owner or array, and which of them the store has yet to see.
 #pragma once
 
-#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <ranges>
@@ -12,6 +12,7 @@
 
 #include "core/shelf.h"
 #include "model/records.h"
+#include "sched/job_map.h"
 
 namespace berth {
 
@@ -32,16 +33,17 @@ public:
         absl::btree_set<JobId> jobs;
     };
 
-    Job* find(JobId id);
-    const Job* find(JobId id) const;
+    Job* find(JobId id) { return jobs_.find(id); }
+    const Job* find(JobId id) const { return jobs_.find(id); }
     LiveArray* array(JobId id);
     const LiveArray* array(JobId id) const;
     /// In the order of their ids. Adding or removing a job ends the view.
-    auto all(JobId from = {}) const {
-        return std::ranges::subrange{jobs_.lower_bound(from), jobs_.end()} |
-               std::views::transform([](const auto& entry) -> const Job& { return *entry.second; });
+    auto all() const { return jobs_.values(); }
+    /// Visits them in that order from `first` on, while `visit` returns true.
+    void visit_from(JobId first, auto visit) const {
+        jobs_.visit_from(first, [&](JobId /*id*/, const Job& job) { return visit(job); });
     }
-    auto ids() const { return std::views::keys(jobs_); }
+    std::deque<JobId> ids() const;
     auto arrays() { return std::views::values(arrays_); }
     const std::map<Uid, Owner>& owners() const { return owners_; }
 
@@ -77,8 +79,7 @@ public:
     void collect_touched(Changes& changes);
 
 private:
-    // Trees, since a hash table of a million would stop the controller each time that it grew.
-    absl::btree_map<JobId, std::unique_ptr<Job>> jobs_;
+    JobMap<Job> jobs_;
     std::map<JobId, LiveArray> arrays_;
     std::map<Uid, Owner> owners_;
     Shelf<JobSpec> specs_;

@@ -155,11 +155,15 @@ proto::Reply Listing::next_chunk(State& state) {
         }
         is_done_ = candidates_->empty();
     } else {
-        const auto rest = state.jobs.all(next_);
-        auto place = rest.begin();
-        for (; place != rest.end() && has_room(); ++place) list(*place);
-        is_done_ = place == rest.end();
-        if (!is_done_) next_ = (*place).id;
+        is_done_ = true;
+        state.jobs.visit_from(next_, [&](const Job& job) {
+            next_ = job.id;
+            if (has_room())
+                list(job);
+            else
+                is_done_ = false;
+            return is_done_;
+        });
     }
     reply.set_more(!is_done_ || filter_.names_an_ending());
     return reply;

@@ -9,7 +9,9 @@ namespace {
 
 /// So many of the jobs ahead are placed one by one. The rest, up to the second number, count by their CPU time.
 constexpr std::size_t most_placed = 64;
-constexpr std::size_t most_counted = 20'000;
+constexpr std::size_t most_counted = 5000;
+/// Placing stops sooner on a large cluster, where it costs more and CPU time tells more.
+constexpr std::uint64_t most_nodes_examined = 20'000;
 
 Duration likely_length(const Job& job, Duration limit) {
     return job.likely_run == 0s ? limit : std::min(job.likely_run, limit);
@@ -46,6 +48,20 @@ double cpus_for(const State& state, const Shape& shape) {
     return cpus;
 }
 
+/// Those that could take a node which it needs, in order, unless they are too many to tell anything from.
+std::optional<std::vector<Queue::Entry>> rivals_of(const Queue& queue, Rank rank, const Shape& shape) {
+    std::vector<Queue::Entry> rivals;
+    std::size_t looks = 0;
+    queue.walk([&](const Queue::Entry& entry) {
+        if (!(entry.rank < rank) || ++looks > most_counted) return Queue::Next::Stop;
+        if (entry.shape->lane != shape.lane) return Queue::Next::Lane;
+        if (!entry.shape->eligible->meets(*shape.eligible)) return Queue::Next::Group;
+        if (entry.rank.job != rank.job) rivals.push_back(entry);
+        return Queue::Next::Entry;
+    });
+    return looks > most_counted ? std::nullopt : std::optional{std::move(rivals)};
+}
+
 }  // namespace
 
 const Booking* promise_to(const State& state, JobId job, std::size_t option) {
@@ -66,31 +82,25 @@ std::optional<Time> likely_start(const State& state, JobId job, std::size_t opti
     const Booking* const promise = promise_to(state, job, option);
     const Queue& queue = state.planner().queue();
     const Option& way = queue.find(job)->options[option];
-    const Rank rank = queue.rank(job, option);
+    const auto rivals = rivals_of(queue, queue.rank(job, option), *way.shape);
+    if (!rivals) return std::nullopt;
     Calendar calendar = likely_calendar(state, *way.shape);
 
-    std::size_t ahead = 0;
+    std::size_t tried = 0;
     double unplaced_work = 0;
     Time last_start = state.now;
-    queue.walk([&](const Queue::Entry& entry) {
-        if (!(entry.rank < rank) || ahead == most_counted) return Queue::Next::Stop;
-        if (entry.rank.job == job) return Queue::Next::Entry;
-        if (entry.shape->lane != way.shape->lane) return Queue::Next::Lane;
-        if (!entry.shape->eligible->meets(*way.shape->eligible)) return Queue::Next::Group;
-        const Job& other = *state.jobs.find(entry.rank.job);
-        const Duration length = likely_length(other, entry.limit);
+    for (const Queue::Entry& rival : *rivals) {
+        const Job& other = *state.jobs.find(rival.rank.job);
+        const Duration length = likely_length(other, rival.limit);
         std::uint32_t tasks = task_count(other);
-        for (; tasks > 0 && ahead < most_placed; --tasks, ++ahead) {
-            const auto booking = calendar.earliest_fit(*entry.shape, state.now, length);
-            if (!booking) return Queue::Next::Group;
+        for (; tasks > 0 && tried < most_placed && calendar.nodes_examined() < most_nodes_examined; --tasks, ++tried) {
+            const auto booking = calendar.earliest_fit(*rival.shape, state.now, length);
+            if (!booking) continue;
             calendar.book(*booking);
             last_start = booking->when.from;
         }
-        unplaced_work += tasks * amount_of(entry.shape->least, "cpu") * static_cast<double>(length.count());
-        ahead += tasks > 0 ? 1 : 0;
-        return Queue::Next::Entry;
-    });
-    if (ahead == most_counted) return std::nullopt;
+        unplaced_work += tasks * amount_of(rival.shape->least, "cpu") * static_cast<double>(length.count());
+    }
 
     const Time from = state.site().backfill ? state.now : last_start;
     const auto booking = calendar.earliest_fit(*way.shape, from, likely_length(*state.jobs.find(job), way.limit));

@@ -96,7 +96,7 @@ void lay_out(State& state, Site configured, Site as_found, std::span<const NodeU
             if (const Job* const job = later.jobs.find(id); job != nullptr && job->run) occupy_again(later, *job);
         });
     }
-    state.to_review.assign(state.jobs.ids().begin(), state.jobs.ids().end());
+    state.to_review = state.jobs.ids();
     state.has_backlog = false;
     review_due(state);
 }

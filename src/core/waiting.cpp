@@ -198,8 +198,8 @@ void admit_throttled(State& state, const Job& of_array) {
 
 void finish(State& state, JobId id, Ending ending, Reason reason) {
     Job& live = *state.jobs.find(id);
-    leave_queue(state, live);
     if (!live.run) live.priority = current_priority(state, live);
+    leave_queue(state, live);
     count_submitted(*state.layout, *live.spec, -std::int64_t{task_count(live)});
     state.claims.erase(id);
     if (reason == Reason::DependencyNeverSatisfied && live.reason != reason) mail_invalid_dependency(state, live);

@@ -20,6 +20,17 @@ Time runs_short(const Timeline<Amount>& timeline, const Amount& need, Interval w
     return when.until;
 }
 
+/// With fewer, a node is of no use to the job, however much the others give.
+std::int64_t least_cpus_of_use(const Shape& shape, const Inventory& inventory, const NodeSet& among) {
+    if (shape.overcommit) return 1;
+    std::int64_t largest = 0;
+    for (const NodeRange alike : inventory.runs_of(shape.partition))
+        largest = std::max(largest, inventory.capacity(NodeIndex{alike.first}).cpus);
+    const std::int64_t others = std::int64_t{std::min(shape.max_nodes, among.size())} - 1;
+    return std::max(shape.min_tasks_per_node * shape.cpus_per_task,
+                    shape.tasks * shape.cpus_per_task - others * largest);
+}
+
 }  // namespace
 
 Calendar::Calendar(const Inventory& inventory)
@@ -115,6 +126,7 @@ public:
           shape_{shape},
           among_{among},
           length_{length},
+          least_cpus_{least_cpus_of_use(shape, calendar.inventory_, among)},
           when_{*stay_of(shape.fence, from, length)},
           joined_{calendar.inventory_.no_nodes()},
           newcomer_{calendar.vacancies_.first_changes().begin()} {
@@ -175,14 +187,26 @@ private:
     }
 
     void follow(std::size_t place) {
-        revise(members_[place]);
-        if (const auto next = calendar_.timeline(members_[place].node).next_change(when_.from))
-            changes_.emplace(*next, place);
+        Member& member = members_[place];
+        revise(member);
+        const Timeline<Amounts>& timeline = calendar_.timeline(member.node);
+        const auto is_of_use = [least = least_cpus_on(member.node)](const Amounts& free) { return free.cpus >= least; };
+        // The end of a job's reservation may cut its stay short.
+        const Duration stay = shape_.fence == nullptr ? length_ : 1s;
+        const auto next = member.room.tasks > 0 ? timeline.next_change(when_.from)
+                                                : timeline.next_stretch(when_.from, stay, is_of_use);
+        if (next) changes_.emplace(*next, place);
+    }
+
+    std::int64_t least_cpus_on(NodeIndex node) const {
+        return shape_.exclusive ? calendar_.inventory_.capacity(node).cpus : least_cpus_;
     }
 
     void revise(Member& member) {
         const Amounts free = calendar_.free_during(member.node, when_);
-        const Portion room = room_for(shape_, calendar_.inventory_, member.node, free);
+        const Portion room = free.cpus < least_cpus_on(member.node)
+                                 ? Portion{}
+                                 : room_for(shape_, calendar_.inventory_, member.node, free);
         if (room == member.room) return;
         tally_.remove(std::exchange(member.room, room));
         tally_.add(room);
@@ -192,6 +216,7 @@ private:
     const Shape& shape_;
     const NodeSet& among_;
     Duration length_;
+    std::int64_t least_cpus_;
     Interval when_;
     NodeSet joined_;
     std::vector<Member> members_;

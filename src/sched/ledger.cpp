@@ -34,7 +34,8 @@ void mark(std::span<std::uint64_t> bitmap, const IndexSet& numbers, bool is_used
 /// The same as the other, a word at a time: a simulated machine may be one node of 100,000 CPUs.
 IndexSet take_lowest(std::span<std::uint64_t> bitmap, std::int64_t count) {
     IndexSet taken;
-    for (std::uint32_t word = 0; count > 0 && word < bitmap.size(); ++word) {
+    const auto first_with_room = std::ranges::find_if(bitmap, [](std::uint64_t used) { return ~used != 0; });
+    for (std::uint32_t word = first_with_room - bitmap.begin(); count > 0 && word < bitmap.size(); ++word) {
         for (std::uint64_t& used = bitmap[word]; count > 0 && ~used != 0;) {
             const int first = std::countr_one(used);
             const int length = static_cast<int>(std::min<std::int64_t>(std::countr_one(~used >> first), count));

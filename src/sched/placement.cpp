@@ -1,5 +1,7 @@
 #include "sched/placement.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <ranges>
 #include <span>
@@ -18,7 +20,7 @@ struct Candidate {
     std::int64_t free_cpus = 0;
 };
 
-using Candidates = std::vector<Candidate>;
+using Candidates = absl::InlinedVector<Candidate, 4>;
 
 /// Is offered nodes, the best first, and keeps those that the job needs.
 class Chooser {
@@ -146,7 +148,7 @@ std::optional<Candidates> choose_neighbours(const Shape& shape, Candidates candi
 
 /// Raises one part of each portion towards its node's room, until `total` is dealt.
 void deal(std::int64_t Portion::* part, std::int64_t total, bool evenly, const Candidates& nodes,
-          std::vector<Portion>& portions) {
+          std::span<Portion> portions) {
     for (const Portion& portion : portions) total -= portion.*part;
     while (total > 0) {
         const std::int64_t step = evenly ? std::max<std::int64_t>(1, total / std::ssize(nodes)) : total;
@@ -223,7 +225,8 @@ private:
     }
 
     Placement share_out(const Candidates& nodes) const {
-        std::vector<Portion> portions(nodes.size(), {shape_.min_gpus_per_node(), shape_.min_tasks_per_node});
+        absl::InlinedVector<Portion, 4> portions(nodes.size(),
+                                                 Portion{shape_.min_gpus_per_node(), shape_.min_tasks_per_node});
         deal(&Portion::tasks, shape_.tasks, shape_.even, nodes, portions);
         deal(&Portion::gpus, shape_.pooled_gpus, true, nodes, portions);
 

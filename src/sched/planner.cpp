@@ -14,7 +14,8 @@ constexpr Duration overrun = 60s;
 /// How often the queue is looked at while time alone can reorder it, ease a limit or end an exemption.
 constexpr Duration review_interval = 60s;
 
-constexpr Planner::Effort effort_per_shape = 30;
+constexpr Planner::Effort effort_per_glance = 4;
+constexpr Planner::Effort effort_per_shape = 100;
 constexpr Planner::Effort survey_slice = 1'000'000;
 
 }  // namespace
@@ -161,7 +162,7 @@ std::optional<Time> Planner::next_review(Time now) const {
 
 const std::vector<Planner::Promise>& Planner::full_plan(Time now) {
     advance(now);
-    promise_ahead_of(std::nullopt, now);
+    promise_ahead_of(std::nullopt, now, std::numeric_limits<std::size_t>::max());
     plan_is_provisional_ = !is_settled();
     return plan_;
 }
@@ -226,13 +227,13 @@ void Planner::survey() {
     }
     const Effort pause = effort_ + survey_slice;
     for (auto each = prospects_.lower_bound(survey_->next); each != prospects_.end(); ++each) {
-        if (++effort_ > pause) {
+        if ((effort_ += effort_per_glance) > pause) {
             survey_->next = each->first;
             return;
         }
         revisit(*each->first, each->second, survey_->doubts);
     }
-    if (survey_->next != nullptr) next_survey_ = effort() + (effort() - survey_->began);
+    if (survey_->next != nullptr) next_survey_ = effort() + (effort() - survey_->began) / 2;
     survey_.reset();
 }
 
@@ -286,7 +287,9 @@ std::optional<Planner::Start> Planner::try_to_start(const Queue::Entry& entry, P
         return std::nullopt;
     }
     auto booking = fit_now(shape, prospect, now, entry.limit);
-    if (booking && promise_ahead_of(entry.rank, now)) booking = fit_now(shape, prospect, now, entry.limit);
+    // The first promises shut out most jobs, and then the others need not be made.
+    while (booking && promise_ahead_of(entry.rank, now, 3 * plan_.size() + 1))
+        booking = fit_now(shape, prospect, now, entry.limit);
     if (!booking) {
         learn_from_failure(shape, entry.limit, prospect, now);
         return std::nullopt;
@@ -339,7 +342,7 @@ void Planner::learn_from_failure(const Shape& shape, Duration limit, Prospect& p
     prospect.too_long = first_too_long == shorter.end() ? limit : *first_too_long;
 }
 
-bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now) {
+bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now, std::size_t most) {
     const auto has_room_in = [&](std::size_t lane) { return promised_[lane] < depth() && queue_.has_lane(lane); };
     if (std::ranges::none_of(std::views::iota(0UZ, promised_.size()), has_room_in)) return false;
 
@@ -364,7 +367,7 @@ bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now) {
         calendar_.book(*booking);
         plan_.emplace_back(entry, std::move(*booking));
         ++promised;
-        return Queue::Next::Entry;
+        return plan_.size() - before < most ? Queue::Next::Entry : Queue::Next::Stop;
     });
     for (const auto& [entry, breach] : limited) park(entry, breach);
     return plan_.size() > before;

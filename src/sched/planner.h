@@ -156,8 +156,8 @@ private:
     std::optional<Breach> breach_if_placed(const Queue::Entry& entry, const Booking& booking, Duration limit,
                                            Time now) const;
 
-    /// Returns whether it made any.
-    bool promise_ahead_of(std::optional<Rank> rank, Time now);
+    /// Makes up to `most` more, and returns whether it made any.
+    bool promise_ahead_of(std::optional<Rank> rank, Time now, std::size_t most);
     /// Whether its limits have room for it beside the jobs ahead of it that have promises.
     bool may_promise(const Queue::Entry& entry) const;
     std::uint32_t depth() const;

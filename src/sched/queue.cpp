@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <queue>
 
-#include "base/invariant.h"
-
 namespace berth {
 namespace {
 
@@ -24,22 +22,13 @@ void Queue::add(JobId job, Time accruing, const std::vector<Option>& options) {
     waiting->options.assign(options.begin(), options.end());
     waiting->is_aged = accruing + policy_.max_age <= now_;
     file(job, *waiting, true);
-    const bool is_new = jobs_.try_emplace(job, std::move(waiting)).second;
-    BERTH_ASSERT(is_new);
+    jobs_.add(job, std::move(waiting));
 }
 
 std::unique_ptr<Queue::Waiting> Queue::remove(JobId job) {
-    const auto place = jobs_.find(job);
-    if (place == jobs_.end()) return nullptr;
-    std::unique_ptr<Waiting> waiting = std::move(place->second);
-    jobs_.erase(place);
-    file(job, *waiting, false);
+    std::unique_ptr<Waiting> waiting = jobs_.take(job);
+    if (waiting) file(job, *waiting, false);
     return waiting;
-}
-
-const Queue::Waiting* Queue::find(JobId job) const {
-    const auto place = jobs_.find(job);
-    return place == jobs_.end() ? nullptr : place->second.get();
 }
 
 Queue::Group Queue::open_group(const Option& option, bool ages) {
@@ -150,7 +139,7 @@ bool Queue::age(Time now) {
     const bool has_moved = std::exchange(now_, now) != now;
     while (!ageing_.empty() && ageing_.begin()->first + policy_.max_age <= now) {
         const JobId job = ageing_.begin()->second;
-        Waiting& waiting = *jobs_.at(job);
+        Waiting& waiting = *jobs_.find(job);
         file(job, waiting, false);
         waiting.is_aged = true;
         file(job, waiting, true);

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "sched/breach.h"
+#include "sched/job_map.h"
 #include "sched/priority.h"
 #include "sched/shape.h"
 
@@ -74,7 +75,7 @@ public:
     void add(JobId job, Time accruing, const std::vector<Option>& options);
     /// Null if it was not in the queue.
     std::unique_ptr<Waiting> remove(JobId job);
-    const Waiting* find(JobId job) const;
+    const Waiting* find(JobId job) const { return jobs_.find(job); }
     bool has(const Shape& shape) const { return buckets_.contains(&shape); }
     bool empty() const { return jobs_.empty(); }
     /// Whether a walk would meet any job of the lane.
@@ -177,7 +178,7 @@ private:
     const PriorityPolicy& policy_;
     Time now_;
     std::uint64_t weighing_ = 0;
-    absl::btree_map<JobId, std::unique_ptr<Waiting>> jobs_;
+    JobMap<Waiting> jobs_;
     // Mutable only so that `group_of` can serve both readers and writers.
     mutable absl::btree_map<const Shape*, std::map<std::pair<Duration, bool>, Bucket>> buckets_;
     mutable absl::btree_map<StreamKey, std::unique_ptr<Stream>> streams_;

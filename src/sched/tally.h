@@ -1,11 +1,11 @@
 /// Whether some of a set of nodes can hold a job between them, known as nodes come and go.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <map>
-#include <vector>
 
 #include "sched/node_fit.h"
 
@@ -35,10 +35,16 @@ struct Want {
 class Tally {
 public:
     void add(Portion room) {
-        if (room.tasks > 0) ++nodes_by_room_[room];
+        if (room.tasks == 0) return;
+        const auto place = place_of(room);
+        if (place != nodes_by_room_.end() && place->first == room)
+            ++place->second;
+        else
+            nodes_by_room_.emplace(place, room, 1);
     }
     void remove(Portion room) {
-        if (room.tasks > 0 && --nodes_by_room_[room] == 0) nodes_by_room_.erase(room);
+        if (room.tasks == 0) return;
+        if (const auto place = place_of(room); --place->second == 0) nodes_by_room_.erase(place);
     }
 
     /// Whether the roomiest nodes, as many as may be taken, have enough. Where GPUs are pooled, those
@@ -46,13 +52,19 @@ public:
     bool covers(const Want& want) const {
         if (covers(want, nodes_by_room_)) return true;
         if (want.portion.gpus <= 0 || want.portion.tasks <= 0) return false;
-        std::vector<std::pair<Portion, std::int64_t>> by_tasks{nodes_by_room_.begin(), nodes_by_room_.end()};
+        Counts by_tasks = nodes_by_room_;
         std::ranges::stable_sort(by_tasks, std::greater{}, [](const auto& each) { return each.first.tasks; });
         return covers(want, by_tasks);
     }
 
 private:
-    static bool covers(Want want, const auto& in_order) {
+    using Counts = absl::InlinedVector<std::pair<Portion, std::int64_t>, 4>;
+
+    Counts::iterator place_of(Portion room) {
+        return std::ranges::lower_bound(nodes_by_room_, room, std::greater{}, &Counts::value_type::first);
+    }
+
+    static bool covers(Want want, const Counts& in_order) {
         for (const auto& [room, nodes] : in_order) {
             if (want.max_nodes <= 0) break;
             want.found(room, std::min(nodes, want.max_nodes));
@@ -60,7 +72,7 @@ private:
         return want.is_met();
     }
 
-    std::map<Portion, std::int64_t, std::greater<>> nodes_by_room_;
+    Counts nodes_by_room_;  // The roomiest first.
 };
 
 }  // namespace berth

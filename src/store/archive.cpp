@@ -56,9 +56,10 @@ Result<std::deque<Span>> spans_of(Database& database, const std::vector<JobRef>&
 
 Result<std::deque<Span>> spans_of(Database& database, const HistoryQuery& query) {
     if (query.filter.names_jobs()) return spans_of(database, query.filter.refs());
-    const auto first =
-        BERTH_TRY(database.number("SELECT min(submission) FROM jobs INDEXED BY jobs_by_end WHERE ended BETWEEN ? AND ?",
-                                  {query.since, last_end_of(query)}));
+    const auto first = BERTH_TRY(database.number(
+        R"(SELECT min(first) FROM (SELECT min(submission) first FROM jobs INDEXED BY jobs_by_end WHERE ended >= ?
+                                   UNION ALL SELECT min(id) FROM open_submissions WHERE NOT ?))",
+        {query.since, query.ended_only}));
     if (!first) return {};
     return std::deque<Span>{{{*first, no_task, -1}, {highest, 0, 0}}};
 }
@@ -72,10 +73,12 @@ Result<std::vector<Job>> read_page(Database& database, std::deque<Span>& spans, 
         auto& [after, last] = spans.front();
         int rows = 0;
         BERTH_TRY(database.each(
-            R"(SELECT spec, files, record, submission, task, attempt, ended FROM jobs INDEXED BY jobs_in_order
+            R"(SELECT spec, files, record, submission, task, attempt, coalesce(ended, ?)
+               FROM jobs INDEXED BY jobs_in_order
                WHERE (submission, task, attempt) > (?, ?, ?) AND (submission, task) <= (?, ?)
                ORDER BY submission, task, attempt LIMIT ?)",
-            {after[0], after[1], after[2], last[0], last[1], rows_per_page}, [&](const Row& row) -> Result<> {
+            {unfinished, after[0], after[1], after[2], last[0], last[1], rows_per_page},
+            [&](const Row& row) -> Result<> {
                 if (is_full()) return {};
                 ++rows;
                 after = {row.number(3), row.number(4), row.number(5)};
@@ -129,11 +132,11 @@ Result<Archive> Archive::open(const std::string& folder) { return Archive{BERTH_
 
 Result<Snapshot> Archive::snapshot(Time now) {
     Snapshot snapshot;
-    snapshot.jobs.reserve(
-        BERTH_TRY(database_.number("SELECT count(*) FROM jobs WHERE ended = ?", {unfinished})).value_or(0));
+    snapshot.jobs.reserve(BERTH_TRY(database_.number("SELECT count(*) FROM open_submissions")).value_or(0));
     JobReader reader{database_};
-    BERTH_TRY(database_.each("SELECT spec, files, record FROM jobs WHERE ended = ?", {unfinished},
-                             [&](const Row& row) -> Result<> {
+    BERTH_TRY(database_.each(R"(SELECT spec, files, record FROM open_submissions
+                                CROSS JOIN jobs INDEXED BY jobs_in_order ON submission = id WHERE ended IS NULL)",
+                             {}, [&](const Row& row) -> Result<> {
                                  const Job& job = snapshot.jobs.emplace_back(BERTH_TRY(reader.read(row)));
                                  if (job.array) snapshot.arrays[job.submission()];
                                  return {};
@@ -147,8 +150,8 @@ Result<Snapshot> Archive::snapshot(Time now) {
     }
     for (auto& [id, past] : snapshot.arrays) past = BERTH_TRY(recall({id}, 0));
 
-    BERTH_TRY(database_.each("SELECT spec, files, record FROM jobs WHERE ended < ? ORDER BY ended DESC LIMIT ?",
-                             {unfinished, jobs_to_learn_from}, [&](const Row& row) -> Result<> {
+    BERTH_TRY(database_.each("SELECT spec, files, record FROM jobs WHERE ended IS NOT NULL ORDER BY ended DESC LIMIT ?",
+                             {jobs_to_learn_from}, [&](const Row& row) -> Result<> {
                                  Job job = BERTH_TRY(reader.read(row));
                                  if (job.run && job.state != JobState::Requeued)
                                      snapshot.lately_ended.push_back(std::move(job));
@@ -197,12 +200,11 @@ Result<std::vector<Job>> Archive::expired(Time cutoff) {
     constexpr std::size_t most_bytes = 16 << 20;
     std::vector<Job> jobs;
     JobReader reader{database_};
-    BERTH_TRY(database_.each(R"(SELECT spec, files, record FROM jobs old INDEXED BY jobs_by_end
+    BERTH_TRY(database_.each(R"(SELECT spec, files, record FROM jobs INDEXED BY jobs_by_end
                                 WHERE ended < ? AND attempt < (SELECT max(attempt) FROM jobs)
-                                  AND NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_end
-                                                  WHERE ended = ? AND submission = old.submission)
+                                  AND submission NOT IN open_submissions
                                 ORDER BY ended, submission LIMIT ?)",
-                             {cutoff, unfinished, most_jobs}, [&](const Row& row) -> Result<> {
+                             {cutoff, most_jobs}, [&](const Row& row) -> Result<> {
                                  if (reader.bytes_read() >= most_bytes) return {};
                                  return reader.read_steps(jobs.emplace_back(BERTH_TRY(reader.read(row))));
                              }));

@@ -41,7 +41,7 @@ public:
     Result<std::optional<UsageReport>> sum_page(UsageSum& sum, Bookmark& bookmark);
 
     /// The first few thousand jobs that ended before `cutoff`, with their steps. It leaves out those whose
-    /// arrays are unfinished, and the last job of all, from which the next gets its id.
+    /// arrays are unfinished or unswept, and the last job of all, from which the next gets its id.
     Result<std::vector<Job>> expired(Time cutoff);
 
 private:

@@ -36,6 +36,8 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(c
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Result<Database> Database::open(const std::string& path) {
+    // Counting its memory takes a lock for each allocation.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     Database database;
     database.path_ = path;
     sqlite3* connection = nullptr;
@@ -84,6 +86,10 @@ Result<> Database::transact(const std::function<Result<>()>& write) {
     // Some errors roll the transaction back by themselves.
     if (sqlite3_get_autocommit(connection_.get()) == 0) BERTH_TRY(run("ROLLBACK"));
     return result;
+}
+
+void Database::checkpoint_at(std::size_t pages) {
+    sqlite3_wal_autocheckpoint(connection_.get(), static_cast<int>(pages));
 }
 
 std::int64_t Database::last_inserted() const { return sqlite3_last_insert_rowid(connection_.get()); }

@@ -74,6 +74,9 @@ public:
     /// Stores all that `write` does, or none of it.
     Result<> transact(const std::function<Result<>()>& write);
 
+    /// A commit that leaves so many pages in the write-ahead log also copies them to the file.
+    void checkpoint_at(std::size_t pages);
+
     std::int64_t last_inserted() const;
     /// Whether the last INSERT, UPDATE or DELETE touched any row.
     bool has_changed_rows() const;

@@ -1,5 +1,6 @@
 #include "store/job_rows.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "api/convert.h"
@@ -27,9 +28,12 @@ public:
 
         const std::int64_t spec = BERTH_TRY(put_part(job.submission(), PartKind::Spec, job.spec.bytes()));
         const std::int64_t files = BERTH_TRY(put_part(job.submission(), PartKind::Files, job.files.bytes()));
-        return database_.run("REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?)",
+        if (!has_ended(job.state))
+            BERTH_TRY(
+                database_.run("INSERT INTO open_submissions VALUES (?) ON CONFLICT DO NOTHING", {job.submission()}));
+        return database_.run("REPLACE INTO jobs VALUES (?, ?, ?, nullif(?, ?), ?, ?, ?)",
                              {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
-                              has_ended(job.state) ? job.ending->time : unfinished, spec, files, record_});
+                              has_ended(job.state) ? job.ending->time : unfinished, unfinished, spec, files, record_});
     }
 
 private:
@@ -46,21 +50,23 @@ private:
         BERTH_TRY(has_ended(job.state)
                       ? database_.run("UPDATE jobs SET record = ?, ended = ? WHERE attempt = ? AND task = ?",
                                       {record_, job.ending->time, attempt, task_key(job)})
-                      : database_.run("UPDATE jobs SET record = ? WHERE attempt = ? AND task = ? AND ended = ?",
-                                      {record_, attempt, task_key(job), unfinished}));
+                      : database_.run("UPDATE jobs SET record = ? WHERE attempt = ? AND task = ? AND ended IS NULL",
+                                      {record_, attempt, task_key(job)}));
         return database_.has_changed_rows();
     }
 
     Result<std::int64_t> put_part(JobId submission, PartKind kind, std::string_view bytes) {
-        auto& [last, key] = last_parts_[std::to_underlying(kind)];
+        auto& [last, number] = last_parts_[std::to_underlying(kind)];
         const PartAddress part{submission, bytes.data()};
-        if (std::exchange(last, part) == part) return key;
-        for (std::size_t hash = std::hash<std::string_view>{}(bytes);; ++hash) {
-            key = part_key(submission, kind, hash);
+        if (std::exchange(last, part) == part) return number;
+        number = 0;
+        for (std::size_t clashes = 0;; ++clashes) {
+            const std::int64_t key = part_key(submission, kind, number);
             BERTH_TRY(database_.run("INSERT INTO parts VALUES (?, ?) ON CONFLICT DO NOTHING", {key, bytes}));
             if (database_.has_changed_rows() ||
                 BERTH_TRY(database_.number("SELECT 1 FROM parts WHERE id = ? AND record = ?", {key, bytes})))
-                return key;
+                return number;
+            number = static_cast<std::int64_t>((std::hash<std::string_view>{}(bytes) + clashes) % part_numbers);
         }
     }
 
@@ -76,7 +82,12 @@ private:
 
 Result<> write_jobs(Database& database, const Changes& changes) {
     JobWriter writer{database, changes};
-    for (const Job& job : changes.jobs) BERTH_TRY(writer.put(job));
+    // SQLite packs pages best in the order of their keys.
+    std::vector<std::pair<std::int64_t, const Job*>> in_order;
+    in_order.reserve(changes.jobs.size());
+    for (const Job& job : changes.jobs) in_order.emplace_back(attempt_key(job.id, job.restarts), &job);
+    std::ranges::sort(in_order);
+    for (const auto& [key, job] : in_order) BERTH_TRY(writer.put(*job));
     return {};
 }
 
@@ -85,17 +96,17 @@ Result<> erase_job(Database& database, const Job& job) {
     BERTH_TRY(database.run("DELETE FROM jobs WHERE attempt = ?", {attempt}));
     BERTH_TRY(database.run("DELETE FROM steps WHERE attempt = ?", {attempt}));
     if (BERTH_TRY(database.number("SELECT 1 FROM jobs WHERE submission = ? LIMIT 1", {job.submission()}))) return {};
-    return database.run("DELETE FROM parts WHERE id BETWEEN ? AND ?",
-                        {part_key(job.submission(), PartKind::Spec, 0),
-                         part_key(job.submission(), PartKind::Files, (1 << part_hash_bits) - 1)});
+    return database.run(
+        "DELETE FROM parts WHERE id BETWEEN ? AND ?",
+        {part_key(job.submission(), PartKind::Spec, 0), part_key(job.submission(), PartKind::Files, part_numbers - 1)});
 }
 
 Result<Job> JobReader::read(const Row& row) {
     BERTH_TRY(row.parse(2, message_));
     bytes_ += row.bytes(2).size();
     Job job = decoded<Job>(message_);
-    job.spec = BERTH_TRY(read_part(row.number(0), spec_));
-    job.files = BERTH_TRY(read_part(row.number(1), files_));
+    job.spec = BERTH_TRY(read_part(part_key(job.submission(), PartKind::Spec, row.number(0)), spec_));
+    job.files = BERTH_TRY(read_part(part_key(job.submission(), PartKind::Files, row.number(1)), files_));
     return job;
 }
 

@@ -10,19 +10,32 @@ namespace {
 /// Each takes a store from the format of its place in the list to the next. One that has been
 /// released never changes. A column named `record` holds a message of proto/.
 constexpr auto migrations = std::to_array<const char*>({R"(
--- Every attempt at every job, kept until it is purged. Jobs start and end in no order, so each index that
--- an end changes costs a page: there is one.
+-- Every attempt at every job, kept until it is purged. Jobs start and end in no order, so whatever an end
+-- changes in place costs a page. It changes only its own row: all else is appended, and tidied later.
 CREATE TABLE jobs (
     attempt    INTEGER PRIMARY KEY,
     submission INTEGER NOT NULL,
     task       INTEGER NOT NULL,
-    ended      INTEGER NOT NULL,
+    ended      INTEGER,
     spec       INTEGER NOT NULL,
     files      INTEGER NOT NULL,
     record     BLOB NOT NULL
 ) STRICT;
 CREATE INDEX jobs_in_order ON jobs (submission, task);
-CREATE INDEX jobs_by_end ON jobs (ended, submission);
+CREATE INDEX jobs_by_end ON jobs (ended, submission) WHERE ended IS NOT NULL;
+
+-- The submissions that have an unfinished job, and those that lately had.
+CREATE TABLE open_submissions (
+    id INTEGER PRIMARY KEY
+) STRICT;
+
+-- The submissions whose last jobs ended at one time, until that is a while ago.
+CREATE TABLE retirements (
+    id          INTEGER PRIMARY KEY,
+    time        INTEGER NOT NULL,
+    submissions BLOB NOT NULL  -- Ids in decimal, with commas between.
+) STRICT;
+CREATE INDEX retirements_by_time ON retirements (time);
 
 -- Their steps, kept for as long.
 CREATE TABLE steps (
@@ -44,12 +57,10 @@ CREATE TABLE submissions (
     uid         INTEGER NOT NULL,
     key         INTEGER NOT NULL,
     time        INTEGER NOT NULL,
-    retired     INTEGER,
     script      INTEGER NOT NULL,
     environment INTEGER NOT NULL,
     record      BLOB NOT NULL  -- The rest of the payload.
 ) STRICT;
-CREATE INDEX retired_submissions ON submissions (retired) WHERE retired IS NOT NULL;
 
 -- Scripts and environments, each once. The bytes are apart so that counting a use does not rewrite them.
 CREATE TABLE contents (

@@ -19,19 +19,20 @@ constexpr std::int64_t attempt_key(JobId job, std::uint32_t restarts) {
 
 enum class PartKind : std::uint8_t { Spec, Files };
 
-inline constexpr int part_hash_bits = 30;
+/// A submission's first part of each kind has the number 0, which takes no room in `jobs`. Any other has its
+/// hash, or the next number that is free.
+inline constexpr std::int64_t part_numbers = 1 << 30;
 
-/// The key of `parts`. New submissions' go at the end. Where two hashes clash, one takes the next.
-constexpr std::int64_t part_key(JobId submission, PartKind kind, std::size_t hash) {
-    const std::int64_t scope = std::int64_t{std::to_underlying(submission)} * 2 + std::to_underlying(kind);
-    return scope << part_hash_bits | static_cast<std::int64_t>(hash % (1 << part_hash_bits));
+/// The key of `parts`. New submissions' go at the end.
+constexpr std::int64_t part_key(JobId submission, PartKind kind, std::int64_t number) {
+    return (std::int64_t{std::to_underlying(submission)} * 2 + std::to_underlying(kind)) * part_numbers + number;
 }
 
 /// In `jobs.task`, for a job outside any array and for a range. An array's ranges sort after its tasks.
 inline constexpr std::int64_t no_task = -1;
 inline constexpr std::int64_t range_of_tasks = std::int64_t{1} << 32;
 
-/// In `jobs.ended`.
+/// Stands for NULL in `jobs.ended`.
 inline constexpr Time unfinished = Time::max();
 
 /// What a row of `records` holds.

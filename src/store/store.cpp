@@ -1,16 +1,21 @@
 #include "store/store.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <openssl/sha.h>
 
 #include "api/convert.h"
+#include "base/text.h"
 #include "store/job_rows.h"
 #include "store/schema.h"
 
 namespace berth {
 namespace {
 
-constexpr std::size_t payloads_per_sweep = 1000;
+constexpr std::size_t payloads_per_sweep = 250;
+constexpr std::size_t usual_log_pages = 1000;
+constexpr std::size_t most_log_pages = 64'000;
 
 std::string digest_of(const std::string& bytes) {
     std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -53,8 +58,31 @@ Result<> put_submission(Database& database, const Receipt& receipt, const Payloa
     rest.clear_script();
     rest.clear_environment();
     return database.run(
-        "INSERT INTO submissions VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
+        "INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?, ?)",
         {receipt.job, receipt.uid, receipt.key, receipt.time, script, environment, rest.SerializeAsString()});
+}
+
+Result<> retire(Database& database, Time now, std::span<const JobId> submissions) {
+    for (std::size_t first = 0; first < submissions.size(); first += payloads_per_sweep) {
+        const auto some = submissions.subspan(first, std::min(payloads_per_sweep, submissions.size() - first));
+        BERTH_TRY(database.run("INSERT INTO retirements (time, submissions) VALUES (?, ?)",
+                               {now, fmt::to_string(fmt::join(some, ","))}));
+    }
+    return {};
+}
+
+/// Unless it has been requeued since it retired, in which case it retires again.
+Result<> close_submission(Database& database, std::int64_t id, Time retired) {
+    if (BERTH_TRY(database.number(R"(SELECT 1 FROM jobs INDEXED BY jobs_in_order
+                                     WHERE submission = ? AND (ended IS NULL OR ended > ?) LIMIT 1)",
+                                  {id, retired})))
+        return {};
+    BERTH_TRY(database.run("DELETE FROM open_submissions WHERE id = ?", {id}));
+    return database.each("DELETE FROM submissions WHERE id = ? RETURNING script, environment", {id},
+                         [&](const Row& row) -> Result<> {
+                             BERTH_TRY(release_content(database, row.number(0)));
+                             return release_content(database, row.number(1));
+                         });
 }
 
 /// A record keeps its place, so that they come back in the order in which they were made.
@@ -119,6 +147,10 @@ Result<Store> Store::open(const std::string& folder) {
 
 Result<> Store::commit(Time now, const Changes& changes) {
     if (changes.empty()) return {};
+    // A flood rewrites the same pages again and again, and a longer log lets a checkpoint copy each just once.
+    const std::size_t log_pages = std::clamp(64 * changes.jobs.size(), usual_log_pages, most_log_pages);
+    database_.checkpoint_at(log_pages);
+    has_long_log_ = has_long_log_ || log_pages > usual_log_pages;
     return database_.transact([&]() -> Result<> {
         for (const auto& [receipt, payload] : changes.submissions)
             BERTH_TRY(put_submission(database_, receipt, payload));
@@ -127,8 +159,7 @@ Result<> Store::commit(Time now, const Changes& changes) {
             BERTH_TRY(database_.run("REPLACE INTO steps VALUES (?, ?, ?)",
                                     {attempt_key(job, restarts), step.id, serialized<proto::Step>(step)}));
         }
-        for (const JobId id : changes.retired)
-            BERTH_TRY(database_.run("UPDATE submissions SET retired = ? WHERE id = ?", {now, id}));
+        BERTH_TRY(retire(database_, now, changes.retired));
         for (const auto& [node, condition] : changes.nodes) {
             BERTH_TRY(put_record<proto::NodeCondition>(database_, RecordKind::NodeCondition, node, condition));
         }
@@ -136,33 +167,31 @@ Result<> Store::commit(Time now, const Changes& changes) {
     });
 }
 
+Result<> Store::rest() {
+    return std::exchange(has_long_log_, false) ? database_.run("PRAGMA wal_checkpoint") : Result<>{};
+}
+
 Result<bool> Store::sweep(Time cutoff) {
-    std::vector<std::int64_t> old;
-    BERTH_TRY(database_.each("SELECT id FROM submissions WHERE retired < ? LIMIT ?", {cutoff, payloads_per_sweep},
-                             [&](const Row& row) -> Result<> {
-                                 old.push_back(row.number(0));
-                                 return {};
-                             }));
-    const auto release = [&](const Row& row) -> Result<> {
-        BERTH_TRY(release_content(database_, row.number(0)));
-        return release_content(database_, row.number(1));
+    std::size_t swept = 0;
+    const auto close_all = [&](const Row& row) -> Result<> {
+        for (const std::string_view id : split(row.bytes(1), ',')) {
+            BERTH_TRY(
+                close_submission(database_, parse_number<std::int64_t>(id).value_or(0), Time{row.number<Duration>(0)}));
+            ++swept;
+        }
+        return {};
     };
     BERTH_TRY(database_.transact([&]() -> Result<> {
-        for (const std::int64_t id : old) {
-            const bool was_requeued =
-                BERTH_TRY(
-                    database_.number("SELECT 1 FROM jobs WHERE ended = ? AND submission = ? LIMIT 1", {unfinished, id}))
-                    .has_value();
-            if (was_requeued) {
-                BERTH_TRY(database_.run("UPDATE submissions SET retired = NULL WHERE id = ?", {id}));
-            } else {
-                BERTH_TRY(database_.each("DELETE FROM submissions WHERE id = ? RETURNING script, environment", {id},
-                                         release));
-            }
+        while (swept < payloads_per_sweep) {
+            const auto next =
+                BERTH_TRY(database_.number("SELECT id FROM retirements WHERE time < ? LIMIT 1", {cutoff}));
+            if (!next) break;
+            BERTH_TRY(
+                database_.each("DELETE FROM retirements WHERE id = ? RETURNING time, submissions", {*next}, close_all));
         }
         return {};
     }));
-    return old.size() == payloads_per_sweep;
+    return swept >= payloads_per_sweep;
 }
 
 Result<> Store::purge(std::span<const Job> jobs) {

@@ -17,6 +17,9 @@ public:
     /// Returns once all of the changes are on disk. After a failure, none of them is.
     Result<> commit(Time now, const Changes& changes);
 
+    /// For a lull in the commits. It does what a flood of them has put off, so that the next need not.
+    Result<> rest();
+
     /// Deletes some of the payloads whose jobs had all ended before `cutoff`. Returns whether there may be more.
     Result<bool> sweep(Time cutoff);
 
@@ -30,6 +33,7 @@ private:
     explicit Store(Database database) : database_{std::move(database)} {}
 
     Database database_;
+    bool has_long_log_ = false;
 };
 
 }  // namespace berth

@@ -140,7 +140,7 @@ TEST(Month, SoTheyDoWhenEachFavoursAnotherKindOfJob) {
 }
 
 TEST(Month, SoTheyDoUnderTheResponsivePolicyWhenOneRunsOnlyQuickJobs) {
-    TestCluster cluster{std::string{site} + "\n# berth.conf\nPolicy=responsive", 1};
+    TestCluster cluster{std::string{site} + "\n# berth.conf\nPolicy=responsive"};
     cluster.load(accounts);
     Crowd{cluster, 4, {{alice, {"-c4 --mem=8G -t 2:00:00"}}, {bob, mixed}, {carol, mixed}}}.run(days{30});
 

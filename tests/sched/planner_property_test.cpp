@@ -234,7 +234,7 @@ TEST(PlannerProperty, NoLaterJobDelaysAPromisedStart) {
         Workload random{seed};
         TestCluster cluster{random.site()};
         std::map<JobId, Time> promised;
-        for (int minute = 0; minute < 25 || !cluster.state().jobs.all().empty(); ++minute) {
+        for (int minute = 0; minute < 25 || cluster.state().jobs.task_count() > 0; ++minute) {
             const std::string options = random.resources();
             // A preference may move a job to other nodes than it was promised.
             const auto job = minute < 25 && !options.contains("prefer")

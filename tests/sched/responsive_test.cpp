@@ -25,7 +25,7 @@ void gain_experience(TestCluster& cluster) {
 }
 
 TEST(Responsive, WithNoExperienceItIsFirstComeFirstServed) {
-    TestCluster cluster{responsive, 1};
+    TestCluster cluster{responsive};
     const JobId running = cluster.submit("-c4 -t 60");
     const JobId slow = cluster.submit("-c4 -t 600");
     cluster.submit("-c4 -t 1");
@@ -35,7 +35,7 @@ TEST(Responsive, WithNoExperienceItIsFirstComeFirstServed) {
 }
 
 TEST(Responsive, OfTwoEqualRequestsTheOneThatIsLikelyToBeQuickGoesFirst) {
-    TestCluster cluster{responsive, 1};
+    TestCluster cluster{responsive};
     gain_experience(cluster);
     const JobId running = cluster.submit("-c4 -t 60", carol);
     const JobId slow = cluster.submit("-c4 -t 10:00:00", alice);
@@ -49,7 +49,7 @@ TEST(Responsive, OfTwoEqualRequestsTheOneThatIsLikelyToBeQuickGoesFirst) {
 }
 
 TEST(Responsive, WhatWasLearntOutlivesARestart) {
-    TestCluster cluster{responsive, 1};
+    TestCluster cluster{responsive};
     gain_experience(cluster);
     cluster.restart();
 
@@ -59,7 +59,7 @@ TEST(Responsive, WhatWasLearntOutlivesARestart) {
 }
 
 TEST(Responsive, AStreamOfQuickJobsStarvesNoOne) {
-    TestCluster cluster{responsive, 1};
+    TestCluster cluster{responsive};
     gain_experience(cluster);
     JobId running = cluster.submit("-c4 -t 10", bob);
     const JobId slow = cluster.submit("-c4 -t 10:00:00", alice);
@@ -79,7 +79,7 @@ TEST(Responsive, AStreamOfQuickJobsStarvesNoOne) {
 }
 
 TEST(Responsive, BackfillGoesByLimitsAndNeverByGuesses) {
-    TestCluster cluster{responsive, 1};
+    TestCluster cluster{responsive};
     run_for(cluster, 1min, "-c2 -t 10:00:00", bob);
     cluster.submit("-c2 -t 60", carol);
     const JobId wide = cluster.submit("-c4 -t 1", alice);

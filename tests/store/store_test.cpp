@@ -97,6 +97,10 @@ TEST_F(StoreTest, AJobThatIsRequeuedAfterItsEndKeepsItsScript) {
 
     ASSERT_TRUE(store.sweep(noon + 1h));
     EXPECT_EQ(script_of(1), "#!/bin/sh");
+
+    ASSERT_TRUE(store.commit(noon + 2h, {.jobs = {ended(again, noon + 2h)}, .retired = {JobId{1}}}));
+    ASSERT_TRUE(store.sweep(noon + 3h));
+    EXPECT_EQ(contents(), 0);
 }
 
 TEST_F(StoreTest, AFailedCommitStoresNothing) {

@@ -46,13 +46,13 @@ Site site_from(std::string_view slurm_conf) {
 
 }  // namespace
 
-TestCluster::TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth, Fleet fleet)
+TestCluster::TestCluster(std::string_view slurm_conf, std::optional<std::uint32_t> reservation_depth, Fleet fleet)
     : site_{site_from(slurm_conf)},
       store_{must(Store::open(folder_.path()))},
       archive_{must(Archive::open(folder_.path()))},
       fleet_{fleet} {
     for (const Node& node : site_.nodes) agents_[fleet == Fleet::Joined ? node.name : ""];
-    site_.reservation_depth = reservation_depth;
+    site_.reservation_depth = reservation_depth.value_or(site_.reservation_depth);
     restart();
 }
 

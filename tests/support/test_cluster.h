@@ -38,9 +38,9 @@ class TestCluster {
 public:
     /// Without a partition of its own, the site gets one of all its nodes. Lines of topology.conf may follow, and
     /// then the line "# berth.conf" and that file's.
-    explicit TestCluster(std::string_view slurm_conf, std::uint32_t reservation_depth = 32,
+    explicit TestCluster(std::string_view slurm_conf, std::optional<std::uint32_t> reservation_depth = {},
                          Fleet fleet = Fleet::Emulated);
-    static TestCluster of_hosts(std::string_view slurm_conf) { return TestCluster{slurm_conf, 32, Fleet::Joined}; }
+    static TestCluster of_hosts(std::string_view slurm_conf) { return TestCluster{slurm_conf, {}, Fleet::Joined}; }
 
     Time now() const { return now_; }
     const State& state() const { return cluster_->state(); }
