@@ -16,6 +16,7 @@
 #include "load/must.h"
 #include "load/rig.h"
 #include "net/call.h"
+#include "net/gate.h"
 #include "store/store.h"
 
 namespace berth::load {
@@ -159,19 +160,14 @@ void run_history(const Setup& setup) {
     report(rig, fmt::format("sacct -j among {} past jobs", jobs), spread_of({&times, 1}));
 }
 
-/// A node on a host of its own, which calls the controller until it is let in.
+/// More than the controller takes at once. With many more, the one core that plays every host answers too late.
+constexpr std::size_t calls_at_once = Gate::max_waiting + 100;
+
+/// A node on a host of its own.
 struct Host {
     TlsContext tls;
     Agent agent;
     std::optional<Call> call;
-
-    void connect(Rig& rig, Workers& resolver) {
-        Call::Wish wish{{"127.0.0.1", Site{}.controller_port}, tls, expect_controller};
-        wish.opening.set_serve(true);
-        call.emplace(rig.loop, resolver, std::move(wish), [&](Verdict<Call::Admitted> admitted) {
-            admitted ? agent.connect(rig.loop, std::move(admitted->socket)) : connect(rig, resolver);
-        });
-    }
 };
 
 std::deque<Host> enrol_hosts(const Setup& setup) {
@@ -190,13 +186,26 @@ void run_hosts(const Setup& setup) {
     Rig rig{setup.programs, setup.dir, ""};
     Workers resolver{rig.loop, 1};
     std::deque<Host> hosts = enrol_hosts(setup);
+    std::deque<Host*> outside;
+    const std::function<void()> call_next = [&] {
+        if (outside.empty()) return;
+        Host* const host = outside.front();
+        outside.pop_front();
+        Call::Wish wish{{"127.0.0.1", Site{}.controller_port}, host->tls, expect_controller};
+        wish.opening.set_serve(true);
+        host->call.emplace(rig.loop, resolver, std::move(wish), [&, host](Verdict<Call::Admitted> admitted) {
+            admitted ? host->agent.connect(rig.loop, std::move(admitted->socket)) : outside.push_back(host);
+            call_next();
+        });
+    };
     const auto connect_all = [&] {
         const std::uint64_t before = rig.welcomes;
         rig.start_controller();
         for (Host& host : hosts) {
             host.agent.on_message = [&](const proto::ToAgent& message) { rig.count(message); };
-            host.connect(rig, resolver);
+            outside.push_back(&host);
         }
+        for (std::size_t call = 0; call < calls_at_once; ++call) call_next();
         return rig.run_until([&] { return rig.welcomes - before > hosts.size(); });
     };
     report(rig, "all hosts connecting at once, over TLS", in_seconds(connect_all()));

@@ -80,6 +80,7 @@ Seconds Rig::run_until(const std::function<bool()>& is_done) {
     const Clock::time_point start = Clock::now();
     is_done_ = is_done;
     if (!is_done()) loop.run();
+    if (!is_done()) give_up("interrupted");
     is_done_ = nullptr;
     return Clock::now() - start;
 }

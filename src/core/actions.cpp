@@ -125,6 +125,19 @@ std::unexpected<Refusal> refuse_absent(const State& state, const JobRef& ref) {
     return refuse(Denial::InvalidJobId);
 }
 
+/// For a cancellation that takes several turns, between which jobs start. This way the end of an
+/// earlier one lets none of them start, and the queue loses its last jobs far more cheaply than its first.
+void put_latest_first(auto& jobs) {
+    if (std::cmp_greater(jobs.size(), jobs_per_turn)) std::ranges::reverse(jobs);
+}
+
+/// Whether it rests on what might no longer be true in another turn: which jobs have ended, or have steps.
+bool must_finish_at_once(const Request& request, const Pasts& pasts) {
+    const auto names_step = [](const proto::JobRef& ref) { return !ref.step().empty(); };
+    return !pasts.empty() || request.update().has_dependency() ||
+           std::ranges::any_of(request.filter().jobs(), names_step);
+}
+
 }  // namespace
 
 Action::Action(State& state, const Caller& caller, const Request& request, const Pasts& pasts)
@@ -136,6 +149,7 @@ Action::Action(State& state, const Caller& caller, const Request& request, const
               request.filter().jobs().empty() ? sight_of(state, caller, state.site().privacy.jobs) : Sight{}},
       first_newcomer_{state.jobs.next_id()} {
     std::ranges::move(filter_.refs(), std::back_inserter(refs_));
+    if (request.has_cancel()) put_latest_first(refs_);
     if (!request.has_cancel() && !request.has_signal()) return;
     for (const proto::JobRef& each : request.filter().jobs()) {
         const auto ref = decoded<JobRef>(each);
@@ -144,14 +158,16 @@ Action::Action(State& state, const Caller& caller, const Request& request, const
 }
 
 std::optional<proto::Outcomes> Action::proceed() {
-    // What the store has told of ended jobs might no longer be true in another turn.
-    for (int count = 0; count < jobs_per_turn || !pasts_.empty(); ++count) {
+    const bool is_at_once = must_finish_at_once(request_, pasts_);
+    for (int count = 0; count < jobs_per_turn || is_at_once; ++count) {
+        if (found_.empty() && !refs_.empty()) {
+            take_up(refs_.front());
+            refs_.pop_front();
+            if (found_.empty()) continue;
+        }
         if (!found_.empty()) {
             act_on_record(found_.front());
             found_.pop_front();
-        } else if (!refs_.empty()) {
-            take_up(refs_.front());
-            refs_.pop_front();
         } else if (filter_.names_jobs() || !find_more()) {
             return std::move(outcomes_);
         }
@@ -174,8 +190,7 @@ bool Action::find_more() {
         if (is_in_reach && filter_.passes_user(uid, owner.name))
             found_.insert(found_.end(), owner.jobs.lower_bound(first), owner.jobs.end());
     }
-    // The queue loses its last jobs far more cheaply than its first, and their running ones free no room for them.
-    if (request_.has_cancel() && std::cmp_greater(found_.size(), jobs_per_turn)) std::ranges::reverse(found_);
+    if (request_.has_cancel()) put_latest_first(found_);
     return !found_.empty();
 }
 

@@ -51,7 +51,9 @@ std::vector<JobId> jobs_on_terms(const State& state, const std::function<bool(co
     for (const auto& [terms, tasks] : state.census) {
         if (is_wanted(terms)) owners.insert(terms.uid);
     }
-    std::vector<JobId> ids = state.planner().running();
+    std::vector<JobId> ids;
+    // Not the planner's, which may lack some until the chores are done.
+    for (const auto& [name, host] : state.hosts) std::ranges::copy(host.jobs, std::back_inserter(ids));
     for (const Uid owner : owners) std::ranges::copy(state.jobs.owners().at(owner).jobs, std::back_inserter(ids));
     std::ranges::sort(ids);
     ids.erase(std::ranges::unique(ids).begin(), ids.end());

@@ -120,13 +120,13 @@ Verdict<JobSpec> updated_spec(State& state, const Caller& caller, const Job& job
     return spec;
 }
 
-/// Moves the job to the counts of its new account, QOS and partitions, if they have room.
+/// Moves the job to the counts of its new terms, if a new account, QOS or partition has room.
 Verdict<> count_anew(Layout& layout, const Job& job, const JobSpec& spec) {
-    const auto terms = [](const JobRequest& each) { return std::tie(each.account, each.qos, each.partitions); };
-    if (terms(job.request()) == terms(spec.request)) return {};
+    const auto payers = [](const JobRequest& each) { return std::tie(each.account, each.qos, each.partitions); };
     const std::int64_t tasks = task_count(job);
     count_submitted(layout, *job.spec, -tasks);
-    Verdict<> room = check_room_to_submit(layout, spec, tasks);
+    Verdict<> room =
+        payers(job.request()) == payers(spec.request) ? Verdict<>{} : check_room_to_submit(layout, spec, tasks);
     count_submitted(layout, room ? spec : *job.spec, tasks);
     return room;
 }

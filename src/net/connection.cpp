@@ -107,14 +107,15 @@ void Connection::send(const Message& message) { append_frame(state_->outbox(), m
 void Connection::send(std::string_view body) { append_frame(state_->outbox(), body); }
 Opened Connection::release() { return state_->release(); }
 
-Listener::Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted)
-    : watch_{loop, std::move(socket)}, pause_{loop}, accepted_{std::move(accepted)} {
+Listener::Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted, std::function<bool()> is_full)
+    : watch_{loop, std::move(socket)}, pause_{loop}, accepted_{std::move(accepted)}, is_full_{std::move(is_full)} {
     ::fcntl(watch_.descriptor(), F_SETFL, O_NONBLOCK);
     wait();
 }
 
 void Listener::wait() {
     watch_.when_readable([this] {
+        if (is_full_ && is_full_()) return pause_.set(10ms, [this] { wait(); });
         if (Fd socket{::accept4(watch_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
             accepted_(std::move(socket));
         } else if (errno != EAGAIN && errno != ECONNABORTED) {

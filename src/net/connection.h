@@ -43,7 +43,8 @@ private:
 
 class Listener {
 public:
-    Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted);
+    /// While `is_full`, callers wait in the kernel's backlog.
+    Listener(Loop& loop, Fd socket, std::function<void(Fd)> accepted, std::function<bool()> is_full = {});
     Listener(const Listener&) = delete;
 
 private:
@@ -52,6 +53,7 @@ private:
     Watch watch_;
     Timer pause_;
     std::function<void(Fd)> accepted_;
+    std::function<bool()> is_full_;
 };
 
 }  // namespace berth

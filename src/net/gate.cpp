@@ -10,6 +10,8 @@ namespace berth {
 namespace {
 
 constexpr auto time_to_speak = 10s;
+/// Without it, thousands of hosts that call at once would push each other out, and none would get in.
+constexpr auto fair_chance = 2s;
 /// So that a stranger cannot fill the disk.
 constexpr int complaints_per_minute = 20;
 
@@ -19,7 +21,13 @@ Gate::Gate(Loop& loop, Fd listener, const TlsContext& tls, std::function<void(Vi
     : loop_{loop},
       tls_{tls},
       arrived_{std::move(arrived)},
-      listener_{loop, std::move(listener), [this](Fd socket) { accept(std::move(socket)); }} {}
+      listener_{loop, std::move(listener), [this](Fd socket) { accept(std::move(socket)); },
+                [this] { return is_full(); }} {}
+
+bool Gate::is_full() const {
+    return waiting_.size() == max_waiting &&
+           std::chrono::steady_clock::now() < waiting_.begin()->second.since + fair_chance;
+}
 
 void Gate::accept(Fd socket) {
     if (waiting_.size() == max_waiting) drop(waiting_.begin()->first, "too many callers are waiting");

@@ -20,7 +20,7 @@ struct Visitor {
 
 class Gate {
 public:
-    /// Past this many, the caller that has dawdled longest makes room.
+    /// Past this many, the caller that has dawdled longest makes room, once it has had a fair chance.
     static constexpr std::size_t max_waiting = 512;
 
     /// `tls` is read for each caller, so it may be replaced meanwhile.
@@ -34,8 +34,10 @@ private:
 
         Visitor visitor;
         Timer patience;
+        std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now();
     };
 
+    bool is_full() const;
     void accept(Fd socket);
     void drop(std::uint64_t id, const std::string& fault);
     void complain(const Visitor& visitor, const std::string& fault);

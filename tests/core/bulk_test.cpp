@@ -81,6 +81,35 @@ TEST(Bulk, WhileRunningJobsAreLaidOutAgainTheyMayEndAndNoOneSeesTheirNodesIdle) 
     EXPECT_EQ(cluster.state().planner().running_count(), many);
 }
 
+TEST(Bulk, ALongerReservationIsLongerForEveryJobThatItDrewIn) {
+    TestCluster cluster{fmt::format("NodeName=n1 CPUs={}", many)};
+    Reservation course{.name = "course",
+                       .start = cluster.now(),
+                       .duration = 1h,
+                       .nodes = "n1",
+                       .users = {"alice"},
+                       .flags = {ReservationFlag::Magnetic}};
+    ASSERT_TRUE(cluster.reserve(course));
+    submit_many(cluster, "-t 30");
+    course.duration = 2h;
+    ASSERT_TRUE(cluster.reserve(course));
+
+    EXPECT_EQ(cluster.job(JobId{many}).run->cutoff, cluster.now() + 2h);
+}
+
+TEST(Bulk, NoJobOfALongListStartsBecauseAnotherOfItWasCancelledFirst) {
+    TestCluster cluster{"NodeName=n1 CPUs=1"};
+    submit_many(cluster, "--hold");
+    const JobId last = cluster.submit("-d afterany:1");
+    proto::Request scancel;
+    scancel.mutable_act_on_jobs()->mutable_cancel();
+    for (std::uint32_t id = 1; id <= std::to_underlying(last); ++id)
+        scancel.mutable_act_on_jobs()->mutable_filter()->add_jobs()->set_id(id);
+
+    EXPECT_EQ(cluster.ask(scancel)->outcomes().succeeded(), many + 1);
+    EXPECT_THAT(cluster.agent().launches, ElementsAre());
+}
+
 TEST(Bulk, AnAgentOfManyJobsIsSentOnlyThoseThatItLacks) {
     TestCluster cluster{fmt::format("NodeName=n1 CPUs={}", many)};
     submit_many(cluster, "");

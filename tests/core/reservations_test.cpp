@@ -161,6 +161,21 @@ TEST(Reservation, AMagneticOneDrawsItsGuestsAndAFlexibleOneLetsThemOut) {
     EXPECT_THAT(cluster.job(cluster.submit("--reservation=course -t 600")), RunsOn("n1"));
 }
 
+TEST(Reservation, AJobThatIsMovedIntoOneKeepsItUntilTheJobEnds) {
+    TestCluster cluster{site};
+    ASSERT_TRUE(cluster.reserve(course(cluster, 1h, "n2")));
+    const JobId job = cluster.submit("--hold -t 10");
+    ASSERT_TRUE(cluster.update(job, [](proto::JobRequest& request) { request.set_reservation("course"); }));
+    proto::Request remove;
+    remove.mutable_update_reservation()->set_verb(proto::UpdatePartition::DELETE);
+    remove.mutable_update_reservation()->mutable_reservation()->set_name("course");
+    EXPECT_THAT(cluster.ask(remove, root), IsRefused(Denial::ReservationInUse));
+
+    ASSERT_TRUE(cluster.cancel(job));
+    EXPECT_TRUE(cluster.state().census.empty());
+    EXPECT_TRUE(cluster.ask(remove, root));
+}
+
 TEST(Reservation, ACountTakesNodesThatAreFreeByThen) {
     TestCluster cluster{"NodeName=n[1-4]"};
     cluster.submit("-w n1 -t 120");

@@ -1,4 +1,5 @@
 #include <netinet/in.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <csignal>
@@ -36,9 +37,9 @@ protected:
         sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
         socklen_t size = sizeof address;
         auto* const bytes = reinterpret_cast<sockaddr*>(&address);
-        EXPECT_EQ(
-            ::bind(socket.get(), bytes, size) | ::listen(socket.get(), 8) | ::getsockname(socket.get(), bytes, &size),
-            0);
+        EXPECT_EQ(::bind(socket.get(), bytes, size) | ::listen(socket.get(), SOMAXCONN) |
+                      ::getsockname(socket.get(), bytes, &size),
+                  0);
         endpoint.port = ntohs(address.sin_port);
         return socket;
     }
@@ -115,6 +116,20 @@ TEST_F(Tls, ALargeOpeningIsRefused) {
     opening.mutable_join()->set_secret(std::string(TlsSocket::max_greeting_bytes, 'x'));
     EXPECT_NE(call(TlsContext::pinned_to(authority.pin()).value(), opening), "");
     EXPECT_FALSE(visitor);
+}
+
+TEST_F(Tls, ACrowdPushesOutNoCallerThatHasJustComeAndKeepsNoneOutForGood) {
+    rlimit descriptors{};
+    ::getrlimit(RLIMIT_NOFILE, &descriptors);
+    descriptors.rlim_cur = descriptors.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &descriptors);
+    std::vector<Fd> crowd;
+    const Address address = resolve(endpoint).value().front();
+    while (crowd.size() < Gate::max_waiting) crowd.push_back(start_connecting(address).value());
+
+    const auto start = std::chrono::steady_clock::now();
+    EXPECT_EQ(call(context_of(authority, Clearance::Host)), "");
+    EXPECT_GE(std::chrono::steady_clock::now() - start, 2s);
 }
 
 TEST_F(Tls, TwoSplicesCarryAllThatWasSentBeforeAClose) {
