@@ -19,7 +19,7 @@
 namespace berth {
 namespace {
 
-/// Events that come during a commit show that more will, and a commit costs more than many of them. So
+/// Changes that come during a commit show that more will, and a commit costs more than many of them. So
 /// the next waits for this long. A command that comes alone never does.
 constexpr auto gathering = 3ms;
 constexpr auto lull = 50ms;
@@ -207,7 +207,8 @@ private:
                         stored ? release(std::move(*stored)) : recover(stored.error());
                         if (!fate_) return loop_.stop();
                         is_busy_ = is_settle_due_;
-                        if (is_busy_) gatherer_.set(gathering, [this] { settle(); });
+                        const bool has_changes = !cluster_->state().effects.changes.empty();
+                        if (is_busy_) gatherer_.set(has_changes ? gathering : 0ms, [this] { settle(); });
                         lull_.set(lull, [this] { writer_.run([this] { return store_.rest(); }, log_failure); });
                     });
     }

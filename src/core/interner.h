@@ -37,7 +37,7 @@ private:
     using Values = std::map<std::string, std::shared_ptr<const T>, std::less<>>;
 
     Values values_;
-    typename Values::iterator next_ = values_.end();
+    Values::iterator next_ = values_.end();
 };
 
 }  // namespace berth

@@ -11,7 +11,7 @@
 namespace berth {
 namespace {
 
-constexpr int rows_per_chunk = 500;
+constexpr int rows_per_chunk = 250;
 constexpr int looks_per_chunk = 2000;
 constexpr std::size_t bytes_per_chunk = 1 << 20;
 

@@ -227,7 +227,8 @@ void Planner::survey() {
     }
     const Effort pause = effort_ + survey_slice;
     for (auto each = prospects_.lower_bound(survey_->next); each != prospects_.end(); ++each) {
-        if ((effort_ += effort_per_glance) > pause) {
+        effort_ += effort_per_glance;
+        if (effort_ > pause) {
             survey_->next = each->first;
             return;
         }

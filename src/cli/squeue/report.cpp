@@ -1,6 +1,7 @@
 #include "cli/squeue/report.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -8,6 +9,12 @@
 #include "syntax/hostlist.h"
 
 namespace berth::cli::squeue {
+namespace {
+
+/// Each takes a kilobyte, and fresh memory costs more than the listing. So the lines are made first and sorted after.
+constexpr std::size_t jobs_unpacked_at_once = 64;
+
+}  // namespace
 
 Result<Report> Report::compile(const Options& options) {
     const std::span<const Field> fields = options.step_list ? step_fields() : job_fields();
@@ -90,10 +97,23 @@ void Report::write(std::span<const Job> jobs, const Context& context, std::strin
     }
     std::vector<Row> rows;
     rows.reserve(jobs.size());
-    for (const Job& job : jobs) add_rows(job, context, rows);
-    Layout<Field>::Writer writer{layout_, context.notation};
+    std::string lines;
+    std::vector<std::size_t> bounds{0};
+    std::set<std::string, std::less<>> partitions;
+    for (std::size_t first = 0; first < jobs.size(); first += jobs_unpacked_at_once) {
+        const std::span<const Job> some = jobs.subspan(first, std::min(jobs_unpacked_at_once, jobs.size() - first));
+        for (const Job& job : some) add_rows(job, context, rows);
+        Layout<Field>::Writer writer{layout_, context.notation};
+        for (Row& row : std::span{rows}.subspan(bounds.size() - 1)) {
+            const auto known = partitions.find(row.partitions);
+            row.partitions = known != partitions.end() ? *known : *partitions.emplace(row.partitions).first;
+            writer.append_row(lines, row);
+            bounds.push_back(lines.size());
+        }
+        for (const Job& job : some) job.spec.fold();
+    }
     for (const std::uint32_t place : sorted(rows)) {
-        writer.append_row(out, rows[place]);
+        out.append(lines, bounds[place], bounds[place + 1] - bounds[place]);
         flush(out);
     }
 }
