@@ -38,6 +38,7 @@ public:
 
     /// The time limit that it would get, if its owner could ask for this and it would be the next job to start.
     std::optional<Duration> starts(JobRequest request, Way way) const {
+        if (state_.planner().effort() > most_effort_) return std::nullopt;
         const std::int32_t nice = std::exchange(request.nice, 0);
         Verdict<JobSpec> spec = admit_request(state_, std::move(request), job_.owner(), {job_.owner(), Role::User});
         if (!spec || !check_room_to_submit(*state_.layout, *spec, task_count(job_))) return std::nullopt;
@@ -55,7 +56,7 @@ public:
 
         Planner& planner = state_.planner();
         planner.enqueue(trial.id, trial.accruing.value_or(state_.now), *options);
-        const std::optional<Planner::Start> start = planner.next_start(state_.now);
+        const std::optional<Planner::Start> start = planner.next_start(state_.now, most_effort_);
         planner.withdraw(trial.id);
         return start && start->job == trial.id ? std::optional{start->limit} : std::nullopt;
     }
@@ -64,6 +65,8 @@ private:
     State& state_;
     const Job& job_;
     std::vector<Option> options_;
+    // Only a very large queue runs out of it, and then gets less advice.
+    const Planner::Effort most_effort_ = state_.planner().effort() + 1'000'000;
 };
 
 std::string sentence(const Job& job, Way way, std::string_view option, std::string_view change) {
