@@ -20,11 +20,8 @@ Demand demand_of(const ResourceRequest& request, const Shape& shape, const Inven
         shape.tasks > 0 ? shape.tasks : capped(std::int64_t{shape.min_tasks_per_node} * shape.min_nodes);
     const std::int64_t task_cpus = capped((shape.overcommit ? shape.min_nodes : tasks) * capped(shape.cpus_per_task));
 
-    std::int64_t largest = 1;
-    for (const NodeRange alike : inventory.runs_of(shape.partition))
-        largest = std::max<std::int64_t>(largest, site.nodes[alike.first].cpus);
-    const std::int64_t nodes =
-        std::clamp<std::int64_t>(divide_up(task_cpus, largest), shape.min_nodes, shape.max_nodes);
+    const std::int64_t nodes = std::clamp<std::int64_t>(divide_up(task_cpus, inventory.most_cpus_in(shape.partition)),
+                                                        shape.min_nodes, shape.max_nodes);
 
     Demand demand{.tasks = static_cast<std::uint32_t>(capped(tasks * shape.task_multiplier)),
                   .memory_per_cpu = shape.memory_per_cpu,

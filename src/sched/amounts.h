@@ -9,6 +9,12 @@
 
 namespace berth {
 
+/// Most jobs take no more, and it is a quarter of the work to add.
+struct PlainAmounts {
+    std::int64_t cpus = 0;
+    Mebibytes memory;
+};
+
 struct Amounts {
     std::int64_t cpus = 0;
     Mebibytes memory;
@@ -16,11 +22,15 @@ struct Amounts {
 
     bool operator==(const Amounts&) const = default;
 
-    Amounts& operator+=(const Amounts& other) {
+    Amounts& operator+=(PlainAmounts other) {
         cpus += other.cpus;
         memory += other.memory;
-        for (std::size_t kind = 0; kind < gres.size(); ++kind) gres[kind] += other.gres[kind];
         return *this;
+    }
+
+    Amounts& operator+=(const Amounts& other) {
+        for (std::size_t kind = 0; kind < gres.size(); ++kind) gres[kind] += other.gres[kind];
+        return *this += PlainAmounts{other.cpus, other.memory};
     }
 
     Amounts operator-() const {

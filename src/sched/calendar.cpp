@@ -23,13 +23,13 @@ Time runs_short(const Timeline<Amount>& timeline, const Amount& need, Interval w
 /// With fewer, a node is of no use to the job, however much the others give.
 std::int64_t least_cpus_of_use(const Shape& shape, const Inventory& inventory, const NodeSet& among) {
     if (shape.overcommit) return 1;
-    std::int64_t largest = 0;
-    for (const NodeRange alike : inventory.runs_of(shape.partition))
-        largest = std::max(largest, inventory.capacity(NodeIndex{alike.first}).cpus);
     const std::int64_t others = std::int64_t{std::min(shape.max_nodes, among.size())} - 1;
     return std::max(shape.min_tasks_per_node * shape.cpus_per_task,
-                    shape.tasks * shape.cpus_per_task - others * largest);
+                    shape.tasks * shape.cpus_per_task - others * inventory.most_cpus_in(shape.partition));
 }
+
+/// The end of a job's reservation may cut its stay short.
+Duration least_stay(const Shape& shape, Duration length) { return shape.fence == nullptr ? length : 1s; }
 
 }  // namespace
 
@@ -44,13 +44,21 @@ Calendar::Calendar(const Inventory& inventory)
 
 void Calendar::set_available(NodeIndex node, bool is_available) {
     available_.set(node, is_available);
-    vacancies_.update(node, timeline(node), is_available);
+    vacancies_.note_unused(node, timeline(node), is_available);
+    vacancies_.note_first_change(node, timeline(node), is_available);
 }
 
 void Calendar::add(const Booking& booking, bool is_taken) {
     for (const Grant& grant : booking.placement) {
-        nodes_[std::to_underlying(grant.node)].add(is_taken ? -grant.amounts : grant.amounts, booking.when);
-        set_available(grant.node, available_.contains(grant.node));
+        Timeline<Amounts>& timeline = nodes_[std::to_underlying(grant.node)];
+        const Amounts change = is_taken ? -grant.amounts : grant.amounts;
+        if (change.gres == Amounts{}.gres)
+            timeline.add(PlainAmounts{change.cpus, change.memory}, booking.when);
+        else
+            timeline.add(change, booking.when);
+        const bool is_available = available_.contains(grant.node);
+        if (booking.when.from == always) vacancies_.note_unused(grant.node, timeline, is_available);
+        vacancies_.note_first_change(grant.node, timeline, is_available);
     }
     for (const auto [licence, count] : booking.licences) {
         licences_[licence].add(is_taken ? -count : count, booking.when);
@@ -191,10 +199,9 @@ private:
         revise(member);
         const Timeline<Amounts>& timeline = calendar_.timeline(member.node);
         const auto is_of_use = [least = least_cpus_on(member.node)](const Amounts& free) { return free.cpus >= least; };
-        // The end of a job's reservation may cut its stay short.
-        const Duration stay = shape_.fence == nullptr ? length_ : 1s;
-        const auto next = member.room.tasks > 0 ? timeline.next_change(when_.from)
-                                                : timeline.next_stretch(when_.from, stay, is_of_use);
+        const auto next = member.room.tasks > 0
+                              ? timeline.next_change(when_.from)
+                              : timeline.next_stretch(when_.from, least_stay(shape_, length_), is_of_use);
         if (next) changes_.emplace(*next, place);
     }
 
@@ -246,6 +253,7 @@ std::optional<Booking> Calendar::earliest_fit(const Shape& shape, Time from, Dur
 
 std::optional<Booking> Calendar::first_fit(const Shape& shape, const NodeSet& among, Interval starts,
                                            Duration length) const {
+    if (shape.licences.empty() && among.size() == 1) return first_fit_on_one(shape, among, starts, length);
     // The tally knows nothing of quotas or neighbours. Where those defeat it again and again, ever
     // more moments are passed over: such a job may be promised a later start than the earliest.
     constexpr int exact_attempts = 64;
@@ -263,6 +271,22 @@ std::optional<Booking> Calendar::first_fit(const Shape& shape, const NodeSet& am
         if (!next) return std::nullopt;
         sweep.move_to(*next);
     }
+}
+
+std::optional<Booking> Calendar::first_fit_on_one(const Shape& shape, const NodeSet& only, Interval starts,
+                                                  Duration length) const {
+    std::optional<Booking> booking;
+    only.any_shared(available_, [&](NodeIndex node) {
+        const auto is_of_use = [least = least_cpus_of_use(shape, inventory_, only)](const Amounts& free) {
+            return free.cpus >= least;
+        };
+        for (std::optional<Time> from = starts.from; !booking && from && *from < starts.until;) {
+            booking = fit(shape, only, *stay_of(shape.fence, *from, length));
+            if (!booking) from = timeline(node).next_stretch(*from, least_stay(shape, length), is_of_use);
+        }
+        return true;
+    });
+    return booking;
 }
 
 Time Calendar::latest_end(const Booking& booking, Time wanted) const {

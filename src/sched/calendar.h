@@ -64,6 +64,8 @@ private:
     bool has_licences(const Shape& shape, Interval when) const;
     std::optional<Booking> fit(const Shape& shape, const NodeSet& among, Interval when) const;
     std::optional<Booking> first_fit(const Shape& shape, const NodeSet& among, Interval starts, Duration length) const;
+    std::optional<Booking> first_fit_on_one(const Shape& shape, const NodeSet& only, Interval starts,
+                                            Duration length) const;
 
     const Inventory& inventory_;
     std::vector<Timeline<Amounts>> nodes_;

@@ -46,7 +46,11 @@ Inventory::Inventory(const Site& site, std::span<const Reservation> reservations
 
     for (const Partition& partition : site.partitions) {
         Tres total{.licences = site.licences};
-        for (const NodeIndex node : partition.nodes) count_node(total, site[node], site.tracked_gres);
+        std::int64_t& most_cpus = most_cpus_.emplace_back(1);
+        for (const NodeIndex node : partition.nodes) {
+            count_node(total, site[node], site.tracked_gres);
+            most_cpus = std::max(most_cpus, capacity(node).cpus);
+        }
         totals_.push_back(quantities_of(total));
         runs_.push_back(runs_in(partition, site));
     }

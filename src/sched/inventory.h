@@ -34,6 +34,8 @@ public:
     /// A partition's nodes, in runs of neighbours that no request can tell apart but by name.
     std::span<const NodeRange> runs_of(PartitionIndex partition) const { return runs_[std::to_underlying(partition)]; }
 
+    std::int64_t most_cpus_in(PartitionIndex partition) const { return most_cpus_[std::to_underlying(partition)]; }
+
     /// All that jobs may have of a node.
     const Amounts& capacity(NodeIndex node) const { return capacities_[std::to_underlying(node)]; }
 
@@ -51,6 +53,7 @@ private:
     std::vector<NodeRange> by_preference_;
     std::vector<Quantities> totals_;
     std::vector<std::vector<NodeRange>> runs_;
+    std::vector<std::int64_t> most_cpus_;  // Of any one node.
     Topology topology_;
     Fences fences_;
 };

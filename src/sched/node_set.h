@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -76,7 +77,16 @@ public:
 
     template <class Test>
     bool any_shared(const NodeSet& other, Test&& test) const {
-        return any_shared(other, {0, static_cast<std::uint32_t>(words_.size() * 64)}, test);
+        return any_shared(other, {0, room()}, test);
+    }
+
+    std::optional<NodeIndex> first_after(NodeIndex node) const {
+        std::optional<NodeIndex> found;
+        any_shared(*this, {std::to_underlying(node) + 1, room()}, [&](NodeIndex each) {
+            found = each;
+            return true;
+        });
+        return found;
     }
 
     std::vector<NodeIndex> shared_with(const NodeSet& other) const {
@@ -102,6 +112,7 @@ private:
         return *this;
     }
 
+    std::uint32_t room() const { return words_.size() * 64; }
     static std::size_t word_of(NodeIndex node) { return std::to_underlying(node) / 64; }
     static std::uint64_t bit_of(NodeIndex node) { return std::uint64_t{1} << (std::to_underlying(node) % 64); }
 

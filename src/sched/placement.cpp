@@ -247,10 +247,30 @@ private:
     const FreeAmounts& free_;
 };
 
+/// What a `Search` would find for the commonest kind of job, with a fifth of the work.
+std::optional<Placement> place_on_first(const Shape& shape, const Inventory& inventory, const NodeSet& among,
+                                        const FreeAmounts& free) {
+    const std::uint32_t tasks = std::max(shape.tasks, shape.min_tasks_per_node);
+    if (tasks > shape.max_tasks_per_node) return std::nullopt;
+    std::optional<Placement> placement;
+    const auto takes_it = [&](NodeIndex node) {
+        const auto need = need_of(shape, {shape.pooled_gpus, tasks}, inventory, node, free(node));
+        if (need) placement.emplace().emplace_back(node, tasks * shape.task_multiplier, *need);
+        return need.has_value();
+    };
+    for (const NodeRange range : inventory.by_preference()) {
+        if (shape.eligible->any_shared(among, range, takes_it)) break;
+    }
+    return placement;
+}
+
 }  // namespace
 
 std::optional<Placement> place_anywhere(const Shape& shape, const Inventory& inventory, const NodeSet& among,
                                         const FreeAmounts& free) {
+    if (shape.max_nodes == 1 && shape.required.empty() && !shape.least_loaded && shape.quotas.empty() &&
+        shape.alternatives.empty() && !shape.contiguous)
+        return place_on_first(shape, inventory, among, free);
     const Search search{shape, inventory, among, free};
     if (shape.alternatives.empty()) return search.within(*shape.eligible);
     for (const NodeSet& alternative : shape.alternatives) {

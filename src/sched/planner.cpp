@@ -18,6 +18,8 @@ constexpr Planner::Effort effort_per_glance = 4;
 constexpr Planner::Effort effort_per_shape = 100;
 constexpr Planner::Effort survey_slice = 1'000'000;
 
+constexpr NodeIndex anywhere{std::numeric_limits<std::uint32_t>::max()};
+
 }  // namespace
 
 Planner::Planner(const Inventory& inventory)
@@ -25,7 +27,14 @@ Planner::Planner(const Inventory& inventory)
       calendar_{inventory},
       queue_{inventory},
       promised_(inventory.lane_count()),
-      freed_{inventory.no_nodes()} {}
+      freed_{inventory.no_nodes()},
+      loosened_{inventory.no_nodes()},
+      surveyed_{inventory.no_nodes()} {}
+
+Planner::Address Planner::address_of(const Shape& shape) {
+    const bool is_pinned = shape.max_nodes == 1 && shape.names_all_nodes() && shape.licences.empty();
+    return {is_pinned ? shape.required.front() : anywhere, &shape};
+}
 
 void Planner::set_available(NodeIndex node, bool is_available) {
     if (calendar_.available().contains(node) == is_available) return;
@@ -33,8 +42,12 @@ void Planner::set_available(NodeIndex node, bool is_available) {
     ++availability_;
     keep_promises(0);
     may_have_evictions_ = true;
-    if (!is_available) return;
+    if (is_available) note_freed(node);
+}
+
+void Planner::note_freed(NodeIndex node) {
     freed_.insert(node);
+    loosened_.insert(node);
     doubts_.room = true;
 }
 
@@ -42,7 +55,7 @@ void Planner::enqueue(JobId job, Time accruing, const std::vector<Option>& optio
     queue_.add(job, accruing, options);
     for (std::size_t place = 0; place < options.size(); ++place) {
         const Option& option = options[place];
-        prospects_.try_emplace(option.shape.get());
+        prospects_.try_emplace(address_of(*option.shape));
         if (!queue_.block_of(job, place))
             notice_arrival({queue_.rank(job, place), option.shape.get(), option.payer, option.limit});
     }
@@ -53,7 +66,7 @@ void Planner::notice_arrival(const Queue::Entry& entry) {
     keep_promises(std::ranges::upper_bound(plan_, entry.rank, std::less{}, rank_of) - plan_.begin());
     if (entry.payer->preempts_by != PreemptBy::Nothing) may_have_evictions_ = true;
 
-    Prospect& prospect = prospects_.at(entry.shape);
+    Prospect& prospect = prospect_of(*entry.shape);
     const bool leads = !prospect.on_agenda || entry.rank < *prospect.on_agenda;
     if (leads && entry.limit < prospect.too_long) update_agenda(*entry.shape, prospect);
 }
@@ -64,7 +77,7 @@ bool Planner::withdraw(JobId job) {
     keep_promises(std::ranges::find(plan_, job, [](const Promise& each) { return each.entry.rank.job; }) -
                   plan_.begin());
     for (const Option& option : waiting->options) {
-        const auto prospect = prospects_.find(option.shape.get());
+        const auto prospect = prospects_.find(address_of(*option.shape));
         if (prospect == prospects_.end()) continue;
         const std::optional<Rank> listed = prospect->second.on_agenda;
         if (!queue_.has(*option.shape)) {
@@ -120,7 +133,7 @@ void Planner::release(JobId job) {
     ends_.erase({tenancy.booking.when.until, job});
     preemptible_.erase(job);
     leaving_.erase(job);
-    for (const Grant& grant : tenancy.booking.placement) freed_.insert(grant.node);
+    for (const Grant& grant : tenancy.booking.placement) note_freed(grant.node);
     doubts_.room = may_have_evictions_ = true;
 }
 
@@ -141,7 +154,7 @@ std::optional<Planner::Start> Planner::next_start(Time now, Effort most_effort) 
     advance(now);
     while (!survey_ && !agenda_.empty() && effort() < most_effort) {
         const Shape& shape = *agenda_.begin()->second;
-        Prospect& prospect = prospects_.at(&shape);
+        Prospect& prospect = prospect_of(shape);
         // A survey that was put off may have left it there with no job.
         if (const auto entry = queue_.first(shape, prospect.too_long)) {
             if (auto start = try_to_start(*entry, prospect, now)) return start;
@@ -162,7 +175,7 @@ std::optional<Time> Planner::next_review(Time now) const {
 
 const std::vector<Planner::Promise>& Planner::full_plan(Time now) {
     advance(now);
-    promise_ahead_of(std::nullopt, now, std::numeric_limits<std::size_t>::max());
+    promise_ahead_of(std::nullopt, now, [](const Booking& /*promised*/) { return true; });
     plan_is_provisional_ = !is_settled();
     return plan_;
 }
@@ -175,7 +188,7 @@ std::optional<Breach> Planner::block_of(JobId job, std::size_t option, Time now)
 }
 
 bool Planner::is_stranded(const Shape& shape) {
-    Prospect& prospect = prospects_.at(&shape);
+    Prospect& prospect = prospect_of(shape);
     if (std::exchange(prospect.stranded_as_of, availability_) != availability_)
         prospect.is_stranded = !place_on_idle(shape, inventory_, calendar_.available());
     return prospect.is_stranded;
@@ -224,17 +237,24 @@ void Planner::survey() {
     if (!survey_) {
         if (doubts_ == Doubts{} || (effort() < next_survey_ && !agenda_.empty())) return;
         survey_ = {std::exchange(doubts_, {}), effort()};
+        std::swap(surveyed_, loosened_);
+        loosened_.clear();
     }
+    // Without backfill, a promise shuts out its whole lane.
+    const bool is_local = !survey_->doubts.order && !survey_->doubts.fences && inventory_.site().backfill;
     const Effort pause = effort_ + survey_slice;
-    for (auto each = prospects_.lower_bound(survey_->next); each != prospects_.end(); ++each) {
+    for (auto each = prospects_.lower_bound(survey_->next); each != prospects_.end();) {
         effort_ += effort_per_glance;
         if (effort_ > pause) {
             survey_->next = each->first;
             return;
         }
-        revisit(*each->first, each->second, survey_->doubts);
+        if (const auto [node, shape] = each->first; is_local && node != anywhere && !surveyed_.contains(node))
+            each = prospects_.lower_bound({surveyed_.first_after(node).value_or(anywhere), nullptr});
+        else
+            revisit(*shape, each++->second, survey_->doubts);
     }
-    if (survey_->next != nullptr) next_survey_ = effort() + (effort() - survey_->began) / 2;
+    if (survey_->next != Address{}) next_survey_ = effort() + (effort() - survey_->began) / 2;
     survey_.reset();
 }
 
@@ -273,7 +293,7 @@ void Planner::update_agenda(const Shape& shape, Prospect& prospect) {
 
 void Planner::park(const Queue::Entry& entry, const Breach& breach) {
     queue_.park(entry, breach);
-    update_agenda(*entry.shape, prospects_.at(entry.shape));
+    update_agenda(*entry.shape, prospect_of(*entry.shape));
 }
 
 std::optional<Planner::Start> Planner::try_to_start(const Queue::Entry& entry, Prospect& prospect, Time now) {
@@ -289,8 +309,13 @@ std::optional<Planner::Start> Planner::try_to_start(const Queue::Entry& entry, P
     }
     auto booking = fit_now(shape, prospect, now, entry.limit);
     // The first promises shut out most jobs, and then the others need not be made.
-    while (booking && promise_ahead_of(entry.rank, now, 3 * plan_.size() + 1))
-        booking = fit_now(shape, prospect, now, entry.limit);
+    if (booking) {
+        promise_ahead_of(entry.rank, now, [&](const Booking& promised) {
+            if (promised.when.from < booking->when.until || !inventory_.site().backfill)
+                booking = fit_now(shape, prospect, now, entry.limit);
+            return booking.has_value();
+        });
+    }
     if (!booking) {
         learn_from_failure(shape, entry.limit, prospect, now);
         return std::nullopt;
@@ -343,11 +368,10 @@ void Planner::learn_from_failure(const Shape& shape, Duration limit, Prospect& p
     prospect.too_long = first_too_long == shorter.end() ? limit : *first_too_long;
 }
 
-bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now, std::size_t most) {
+void Planner::promise_ahead_of(std::optional<Rank> rank, Time now, const std::function<bool(const Booking&)>& goes_on) {
     const auto has_room_in = [&](std::size_t lane) { return promised_[lane] < depth() && queue_.has_lane(lane); };
-    if (std::ranges::none_of(std::views::iota(0UZ, promised_.size()), has_room_in)) return false;
+    if (std::ranges::none_of(std::views::iota(0UZ, promised_.size()), has_room_in)) return;
 
-    const std::size_t before = plan_.size();
     std::vector<std::pair<Queue::Entry, Breach>> limited;
     queue_.walk([&](const Queue::Entry& entry) {
         if (rank && !(entry.rank < *rank)) return Queue::Next::Stop;
@@ -368,10 +392,9 @@ bool Planner::promise_ahead_of(std::optional<Rank> rank, Time now, std::size_t m
         calendar_.book(*booking);
         plan_.emplace_back(entry, std::move(*booking));
         ++promised;
-        return plan_.size() - before < most ? Queue::Next::Entry : Queue::Next::Stop;
+        return goes_on(plan_.back().booking) ? Queue::Next::Entry : Queue::Next::Stop;
     });
     for (const auto& [entry, breach] : limited) park(entry, breach);
-    return plan_.size() > before;
 }
 
 bool Planner::may_promise(const Queue::Entry& entry) const {
@@ -389,6 +412,7 @@ void Planner::keep_promises(std::size_t count) {
     if (count >= plan_.size()) return;
     for (; plan_.size() > count; plan_.pop_back()) {
         calendar_.cancel(plan_.back().booking);
+        for (const Grant& grant : plan_.back().booking.placement) loosened_.insert(grant.node);
         --promised_[plan_.back().entry.shape->lane];
     }
     doubts_.promises = true;

@@ -118,6 +118,9 @@ private:
         std::optional<Rank> on_agenda;
     };
 
+    /// A shape that can have just one node is filed under it, since nothing that happens elsewhere concerns it.
+    using Address = std::pair<NodeIndex, const Shape*>;
+
     /// What has happened since the prospects were last gone through.
     struct Doubts {
         bool order = false;     // Ranks have changed.
@@ -132,11 +135,15 @@ private:
     struct Survey {
         Doubts doubts;
         Effort began = 0;
-        const Shape* next = nullptr;
+        Address next;
     };
 
     static constexpr Effort effort_per_node = 4;
 
+    static Address address_of(const Shape& shape);
+    Prospect& prospect_of(const Shape& shape) { return prospects_.at(address_of(shape)); }
+
+    void note_freed(NodeIndex node);
     void advance(Time now);
     void notice_time(Time now);
     void notice_arrival(const Queue::Entry& entry);
@@ -156,8 +163,8 @@ private:
     std::optional<Breach> breach_if_placed(const Queue::Entry& entry, const Booking& booking, Duration limit,
                                            Time now) const;
 
-    /// Makes up to `most` more, and returns whether it made any.
-    bool promise_ahead_of(std::optional<Rank> rank, Time now, std::size_t most);
+    /// Makes those that are missing, for as long as `goes_on` says so of each.
+    void promise_ahead_of(std::optional<Rank> rank, Time now, const std::function<bool(const Booking&)>& goes_on);
     /// Whether its limits have room for it beside the jobs ahead of it that have promises.
     bool may_promise(const Queue::Entry& entry) const;
     std::uint32_t depth() const;
@@ -181,9 +188,11 @@ private:
     std::vector<std::uint32_t> promised_;  // How many of them each lane has.
     bool plan_is_provisional_ = false;     // It was made while jobs might still have started.
 
-    absl::btree_map<const Shape*, Prospect> prospects_;
+    absl::btree_map<Address, Prospect> prospects_;
     absl::btree_map<Rank, const Shape*> agenda_;  // The shapes that might start a job, by the best such job.
     NodeSet freed_;                               // Where room has come since the planner was last settled.
+    NodeSet loosened_;  // Where room has come or a promise has gone, since the last survey began.
+    NodeSet surveyed_;  // The same before it began.
     Doubts doubts_;
     std::optional<Survey> survey_;
     Effort next_survey_ = 0;  // After a long one the agenda gets as long, or it might never have its turn.

@@ -84,8 +84,9 @@ std::optional<Planner::Eviction> Planner::try_to_evict(const Queue::Entry& entry
     };
     if (prey.jobs.empty() || !place(shape, inventory_, calendar_.available(), free_without_prey)) return std::nullopt;
 
-    if (promise_ahead_of(entry.rank, now, std::numeric_limits<std::size_t>::max()) && !is_settled())
-        plan_is_provisional_ = true;
+    const std::size_t promises = plan_.size();
+    promise_ahead_of(entry.rank, now, [](const Booking& /*promised*/) { return true; });
+    if (plan_.size() > promises && !is_settled()) plan_is_provisional_ = true;
     if (!may_promise(entry)) return std::nullopt;
     Calendar trial = calendar_;
     for (const JobId job : leaving_) trial.cancel(holding(job));

@@ -204,7 +204,7 @@ NodeSet nodes_passing(const FeatureTest& test, PartitionIndex partition, const I
 
 NodeSet eligible_nodes(const ResourceRequest& request, const Shape& shape, const FeatureTest& features,
                        std::span<const NodeIndex> excluded, const Inventory& inventory, Misfits* misfits) {
-    const bool names_all = shape.required.size() == shape.max_nodes;
+    const bool names_all = shape.names_all_nodes();
     NodeSet eligible = inventory.no_nodes();
     for (const NodeRange alike : inventory.runs_of(shape.partition)) {
         const std::optional<Misfit> misfit = misfit_of(request, shape, features, inventory, NodeIndex{alike.first});

@@ -77,6 +77,8 @@ struct Shape {
     std::vector<NodeSet> alternatives;  // If there are any, all nodes come from the same one.
     std::vector<Quota> quotas;
 
+    bool names_all_nodes() const { return required.size() == max_nodes; }
+
     std::int64_t min_gpus_per_node() const {
         return max_nodes == 1 ? pooled_gpus : std::min<std::int64_t>(pooled_gpus, 1);
     }

@@ -32,7 +32,7 @@ public:
     }
 
     std::optional<Time> next_change(Time after) const {
-        const auto step = first_after(after);
+        const auto step = after == always ? steps_.begin() + 1 : first_after(after);
         return step == steps_.end() ? std::nullopt : std::optional{step->from};
     }
 
@@ -49,7 +49,7 @@ public:
     }
 
     /// Adds `change`, which is negative to take something, throughout `when`.
-    void add(const Amount& change, Interval when) {
+    void add(const auto change, Interval when) {
         const std::size_t first = split_at(when.from);
         const std::size_t last = split_at(when.until);
         for (std::size_t step = first; step < last; ++step) steps_[step].free += change;

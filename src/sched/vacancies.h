@@ -19,7 +19,8 @@ public:
 
     explicit Vacancies(const Inventory& inventory);
 
-    void update(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available);
+    void note_unused(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available);
+    void note_first_change(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available);
 
     /// No other node has room for a part of the job until its timeline first changes.
     const NodeSet& open_to(const Shape& shape) const;

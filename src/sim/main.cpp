@@ -31,6 +31,8 @@ Result<> check_report_path(const std::string& path, const cli::SimOptions& optio
                 return fail("--html would overwrite " + input, "give the report a name of its own");
         }
     }
+    if (std::error_code absent; std::filesystem::is_directory(path, absent))
+        return fail(path + " is a folder", "--html takes the name of a file");
     const std::string folder = path.substr(0, path.rfind('/') + 1) + '.';
     const bool exists = ::access(path.c_str(), F_OK) == 0;
     if (::access(exists ? path.c_str() : folder.c_str(), W_OK) != 0) return fail_errno(path);

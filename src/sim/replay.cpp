@@ -90,6 +90,9 @@ private:
         const std::size_t place = place_of(departure.attempt.job);
         const TraceJob& job = trace_.jobs[place];
         const Duration ran = now_ - schedule_.slots[place]->when.from;
+        const Job* const live = cluster_.state().jobs.find(departure.attempt.job);
+        if (live != nullptr && live->restarts == departure.attempt.restarts && live->run && live->run->preemption)
+            ++schedule_.preemptions;
         const bool is_cut = ran < job.run || ran == job.limit;
         AgentSpoke event{agent};
         proto::Ended& ended = *event.message.mutable_ended();
@@ -129,7 +132,6 @@ private:
     void stop(const proto::Control& control) {
         const Attempt attempt = Attempt::from(control.attempt());
         schedule_.slots[place_of(attempt.job)]->when.until = now_;
-        if (control.stop() == std::to_underlying(JobState::Preempted)) ++schedule_.preemptions;
         departures_.push({now_, attempt});
     }
 

@@ -1,5 +1,6 @@
 #include "sim/sacct.h"
 
+#include <map>
 #include <unordered_set>
 
 #include "model/job_state.h"
@@ -8,6 +9,7 @@
 #include "sim/trace_builder.h"
 #include "syntax/date.h"
 #include "syntax/duration.h"
+#include "syntax/pasted_text.h"
 
 namespace berth::sim {
 namespace {
@@ -59,8 +61,10 @@ struct Reading {
     std::string key;  // Ids are used again, but not in one second.
 };
 
+Column id_column(const SacctRow& row) { return row[JobId].empty() && row.has(JobIdRaw) ? JobIdRaw : JobId; }
+
 Result<std::int64_t> read_number(const SacctRow& row) {
-    const Column column = row.has(JobId) ? JobId : JobIdRaw;
+    const Column column = id_column(row);
     const auto number = parse_number<std::int64_t>(row[column].substr(0, row[column].find_first_of("_+")));
     if (!number) return row.blame(column, "a job's id");
     return *number;
@@ -95,11 +99,11 @@ Result<Reading> read_job(const SacctRow& row) {
 Result<std::optional<Reading>> read_line(const SacctHeader& header, std::string_view line) {
     std::optional<Error> first_error;
     for (const SacctRow& row : BERTH_TRY(header.cut(line))) {
-        const std::string_view id = row[row.has(JobId) ? JobId : JobIdRaw];
+        const std::string_view id = row[id_column(row)];
         if (id.contains('.') && id.find_first_of("0123456789") == 0) return std::nullopt;
         Result<Reading> reading = read_job(row);
         if (reading) {
-            reading->key = fmt::format("{} {}", id, reading->entry.submitted.time_since_epoch().count());
+            reading->key = fmt::format("{} {}", id, row[row.has(Submit) ? Submit : Eligible]);
             return std::move(*reading);
         }
         if (!first_error) first_error = reading.error();
@@ -119,21 +123,34 @@ Result<Trace> parse_sacct(std::string_view text, const std::string& name) {
     Lines lines{text, name};
     const std::optional<std::string_view> names = find_header(lines);
     if (!names) return fail(name + " has no header that names JobID among its columns", std::string{sacct_hint});
-    const Result<SacctHeader> header = SacctHeader::parse(*names);
+    Result<SacctHeader> header = SacctHeader::parse(*names);
     if (!header) return lines.blame(header.error());
 
     TraceBuilder builder{name};
     // The listings of several months, put end to end, repeat the header and the jobs that span two.
     std::unordered_set<std::string> seen;
-    while (const auto line = lines.next()) {
-        if (trim(*line) == trim(*names) || line->find_first_not_of("|;, \t") == std::string_view::npos) continue;
+    std::map<std::string, std::pair<std::string_view, std::int64_t>> flawed;  // Unless a later listing has them whole.
+    while (auto line = lines.next()) {
+        if (line->starts_with(byte_order_mark)) line->remove_prefix(byte_order_mark.size());
+        if (line->find_first_not_of("|;, \t") == std::string_view::npos) continue;
         Result<std::optional<Reading>> read = read_line(*header, *line);
+        if (!read && SacctHeader::is_header(*line)) {
+            if (Result<SacctHeader> next = SacctHeader::parse(*line)) {
+                header = std::move(next);
+                continue;
+            }
+        }
         if (!read) return lines.blame(read.error());
         if (!*read) continue;
         auto& [entry, request, flaw, key] = **read;
-        if (!flaw && !seen.insert(std::move(key)).second) flaw = "listed twice";
         entry.request = &request;
-        flaw ? builder.drop(*flaw, entry.number) : builder.add(entry);
+        if (flaw)
+            flawed[std::move(key)] = {*flaw, entry.number};
+        else
+            seen.insert(std::move(key)).second ? builder.add(entry) : builder.drop("listed twice", entry.number);
+    }
+    for (const auto& [key, job] : flawed) {
+        if (!seen.contains(key)) builder.drop(job.first, job.second);
     }
     return std::move(builder).finish(std::nullopt);
 }

@@ -78,7 +78,8 @@ bool SacctHeader::is_header(std::string_view line) {
 
 Result<SacctHeader> SacctHeader::parse(std::string_view line) {
     SacctHeader header;
-    header.delimiter_ = line.contains('|') ? "|" : delimiter_of(trim(line));
+    header.delimiter_ = delimiter_of(trim(line));
+    if (line.contains('|') && !header.delimiter_.contains('|')) header.delimiter_ = "|";
     if (header.delimiter_.empty())
         return fail("this is sacct's table for people, which cuts values short", std::string{sacct_hint});
     for (const std::string_view name : pieces_of(line, header.delimiter_)) {
@@ -87,6 +88,9 @@ Result<SacctHeader> SacctHeader::parse(std::string_view line) {
             place_of(trim(name), column_names).transform([](std::size_t place) { return static_cast<Column>(place); }));
     }
     BERTH_TRY(check_columns(header.columns_));
+    const auto is_list = [](std::optional<Column> column) { return column == ReqTres || column == AllocTres; };
+    if (header.delimiter_ == "," && std::ranges::any_of(header.columns_, is_list))
+        return fail("commas part both the columns and the items of ReqTRES and AllocTRES", std::string{sacct_hint});
     return header;
 }
 

@@ -14,10 +14,12 @@
 namespace berth::sim {
 namespace {
 
+bool has_recorded_start(const TraceJob& job) { return job.recorded_wait.has_value(); }
+
 Result<Machine> pool_for(const Trace& trace, std::optional<std::uint32_t> processors) {
     if (!processors) processors = trace.processors;
     if (processors) return make_pool(*processors);
-    if (!std::ranges::all_of(trace.jobs, [](const TraceJob& job) { return job.recorded_wait.has_value(); })) {
+    if (!std::ranges::all_of(trace.jobs, has_recorded_start)) {
         return fail(trace.name + " tells neither the size of its machine nor when every job started",
                     "give the size with --processors, or the site's slurm.conf with --config");
     }
@@ -74,18 +76,22 @@ std::unexpected<Error> nothing_to_report(std::string message, const Dropped& dro
 
 Result<Study> run_study(Trace trace, const cli::SimOptions& options) {
     if (trace.jobs.empty()) return nothing_to_report(trace.name + " has no jobs to replay", trace.dropped);
-    std::vector<Machine> machines = BERTH_TRY(machines_for(trace, options));
+    if (options.adds_recorded && std::ranges::none_of(trace.jobs, has_recorded_start))
+        return fail(trace.name + " does not tell when any job started", "leave out --recorded");
+    const std::vector<Machine> machines = BERTH_TRY(machines_for(trace, options));
     const std::vector<std::string> names =
         machines.size() > 1 ? short_names(options.configurations) : std::vector<std::string>{""};
 
     Study study{std::move(trace)};
     for (std::size_t place = 0; place < machines.size(); ++place) {
-        Machine& machine = machines[place];
+        const Machine& machine = machines[place];
         study.notes.insert(study.notes.end(), machine.notes.begin(), machine.notes.end());
         if (options.policies.empty()) study.trials.push_back(try_out(study.trace, machine, names[place], options));
         for (const Discipline policy : options.policies) {
-            set_discipline(machine.site, policy);
-            study.trials.push_back(try_out(study.trace, machine, names[place], options));
+            Machine changed = machine;
+            // The site's own policy keeps its own depth.
+            if (policy != discipline_of(machine.site)) set_discipline(changed.site, policy);
+            study.trials.push_back(try_out(study.trace, changed, names[place], options));
         }
     }
     if (std::ranges::all_of(study.trials, [](const Trial& trial) {
@@ -95,8 +101,11 @@ Result<Study> run_study(Trace trace, const cli::SimOptions& options) {
                                  study.trials.front().schedule.dropped);
 
     if (options.adds_recorded) {
-        const std::uint64_t processors = study.trace.processors.value_or(machines.front().processors);
-        study.trials.emplace_back("recorded", "recorded", "", processors, recorded_schedule(study.trace));
+        Schedule recorded = recorded_schedule(study.trace);
+        const std::uint64_t processors = study.trace.processors
+                                             ? *study.trace.processors
+                                             : std::max(machines.front().processors, peak_processors(recorded));
+        study.trials.emplace_back("recorded", "recorded", "", processors, std::move(recorded));
     }
     for (Trial& trial : study.trials) trial.metrics = measure(study.trace, trial.schedule, trial.processors);
     return study;

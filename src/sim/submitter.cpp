@@ -28,7 +28,10 @@ void respell_gpu_type(std::string& gpus, const std::set<std::string>& types) {
 }  // namespace
 
 Submitter::Submitter(const Trace& trace, const Machine& machine) : trace_{trace}, is_pool_{machine.is_pool()} {
-    if (is_pool_) return;
+    if (is_pool_) {
+        job_in(plain_).mutable_resources()->set_max_nodes(1);
+        return;
+    }
     std::set<std::string> types;
     for (const Node& node : machine.site.nodes) {
         for (const NodeGres& each : node.gres) types.insert(each.gres.type);

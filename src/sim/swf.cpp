@@ -33,12 +33,12 @@ constexpr std::string_view format_hint =
 
 /// A fraction is cut off.
 std::optional<std::int64_t> parse_field(std::string_view word) {
-    constexpr double largest = 1e18;
+    constexpr std::int64_t largest = 1'000'000'000'000'000'000;
     if (word.starts_with('+')) word.remove_prefix(1);
-    if (const auto whole = parse_number<std::int32_t>(word)) return *whole;
+    if (const auto whole = parse_number<std::int64_t>(word)) return std::clamp(*whole, -largest, largest);
     const auto real = parse_number<double>(word);
     if (!real || !std::isfinite(*real)) return std::nullopt;
-    return static_cast<std::int64_t>(std::clamp(*real, -largest, largest));
+    return static_cast<std::int64_t>(std::clamp<double>(*real, -largest, largest));
 }
 
 std::string_view take_word(std::string_view& text) {
@@ -65,6 +65,12 @@ Result<Fields> parse_fields(std::string_view line) {
         }
         fields[field] = *value;
     }
+    // Some traces add a few fields of their own.
+    constexpr std::size_t fields_of_two_jobs = 35;
+    std::size_t count = fields.size();
+    while (!take_word(line).empty()) ++count;
+    if (count >= fields_of_two_jobs)
+        return fail(fmt::format("it has {} fields, as if two lines were joined", count), std::string{format_hint});
     return fields;
 }
 

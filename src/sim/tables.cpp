@@ -65,15 +65,19 @@ std::string account_name(const Study& study, std::size_t place) {
 
 Table summary_table(const Study& study) {
     using T = const Trial&;
+    using S = const Service&;
+    const auto of_jobs = [&](std::string name, auto cell) {
+        return row_of(study, std::move(name), [&](T t) { return t.metrics.all.jobs > 0 ? cell(t.metrics.all) : "-"; });
+    };
     Table table{
         heading(study, ""),
         row_of(study, "Processors", [](T t) { return format_count(t.processors); }),
         row_of(study, "Jobs", [](T t) { return format_count(t.metrics.all.jobs); }),
-        row_of(study, "Mean wait", [](T t) { return format_length(t.metrics.all.mean_wait); }),
-        row_of(study, "Median wait", [](T t) { return format_length(t.metrics.all.median_wait); }),
-        row_of(study, "99th percentile wait", [](T t) { return format_length(t.metrics.all.p99_wait); }),
-        row_of(study, "Longest wait", [](T t) { return format_length(t.metrics.all.max_wait); }),
-        row_of(study, "Bounded slowdown", [](T t) { return fmt::format("{:.1f}", t.metrics.all.bounded_slowdown); }),
+        of_jobs("Mean wait", [](S s) { return format_length(s.mean_wait); }),
+        of_jobs("Median wait", [](S s) { return format_length(s.median_wait); }),
+        of_jobs("99th percentile wait", [](S s) { return format_length(s.p99_wait); }),
+        of_jobs("Longest wait", [](S s) { return format_length(s.max_wait); }),
+        of_jobs("Bounded slowdown", [](S s) { return fmt::format("{:.1f}", s.bounded_slowdown); }),
         row_of(study, "Utilization", [](T t) { return format_share(t.metrics.utilization); }),
     };
     if (std::ranges::any_of(study.trials, [](T t) { return t.schedule.preemptions > 0; }))

@@ -1,6 +1,7 @@
 #include "sim/trace_file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <memory>
@@ -19,15 +20,20 @@ constexpr unsigned chunk_bytes = 1 << 18;
 /// Tens of millions of jobs. Without a limit, a small gzip file could take all memory.
 constexpr std::size_t max_trace_gibibytes = 4;
 
+Result<> check_size(std::size_t bytes, const std::string& name) {
+    if (bytes <= max_trace_gibibytes << 30) return {};
+    return fail(fmt::format("{} holds more than {} GiB", name, max_trace_gibibytes), "replay a shorter time");
+}
+
 Result<std::string> inflate_all(Fd source, const std::string& name) {
+    if (struct stat status{}; ::fstat(source.get(), &status) == 0) BERTH_TRY(check_size(status.st_size, name));
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> file{::gzdopen(source.release(), "rb"), ::gzclose};
     if (!file) return fail_errno(name);
     std::string text;
     std::string chunk(chunk_bytes, '\0');
     for (int count = 0; (count = ::gzread(file.get(), chunk.data(), chunk_bytes)) > 0;) {
+        BERTH_TRY(check_size(text.size() + count, name));
         text.append(chunk, 0, count);
-        if (text.size() > max_trace_gibibytes << 30)
-            return fail(fmt::format("{} holds more than {} GiB", name, max_trace_gibibytes), "replay a shorter time");
     }
     int status = Z_OK;
     ::gzerror(file.get(), &status);

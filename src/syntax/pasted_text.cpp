@@ -6,8 +6,6 @@
 namespace berth {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\ufeff";
-
 /// Neighbouring code points, which UTF-8 keeps in order.
 struct Lookalikes {
     std::string_view first;

@@ -9,6 +9,8 @@
 
 namespace berth {
 
+inline constexpr std::string_view byte_order_mark = "\ufeff";
+
 /// Drops a byte-order mark, and turns Windows' and old Macs' line ends into Unix's. A carriage
 /// return in the middle of a line stays. Text with a zero byte is refused.
 Result<std::string> to_unix_text(std::string text);

@@ -39,6 +39,7 @@ class Sim(ProgramTest):
             self.assertIn(fault, done.stderr)
         self.assertIn("would overwrite log.swf", self.refusal("berth sim log.swf --html ./log.swf"))
         self.assertIn("absent/report.html: No such file", self.refusal("berth sim log.swf --html absent/report.html"))
+        self.assertIn("is a folder", self.refusal("berth sim log.swf --html ."))
         self.assertIn("no cluster that you may use is up", self.refusal("berth sim --history"))
 
     def test_the_history_and_its_listing_replay_alike(self) -> None:

@@ -106,6 +106,14 @@ TEST(Metrics, TheRecordedScheduleIsMeasuredLikeAReplay) {
     EXPECT_THAT(waits_of(study, 1), ElementsAre(70, -1));
     EXPECT_EQ(study.trials.at(1).metrics.all.mean_wait, 70s);
     EXPECT_THAT(reasons_of(study.trials.at(1).schedule.dropped), ElementsAre("1 no recorded start"));
+    EXPECT_THAT(error_of(run_study(trace_of(swf(4, {{}})), {.adds_recorded = true})),
+                testing::HasSubstr("does not tell when any job started"));
+}
+
+TEST(Pool, TheRecordedScheduleIsNotSqueezedIntoASmallerPool) {
+    const Study study =
+        study_of("JobID|Submit|Start|End|NCPUS\n1|0|0|100|4\n2|0|0|100|4\n", {.processors = 4, .adds_recorded = true});
+    EXPECT_EQ(study.trials.at(1).processors, 8);
 }
 
 }  // namespace

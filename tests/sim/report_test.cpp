@@ -74,7 +74,7 @@ TEST(Reports, NoNameBecomesAnEscapeOrATag) {
 }
 
 TEST(HtmlReport, ItNeedsNoOtherFileAndEvenOneInstantCanBePlotted) {
-    const std::string page = html_report(study_of(swf(1, {{.run = 1}}), {.adds_recorded = true}));
+    const std::string page = html_report(study_of(swf(1, {{.run = 1, .wait = 0}}), {.adds_recorded = true}));
     EXPECT_THAT(page, AllOf(HasSubstr("<polyline"), Not(HasSubstr("http:")), Not(HasSubstr("https:")),
                             Not(HasSubstr("src=")), Not(HasSubstr("nan")), Not(HasSubstr("inf"))));
 }

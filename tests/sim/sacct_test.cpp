@@ -63,6 +63,15 @@ JobID|Submit|Start|End|State|NCPUS
                                                        "2 never started in the trace", "1 no run time"));
 }
 
+TEST(Sacct, ListingsPutEndToEndMayDifferAndALaterOneEndsAJob) {
+    const Trace trace = trace_of(
+        "\ufeffJobID|Submit|Start|End|NCPUS\n1|100|100|Unknown|1\n"
+        "\ufeffNCPUS|JobID|Submit|Start|End\n1|1|100|100|160\n4|2|200|200|260\n");
+    ASSERT_EQ(trace.jobs.size(), 2);
+    EXPECT_EQ(trace.jobs.back().processors, 4);
+    EXPECT_EQ(trace.dropped.total(), 0);
+}
+
 TEST(Sacct, AJobAsksForWhatItHeldButForTheGpusThatItAskedFor) {
     const ResourceRequest any = resources_of("ReqTRES|AllocTRES",
                                              "billing=2,cpu=2,gres/gpu=2,license/matlab=3,mem=8G,node=1|"
@@ -102,6 +111,8 @@ TEST(Sacct, OtherWaysOfSavingItReadTheSame) {
              "\ufeffJobID|Submit|Elapsed|NCPUS\r\n1|2030-01-01T00:00:00|00:01:00|2\r\n\r\n",
              "$ sacct -P -o JobID,Submit,Elapsed,NCPUS\nJobID|Submit|Elapsed|NCPUS\n1|2030-01-01 00:00:00|01:00|2",
              "JobID;Submit;Elapsed;NCPUS\n1;2030-01-01T00:00:00;00:01:00;2\n",
+             "JobID^|^Submit^|^Elapsed^|^NCPUS\n1^|^2030-01-01T00:00:00^|^00:01:00^|^2\n",
+             "JobID|JobIDRaw|Submit|Elapsed|NCPUS\n|1|2030-01-01T00:00:00|00:01:00|2\n",
              "JobID\tSubmit\tElapsed\tNCPUS\n1\t2030-01-01T00:00:00\t00:01:00\t2\n",
          }) {
         const Trace trace = trace_of(text);
@@ -123,6 +134,7 @@ TEST(Sacct, ABadLineIsNamed) {
 TEST(Sacct, TheWrongKindOfListingIsToldTheRightCommand) {
     EXPECT_THAT(fault_in("JobID|JobName|AllocCPUS|State\n"), HasSubstr("no column for when a job was submitted"));
     EXPECT_THAT(fault_in("1|100|01:00|4\n"), HasSubstr("has no header"));
+    EXPECT_THAT(fault_in("JobID,Submit,Elapsed,ReqTRES,Constraints\n"), HasSubstr("commas part both"));
     EXPECT_THAT(fault_in("JobID   Submit   Elapsed   NCPUS\n"), HasSubstr("sacct -aX --parsable2"));
 }
 

@@ -25,8 +25,10 @@ PartitionName=main Nodes=ALL Default=YES MaxTime=1-0 DefaultTime=5
                                                more));
     }
 
+    void give_settings(std::string_view berth_conf) const { folder_.write("berth.conf", berth_conf); }
+
     void give_accounts(std::string_view qos, std::string_view accounts) const {
-        folder_.write("berth.conf", "Accounts=accounts.cfg\n");
+        give_settings("Accounts=accounts.cfg\n");
         folder_.write("accounts.cfg", fmt::format("{}\nCluster - 'berth'\nParent - 'root'\n{}\n", qos, accounts));
     }
 
@@ -137,6 +139,28 @@ TEST_F(ConfiguredSite, APreemptedJobWaitsUntilItsLastStart) {
         "JobID|Submit|ElapsedRaw|NCPUS|Partition\n1|0|1000|8|main\n2|100|50|8|urgent\n3|1001|50|8|main\n");
     EXPECT_THAT(waits_of(study), ElementsAre(150, 0, 149));
     EXPECT_EQ(study.trials.front().schedule.preemptions, 1);
+}
+
+TEST_F(ConfiguredSite, APreemptionCountsThoughTheJobEndsInItsGraceTime) {
+    const Study study = replay_on(
+        "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\nPartitionName=slow Nodes=ALL GraceTime=300\n"
+        "PartitionName=urgent Nodes=ALL PriorityTier=5",
+        "JobID|Submit|ElapsedRaw|NCPUS|Partition\n1|0|200|8|slow\n2|100|50|8|urgent\n");
+    EXPECT_THAT(waits_of(study), ElementsAre(0, 100));
+    EXPECT_EQ(study.trials.front().schedule.preemptions, 1);
+}
+
+TEST_F(ConfiguredSite, NamingItsOwnPolicyKeepsItsDepth) {
+    const std::string path = configure();
+    // The fourth would delay the third, which only a second promise protects.
+    const std::string trace =
+        swf(8, {{.size = 5}, {.submit = 1, .size = 6}, {.submit = 1, .size = 8}, {.submit = 1, .run = 900, .size = 2}});
+    const cli::SimOptions options{.policies = {Discipline::Responsive}, .configurations = {path}};
+    give_settings("Policy=responsive\nReservationDepth=1\n");
+    const std::vector<std::int64_t> shallow = waits_of(study_of(trace, options));
+    give_settings("Policy=responsive\nReservationDepth=4\n");
+    EXPECT_EQ(waits_of(study_of(trace, options)), waits_of(study_of(trace, {.configurations = {path}})));
+    EXPECT_NE(waits_of(study_of(trace, options)), shallow);
 }
 
 TEST_F(ConfiguredSite, TheReplayEndsThoughABudgetNeverReturns) {

@@ -61,11 +61,18 @@ TEST(Swf, JobsThatCannotBeReplayedAreCountedByReason) {
                                                        "1 no processors", "2 no run time", "1 no submit time"));
 }
 
+TEST(Swf, LongIdsStayApart) {
+    const Trace trace = trace_of("1 0 0 9 1 0 0 1 9 0 1 9007199254740992\n2 0 0 9 1 0 0 1 9 0 1 9007199254740993\n");
+    EXPECT_EQ(trace.users.size(), 2);
+}
+
 TEST(Swf, ABadLineIsNamed) {
     EXPECT_THAT(fault_in(swf(4, {{}}) + "\n2 5 0 soon 1 0 0 1 1 0 1 1\n"),
                 HasSubstr("trace, line 4: field 4 is \"soon\", which is not a number"));
     EXPECT_THAT(fault_in(swf(4, {{}}) + "2 5 0 10"), HasSubstr("trace, line 3: it has only 4 fields"));
     EXPECT_THAT(fault_in("1 0 0 nan 1 0 0 1 1 0 1 1"), HasSubstr("line 1: field 4"));
+    const std::string line = "1 0 0 60 2 0 0 2 90 0 1 1 5 -1 -1 -1 -1 -1";
+    EXPECT_THAT(fault_in(line + line), HasSubstr("line 1: it has 35 fields"));
 }
 
 TEST(Swf, AFileSavedOnWindowsWithOddBytesInItsCommentsReadsTheSame) {
@@ -91,6 +98,9 @@ TEST(TraceFile, WhatCannotBeReadIsNamed) {
     const ScratchFolder folder;
     EXPECT_THAT(error_of(read_trace(folder.path() + "/absent")), HasSubstr("absent: No such file"));
     EXPECT_THAT(error_of(read_trace(folder.path())), HasSubstr("Is a directory"));
+    const std::string huge = folder.write("huge", "");
+    std::filesystem::resize_file(huge, std::uintmax_t{5} << 30);
+    EXPECT_THAT(error_of(read_trace(huge)), HasSubstr("holds more than 4 GiB"));
 }
 
 }  // namespace
