@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache mold protobuf-compiler libprotobuf-dev libboost1.81-dev libsqlite3-dev
   libssl-dev libhwloc-dev libfmt-dev libspdlog-dev pkgconf libpmix-dev libpam0g-dev nlohmann-json3-dev
-  libabsl-dev libjemalloc-dev zlib1g-dev)
+  libabsl-dev libjemalloc-dev zlib1g-dev libpq-dev)
 # shellcheck disable=SC2034
 mpi_packages=(lmod openmpi-bin libopenmpi-dev)
 # shellcheck disable=SC2034

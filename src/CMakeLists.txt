@@ -18,7 +18,7 @@ berth_library(cli berth_request berth_config berth_contain berth_api)
 
 berth_library(trust berth_base OpenSSL::Crypto)
 berth_library(hardware berth_api ${HWLOC} ${CMAKE_DL_LIBS})
-berth_library(store berth_api berth_trust SQLite::SQLite3)
+berth_library(store berth_api berth_trust SQLite::SQLite3 PostgreSQL::PostgreSQL)
 berth_library(net berth_api berth_trust OpenSSL::SSL Boost::headers Threads::Threads)
 target_link_libraries(berth_net PRIVATE spdlog::spdlog)
 berth_library(controller berth_core berth_config berth_store berth_net berth_hardware)

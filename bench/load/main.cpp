@@ -129,7 +129,7 @@ void run_queue(const Setup& setup, Case kind) {
 
 /// Through the store's own writer, since running so many would take a quarter of an hour.
 void write_history(const Setup& setup, std::uint32_t jobs) {
-    Store store = must(Store::open(setup.dir.store()));
+    Store store = must(Store::open(StoreAddress::in(setup.dir.store())));
     const Time now = wall_clock();
     Changes changes;
     for (std::uint32_t id = 1; id <= jobs; ++id) {
@@ -172,7 +172,7 @@ struct Host {
 
 std::deque<Host> enrol_hosts(const Setup& setup) {
     must(found_cluster(setup.dir, setup.configuration));
-    Registrar::Books books = must(Registrar::Books::open(setup.dir));
+    Registrar::Books books = must(Registrar::Books::open(StoreAddress::in(setup.dir.store())));
     std::deque<Host> hosts;
     for (std::uint32_t node = 0; node < setup.size.nodes; ++node) {
         const Time now = wall_clock();

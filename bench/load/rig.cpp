@@ -46,7 +46,7 @@ void Rig::start_controller() {
     ready.writer = Fd{};
     if (must(read_all(ready.reader.get(), max_text_bytes)).empty())
         give_up(must(read_file(dir_.log_file(Daemon::Controller), max_text_bytes)));
-    if (!relay_) relay_.emplace(loop, must(listen_unix(dir_.client_socket(), 0666)), switchboard_);
+    if (!relay_) relay_.emplace(loop, must(listen_unix(dir_.client_socket(), 0666)), switchboard_, allowances_);
     agent.connect(loop, std::make_unique<Socket>(loop, must(connect_unix(dir_.controller_socket()))));
     relay_->use(&agent.connection());
 }

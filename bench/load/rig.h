@@ -72,6 +72,7 @@ private:
     std::function<bool()> is_done_;
 
     Foreman idle_foreman_{0, {}};
+    Allowances allowances_{loop, {}};
     Switchboard switchboard_{loop, dir_, idle_foreman_, nullptr};
     std::optional<Relay> relay_;
 };

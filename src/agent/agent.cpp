@@ -1,5 +1,6 @@
 #include "agent/agent.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -22,6 +23,13 @@ namespace {
 
 constexpr auto between_hires = 1s;
 
+/// A connection that is put through to a job takes two descriptors, and no user may have more than half.
+Allowances::Limits limits_here() {
+    rlimit descriptors{};
+    ::getrlimit(RLIMIT_NOFILE, &descriptors);
+    return {.connections = std::min<std::size_t>(Allowances::Limits{}.connections, descriptors.rlim_cur / 4)};
+}
+
 class Agent {
 public:
     /// `membership` is null unless the cluster is one of real hosts.
@@ -29,14 +37,16 @@ public:
         : loop_{loop},
           membership_{membership},
           spool_{std::move(spool)},
-          foreman_{spool_.name(), spool_.slots()},
+          foreman_{spool_.name(), spool_.slots(), spool_.epoch()},
           uplink_{loop,
                   dir,
                   membership,
                   {[this](std::unique_ptr<Socket> socket) { greet_controller(std::move(socket)); },
-                   [this](const Refusal& refusal) { relay_.set_excuse(refusal); }}},
+                   [this](const Refusal& refusal) { relay_.set_excuse(refusal); },
+                   [this] { leave_controller("the controller has fallen silent", true); }}},
+          allowances_{loop, limits_here()},
           switchboard_{loop, dir, foreman_, membership},
-          relay_{loop, std::move(listener), switchboard_},
+          relay_{loop, std::move(listener), switchboard_, allowances_},
           inspector_{loop,
                      dir,
                      {[this](std::vector<proto::Fittings> fittings) { take_fittings(std::move(fittings)); },
@@ -56,14 +66,7 @@ private:
     void greet_controller(std::unique_ptr<Socket> socket) {
         Connection::Handlers handlers{
             .received = [this](std::string_view body) { return hear_controller(body); },
-            .closed =
-                [this] {
-                    log::warn("lost the controller");
-                    relay_.use(nullptr);
-                    controller_.reset();
-                    held_.clear();
-                    uplink_.redial();
-                },
+            .closed = [this] { leave_controller("lost the controller", true); },
         };
         controller_.emplace(loop_, std::move(socket), max_frame, std::move(handlers));
         foreman_.greet_controller(measure_host(started_));
@@ -72,9 +75,19 @@ private:
         relay_.use(&*controller_);
     }
 
+    void leave_controller(const std::string& cause, bool was_of_use) {
+        log::warn(cause);
+        relay_.use(nullptr);
+        if (!was_of_use) relay_.set_excuse({Denial::Unavailable, cause});
+        controller_.reset();
+        held_.clear();
+        uplink_.redial(was_of_use);
+    }
+
     bool hear_controller(std::string_view body) {
         proto::ToAgent message;
         if (!parse_message(body, message)) return false;
+        uplink_.note_heard();
         if (message.has_answer()) {
             relay_.deliver(message.answer());
         } else if (message.has_welcome()) {
@@ -96,6 +109,8 @@ private:
     }
 
     void take_welcome(const proto::Welcome& welcome) {
+        if (const Result<> vetted = foreman_.vet_controller(welcome); !vetted)
+            return leave_controller("the controller is not obeyed: " + vetted.error().message, false);
         log::info("serving " + counted(welcome.nodes_size(), "node"));
         has_nodes_ = !welcome.nodes().empty();
         if (const auto named = names_.set(welcome); !named) log::warn(named.error().message);
@@ -160,6 +175,8 @@ private:
 
     void carry_out() {
         const Orders orders = foreman_.take_orders();
+        if (const Result<> kept = orders.epoch ? spool_.keep(*orders.epoch) : Result<>{}; !kept)
+            log::error(kept.error().message);
         for (const Slot slot : orders.hires) hire(slot, orders);
         for (const auto& [slot, order] : orders.to_shepherds) {
             if (const auto shepherd = shepherds_.find(slot); shepherd != shepherds_.end()) shepherd->second.send(order);
@@ -222,6 +239,7 @@ private:
     Duration between_reports_ = 5s;
     std::optional<std::string> shortfall_;
 
+    Allowances allowances_;
     Switchboard switchboard_;
     Relay relay_;
     Inspector inspector_;

@@ -11,7 +11,8 @@ constexpr std::size_t spares = 2;
 
 }  // namespace
 
-Foreman::Foreman(std::uint64_t spool, std::span<const Slot> found) : spool_{spool}, unheard_{found.size()} {
+Foreman::Foreman(std::uint64_t spool, std::span<const Slot> found, Epoch epoch)
+    : spool_{spool}, epoch_{epoch}, unheard_{found.size()} {
     for (const Slot slot : found) {
         posts_[slot] = {.is_heard = false, .is_reusable = false};
         last_slot_ = std::max(last_slot_, std::to_underlying(slot));
@@ -22,11 +23,22 @@ void Foreman::greet_controller(const proto::HostReport& report) {
     backlog_.clear();  // The controller sends again what is not listed.
     proto::Hello& hello = *orders_.to_controller.emplace_back().mutable_hello();
     hello.set_spool(spool_);
+    declare_protocol(hello);
     *hello.mutable_report() = report;
     for (const auto& [attempt, slot] : attempts_) attempt.to(*hello.add_attempts());
     for (const auto& [slot, post] : posts_) {
         if (post.end) report_end(post);
     }
+}
+
+// One that does not know that it is deposed would launch again what has since run, and stop what has since started.
+Result<> Foreman::vet_controller(const proto::Welcome& welcome) {
+    BERTH_TRY(check_protocol(welcome));
+    if (!welcome.has_epoch()) return {};
+    const Epoch epoch{welcome.epoch()};
+    if (epoch < epoch_) return fail("another has taken the lead since it did");
+    if (std::exchange(epoch_, epoch) != epoch) orders_.epoch = epoch;
+    return {};
 }
 
 void Foreman::controller_spoke(proto::ToAgent message) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "api/attempt.h"
+#include "api/protocol.h"
 #include "api/state_dir.h"
 #include "base/time.h"
 #include "proto/agent.pb.h"
@@ -16,6 +17,7 @@ namespace berth {
 
 /// What the foreman asks of its shell, in this order.
 struct Orders {
+    std::optional<Epoch> epoch;  // To be kept for the next agent.
     std::vector<Slot> hires;
     std::vector<std::pair<Slot, proto::ToShepherd>> to_shepherds;
     std::vector<Slot> dismissals;  // The shepherd is let go, and its files are deleted.
@@ -24,13 +26,15 @@ struct Orders {
 
 class Foreman {
 public:
-    /// `found` are the slots that an earlier agent left in the spool.
-    Foreman(std::uint64_t spool, std::span<const Slot> found);
+    /// `found` and `epoch` are what an earlier agent left in the spool.
+    Foreman(std::uint64_t spool, std::span<const Slot> found, Epoch epoch = Epoch::None);
 
     /// Whether each of those has been heard from or found dead. Until then no controller may be greeted.
     bool knows_all() const { return unheard_ == 0; }
 
     void greet_controller(const proto::HostReport& report);
+    /// Fails if the controller must not be obeyed, and then nothing more of it may be heard.
+    Result<> vet_controller(const proto::Welcome& welcome);
     void controller_spoke(proto::ToAgent message);
 
     void shepherd_spoke(Slot slot, const proto::Marker& marker);
@@ -81,6 +85,7 @@ private:
     void report_end(const Post& post);
 
     std::uint64_t spool_;
+    Epoch epoch_;
     std::map<Slot, Post> posts_;
     std::map<Attempt, Slot> attempts_;
     std::vector<Slot> idle_;  // The longest idle first.

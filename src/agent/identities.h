@@ -18,7 +18,8 @@ public:
 
     explicit Identities(Loop& loop) : workers_{loop, 4} {}
 
-    /// Calls `receive` at once if the answer is only seconds old.
+    /// Calls `receive` at once if the answer is only seconds old. The identity stays where it is, and is kept fresh
+    /// there.
     void look_up(Uid uid, Gid gid, Receiver receive);
 
 private:

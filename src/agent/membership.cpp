@@ -60,10 +60,10 @@ Result<Membership> Membership::load(const StateDir& dir) {
     Result<TlsContext> tls = TlsContext::of(BERTH_TRY(read_file(files.credentials(), max_pem_bytes)));
     if (!tls) {
         return fail(fmt::format("{}: {}", files.credentials(), tls.error().message),
-                    files.is_first_host() ? "`berth init` replaces it" : "`berth join` replaces it");
+                    files.has_controller() ? "`berth init` replaces it" : "`berth join` replaces it");
     }
     Membership membership{files, std::move(*tls)};
-    if (!files.is_first_host())
+    if (!files.has_controller())
         membership.joined_at_ = BERTH_TRY(parse_endpoint(BERTH_TRY(read_file(files.controller(), 1024))));
     proto::Directory directory;
     if (parse_message(read_file(files.directory(), max_frame).value_or(""), directory))
@@ -72,10 +72,13 @@ Result<Membership> Membership::load(const StateDir& dir) {
 }
 
 std::vector<Endpoint> Membership::controllers() const {
-    if (!joined_at_) return {};
-    const Endpoint latest{directory_.controller_address(), static_cast<std::uint16_t>(directory_.controller_port())};
-    if (latest.address.empty() || latest == *joined_at_) return {*joined_at_};
-    return {latest, *joined_at_};
+    if (!joined_at_ && !has_standbys()) return {};
+    const auto port = static_cast<std::uint16_t>(directory_.controller_port());
+    std::vector<Endpoint> all;
+    if (!directory_.controller_address().empty()) all.emplace_back(directory_.controller_address(), port);
+    for (const std::string& address : directory_.other_controllers()) all.emplace_back(address, port);
+    if (joined_at_ && std::ranges::count(all, *joined_at_) == 0) all.push_back(*joined_at_);
+    return all;
 }
 
 std::optional<Membership::Route> Membership::route_to(const std::string& node) const {

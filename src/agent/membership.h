@@ -27,8 +27,9 @@ public:
     const TlsContext& tls() const { return tls_; }
     const Badge& badge() const { return tls_.badge(); }
 
-    /// Where it was when this host joined, and where it last said that it would be. None on the controller's own host.
+    /// Where they last said that they would be, and where this host joined. None on the host of the only one.
     std::vector<Endpoint> controllers() const;
+    bool has_standbys() const { return !directory_.other_controllers().empty(); }
     std::optional<Route> route_to(const std::string& node) const;
     /// Unset on a host without nodes, which nobody calls.
     std::optional<std::uint16_t> own_port() const;

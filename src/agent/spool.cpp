@@ -43,6 +43,14 @@ std::vector<Slot> Spool::slots() const {
     return found;
 }
 
+Epoch Spool::epoch() const {
+    return Epoch{parse_number<std::uint64_t>(read_file(dir_.spool() + "/epoch", 32).value_or("")).value_or(0)};
+}
+
+Result<> Spool::keep(Epoch epoch) const {
+    return replace_file(dir_.spool() + "/epoch", fmt::to_string(std::to_underlying(epoch)), 0600);
+}
+
 Result<Fd> Spool::hire(Slot slot) const {
     BERTH_TRY(write_file(dir_.marker(slot), "", 0600));
     ::unlink(dir_.script(slot).c_str());

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "api/protocol.h"
 #include "api/state_dir.h"
 #include "base/fd.h"
 #include "proto/agent.pb.h"
@@ -16,6 +17,10 @@ public:
 
     std::uint64_t name() const { return name_; }
     std::vector<Slot> slots() const;
+
+    /// That of the latest controller which has been obeyed.
+    Epoch epoch() const;
+    Result<> keep(Epoch epoch) const;
 
     /// Starts a shepherd, and returns a connection to it.
     Result<Fd> hire(Slot slot) const;

@@ -16,13 +16,13 @@ void turn_away(const Opened& caller, const Refusal& refusal) { caller.socket->wr
 Switchboard::Switchboard(Loop& loop, StateDir dir, const Foreman& foreman, const Membership* membership)
     : loop_{loop}, dir_{std::move(dir)}, foreman_{foreman}, membership_{membership} {}
 
-void Switchboard::put_through(Opened caller, Uid uid, const proto::Attach& attach) {
+void Switchboard::put_through(Caller caller, Uid uid, const proto::Attach& attach) {
     proto::Knock knock;
     knock.set_uid(std::to_underlying(uid));
     *knock.mutable_attach() = attach;
     if (attach.has_login()) {
         const Verdict<Attempt> job = job_for(attach.login(), uid);
-        if (!job) return turn_away(caller, job.error());
+        if (!job) return turn_away(caller.opened, job.error());
         job->to(*knock.mutable_attach()->mutable_attempt());
     }
     const auto route =
@@ -30,7 +30,8 @@ void Switchboard::put_through(Opened caller, Uid uid, const proto::Attach& attac
     if (route && route->host != membership_->badge().host) return call(std::move(caller), knock, *route);
 
     Verdict<Opened> door = open_door(knock);
-    door ? join(new_line(), std::move(caller), std::move(*door)) : turn_away(caller, door.error());
+    door ? join(new_line(caller.seat), std::move(caller.opened), std::move(*door))
+         : turn_away(caller.opened, door.error());
 }
 
 Result<> Switchboard::refresh() {
@@ -51,8 +52,8 @@ Verdict<Attempt> Switchboard::job_for(const proto::Attach::Login& login, Uid cal
     return attempts[login.skip()];
 }
 
-void Switchboard::call(Opened caller, const proto::Knock& knock, const Membership::Route& route) {
-    const LineId id = new_line();
+void Switchboard::call(Caller caller, const proto::Knock& knock, const Membership::Route& route) {
+    const LineId id = new_line(caller.seat);
     const auto vet_callee = [this, id, host = route.host](const Badge& peer) -> Result<> {
         if (peer.host != host || peer.clearance == Clearance::Controller) return fail("it is not the agent of " + host);
         if (membership_->is_revoked(peer.member)) return fail(host + " has been revoked");
@@ -63,9 +64,9 @@ void Switchboard::call(Opened caller, const proto::Knock& knock, const Membershi
     *wish.opening.mutable_knock() = knock;
     if (!resolver_) resolver_.emplace(loop_, resolver_threads);
     lines_.at(id).call.emplace(loop_, *resolver_, std::move(wish),
-                               [this, id, caller = std::move(caller)](Verdict<Call::Admitted> callee) mutable {
-                                   if (callee) return join(id, std::move(caller), {std::move(callee->socket)});
-                                   turn_away(caller, callee.error());
+                               [this, id, opened = std::move(caller.opened)](Verdict<Call::Admitted> callee) mutable {
+                                   if (callee) return join(id, std::move(opened), {std::move(callee->socket)});
+                                   turn_away(opened, callee.error());
                                    lines_.erase(id);
                                });
 }
@@ -75,7 +76,7 @@ void Switchboard::answer(Visitor visitor) {
     Verdict<Opened> door = open_door(visitor.opening.knock());
     if (!door) return gate_->turn_away(visitor, door.error());
     visitor.socket->send_greeting(proto::Admission{});
-    join(new_line(visitor.badge->member), {std::move(visitor.socket)}, std::move(*door));
+    join(new_line(nullptr, visitor.badge->member), {std::move(visitor.socket)}, std::move(*door));
 }
 
 Verdict<> Switchboard::vet(const Visitor& visitor) const {
@@ -102,9 +103,10 @@ Verdict<Opened> Switchboard::open_door(const proto::Knock& knock) {
     return door;
 }
 
-Switchboard::LineId Switchboard::new_line(std::optional<MemberId> peer) {
+Switchboard::LineId Switchboard::new_line(std::shared_ptr<Allowances::Seat> seat, std::optional<MemberId> peer) {
     const LineId id{++last_line_};
     lines_[id].peer = peer;
+    lines_[id].seat = std::move(seat);
     return id;
 }
 

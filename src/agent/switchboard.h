@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "agent/allowances.h"
 #include "agent/foreman.h"
 #include "agent/membership.h"
 #include "net/gate.h"
@@ -17,26 +18,32 @@ public:
     /// `membership` is null unless the cluster is one of real hosts.
     Switchboard(Loop& loop, StateDir dir, const Foreman& foreman, const Membership* membership);
 
+    struct Caller {
+        Opened opened;
+        std::shared_ptr<Allowances::Seat> seat;
+    };
+
     /// The shepherd decides whether `uid` may attach.
-    void put_through(Opened caller, Uid uid, const proto::Attach& attach);
+    void put_through(Caller caller, Uid uid, const proto::Attach& attach);
 
     /// Follows the membership: cuts off the hosts that are revoked, and listens where the others will call.
     Result<> refresh();
 
 private:
     struct Line {
-        std::optional<MemberId> peer;  // The other host, if there is one.
+        std::shared_ptr<Allowances::Seat> seat;  // Of a caller on this host.
+        std::optional<MemberId> peer;            // The other host, if there is one.
         std::optional<Call> call;
         std::optional<Splice> splice;
     };
     enum class LineId : std::uint64_t {};
 
     Verdict<Attempt> job_for(const proto::Attach::Login& login, Uid caller) const;
-    void call(Opened caller, const proto::Knock& knock, const Membership::Route& route);
+    void call(Caller caller, const proto::Knock& knock, const Membership::Route& route);
     void answer(Visitor visitor);
     Verdict<> vet(const Visitor& visitor) const;
     Verdict<Opened> open_door(const proto::Knock& knock);
-    LineId new_line(std::optional<MemberId> peer = {});
+    LineId new_line(std::shared_ptr<Allowances::Seat> seat, std::optional<MemberId> peer = {});
     void join(LineId id, Opened one, Opened other);
 
     Loop& loop_;

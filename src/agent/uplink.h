@@ -1,6 +1,8 @@
-/// Reaching the controller, however long that takes: by its socket on its own host, and by TLS from any other.
+/// Reaching the controller, however long that takes: by its socket on its own host, and by TLS from any other. If
+/// there are standbys, all are called at once by TLS, and only the leader answers.
 #pragma once
 
+#include <list>
 #include <random>
 
 #include "agent/membership.h"
@@ -13,29 +15,45 @@ public:
         std::function<void(std::unique_ptr<Socket>)> connected;
         /// After each try that fails: what commands should be told meanwhile.
         std::function<void(const Refusal&)> failed;
+        /// The leader's pulse has stopped.
+        std::function<void()> fell_silent;
     };
 
     /// `membership` is null unless the cluster is one of real hosts.
     Uplink(Loop& loop, StateDir dir, const Membership* membership, Handlers handlers);
 
     void dial();
-    /// After a pause, which is longer the more tries have failed.
-    void redial();
+    /// After a moment, or a long pause if the last one that answered was of no use.
+    void redial(bool was_of_use);
+
+    void note_heard() { silence_ = {}; }
 
 private:
-    void call(const Endpoint& controller);
-    void fail(const Refusal& refusal);
+    struct Line {
+        Line(Endpoint where, Loop& loop) : controller{std::move(where)}, pause{loop} {}
+
+        Endpoint controller;
+        Timer pause;
+        std::size_t failures = 0;
+        std::optional<Refusal> refusal;
+        std::optional<Call> call;
+    };
+
+    std::chrono::milliseconds pause_after(std::size_t failures);
+    void call(Line& line);
+    void fail(Line& line, const Refusal& refusal);
+    void take_pulse();
 
     Loop& loop_;
     StateDir dir_;
     const Membership* membership_;
     Handlers handlers_;
     std::optional<Workers> resolver_;  // Its own, so that no user's look-ups can keep the controller waiting.
-    std::optional<Call> call_;
-    std::size_t failures_ = 0;
+    std::list<Line> lines_;
+    std::chrono::milliseconds silence_{};
     std::set<std::string> logged_;
     std::minstd_rand random_{std::random_device{}()};
-    Timer pause_;
+    Timer timer_;
 };
 
 }  // namespace berth

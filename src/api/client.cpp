@@ -105,9 +105,13 @@ Verdict<> Client::try_once(std::string_view frame, const Receiver& receive, bool
         if (!socket) return lost_agent(Denial::Unavailable, socket.error());
         socket_ = std::move(*socket);
     }
-    if (const auto sent = send_bytes(socket_.get(), frame); !sent) return lost_agent(Denial::Unavailable, sent.error());
-
     proto::Reply reply;
+    if (const auto sent = send_bytes(socket_.get(), frame); !sent) {
+        // An agent that turns a caller away says why, and does not wait for the request.
+        if (receive_message(socket_.get(), reply, buffer_) && reply.has_refusal())
+            return std::unexpected{decoded<Refusal>(reply.refusal())};
+        return lost_agent(Denial::Unavailable, sent.error());
+    }
     for (bool more = true; more; has_received = true) {
         const auto received = receive_message(socket_.get(), reply, buffer_);
         if (!received) return lost_agent(Denial::Interrupted, received.error());

@@ -38,6 +38,7 @@ public:
     std::string scripts() const { return host() + "/scripts"; }
     std::string roster() const { return spool() + "/roster"; }
     std::string controller_socket() const { return spool() + "/controller.sock"; }
+    std::string backup_socket() const { return spool() + "/backup.sock"; }
     /// Locked for as long as the daemon runs.
     std::string lock_file(Daemon daemon) const;
 

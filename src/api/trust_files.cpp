@@ -8,7 +8,7 @@
 namespace berth {
 
 bool TrustFiles::is_member() const { return ::access(credentials().c_str(), F_OK) == 0; }
-bool TrustFiles::is_first_host() const { return ::access(configuration().c_str(), F_OK) == 0; }
+bool TrustFiles::has_controller() const { return ::access(configuration().c_str(), F_OK) == 0; }
 
 Result<> write_secret(const std::string& path, std::string_view bytes) {
     ::mkdir(path.substr(0, path.rfind('/')).c_str(), 0700);

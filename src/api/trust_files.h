@@ -11,10 +11,11 @@ namespace berth {
 
 class TrustFiles {
 public:
-    explicit TrustFiles(const StateDir& dir) : folder_{dir.host() + "/trust"}, store_{dir.store()} {}
+    explicit TrustFiles(const StateDir& dir) : folder_{dir.host() + "/trust"} {}
 
     bool is_member() const;
-    bool is_first_host() const;
+    /// It was given `berth init`.
+    bool has_controller() const;
 
     /// PEM: this host's key, its certificate and the authority's.
     std::string credentials() const { return folder_ + "/host.pem"; }
@@ -23,14 +24,11 @@ public:
     /// On a host that has joined: the address and port at which it did.
     std::string controller() const { return folder_ + "/controller"; }
 
-    /// On the first host: the path of slurm.conf.
+    /// On a controller's host: the path of slurm.conf.
     std::string configuration() const { return folder_ + "/configuration"; }
-    /// On the first host, in PEM: the authority's key and certificate. It belongs with the store's list of members.
-    std::string authority() const { return store_ + "/authority.pem"; }
 
 private:
     std::string folder_;
-    std::string store_;
 };
 
 /// Writes a file of mode 0600, in a folder of mode 0700 if it must make one. A crash leaves the old bytes or the new.

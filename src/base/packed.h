@@ -60,7 +60,8 @@ public:
     bool is_unpacked() const { return cell_->value != nullptr; }
     /// Leaves only the bytes, for every copy. References to the value then dangle.
     void fold() const { cell_->value.reset(); }
-    void entrust(Unpacker<T>& unpacker) const { cell_->unpacker = &unpacker; }
+    /// Returns whether it had another.
+    bool entrust(Unpacker<T>& unpacker) const { return std::exchange(cell_->unpacker, &unpacker) != &unpacker; }
 
 private:
     /// The bytes follow it, in the same allocation.

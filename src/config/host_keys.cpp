@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "config/cluster_keys.h"
+#include "config/headquarters.h"
 #include "config/values.h"
 
 namespace berth::config {
@@ -15,13 +16,8 @@ Result<std::uint16_t> port(Text text) { return static_cast<std::uint16_t>(BERTH_
 
 Result<std::string> program(Text text) { return text.empty() ? std::string{} : absolute_path(text); }
 
-/// "NAME" or "NAME(ADDRESS)".
 Outcome read_controller(Text text, Draft& draft) {
-    Text address = text;
-    if (const std::size_t open = text.find('('); open != text.npos && text.ends_with(')'))
-        address = text.substr(open + 1, text.size() - open - 2);
-    if (address.empty() || address.find_first_of("() \t,") != text.npos)
-        return fail(fmt::format("\"{}\" is neither NAME nor NAME(ADDRESS)", text));
+    const std::string address = BERTH_TRY(parse_controller_host(text)).address;
     // No other host could reach it by that name.
     draft.site.controller_address = address == "localhost" ? "" : address;
     return {};

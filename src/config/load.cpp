@@ -25,6 +25,7 @@ using namespace config;
 
 /// slurm.conf's lines, by the key that opens them. A line may name what a later one defines.
 struct Sections {
+    std::vector<Pair> controllers;
     std::vector<Pair> cluster;
     std::vector<Line> nodes;
     std::vector<Line> node_sets;
@@ -50,16 +51,49 @@ Sections sort_lines(std::vector<Line> lines, Report& report) {
                         "FrontendName",
                         {Support::Guard, "there are no front-end nodes, and no rules on who may use one"},
                         line[0].place});
-        } else if (head == "slurmctldhost" && std::exchange(has_controller, true)) {
-            report.add({"",
-                        "SlurmctldHost",
-                        {Support::Unsupported, "there is one controller, so only the first counts"},
-                        line[0].place});
         } else {
-            sections.cluster.insert(sections.cluster.end(), line.begin(), line.end());
+            for (Pair& pair : line) {
+                const bool is_controller = !find_word("SlurmctldHost|ControlMachine", pair.key).empty();
+                const bool is_standby = is_controller ? std::exchange(has_controller, true)
+                                                      : !find_word("BackupController|BackupAddr", pair.key).empty();
+                if (is_controller || is_standby) sections.controllers.push_back(pair);
+                if (!is_standby) sections.cluster.push_back(std::move(pair));
+            }
         }
     }
     return sections;
+}
+
+Result<std::vector<ControllerHost>> read_controllers(std::span<const Pair> pairs, const Site& site) {
+    std::vector<ControllerHost> hosts;
+    std::optional<std::string> backup_address;
+    for (const Pair& pair : pairs) {
+        ControllerHost host = BERTH_TRY(at(pair, parse_controller_host(pair.value)));
+        if (equals_ignoring_case(pair.key, "BackupAddr"))
+            backup_address = host.address;
+        else
+            hosts.insert(equals_ignoring_case(pair.key, "ControlMachine") ? hosts.begin() : hosts.end(),
+                         std::move(host));
+    }
+    if (!hosts.empty()) hosts.front().address = site.controller_address;
+    if (hosts.size() > 1 && backup_address) hosts[1].address = *backup_address;
+    return hosts;
+}
+
+/// Once berth.conf has said what the store is.
+void judge_standbys(std::span<const Pair> pairs, CheckedSite& checked) {
+    Headquarters& headquarters = checked.headquarters;
+    Judgement judgement;
+    if (headquarters.store_url.empty() && headquarters.controllers.size() > 1) {
+        judgement = {Support::Unsupported,
+                     "only the first controller counts, unless Store in berth.conf is PostgreSQL"};
+        headquarters.controllers.resize(1);
+    }
+    for (bool is_first = true; const Pair& pair : pairs) {
+        const Text key = find_word("SlurmctldHost|BackupController|BackupAddr", pair.key);
+        if (!key.empty() && (key != "SlurmctldHost" || !std::exchange(is_first, false)))
+            checked.report.add({"", key, judgement, pair.place});
+    }
 }
 
 /// A file that is missing has no lines. One that is there must be readable.
@@ -92,10 +126,8 @@ void remark_on_weights(const Site& site, Report& report) {
     for (const Partition& partition : site.partitions) check(partition.billing_weights, "TRESBillingWeights");
 }
 
-Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Line> cgroup_lines,
+Result<CheckedSite> read_slurm_conf(const Sections& sections, Report report, std::span<const Line> cgroup_lines,
                                     std::string_view path) {
-    Report report;
-    const Sections sections = sort_lines(std::move(lines), report);
     ClusterDraft cluster = BERTH_TRY(read_cluster(sections.cluster, report));
     Site& site = cluster.site;
     NodeNames names = BERTH_TRY(read_nodes(sections.nodes, site, report));
@@ -106,12 +138,13 @@ Result<CheckedSite> read_slurm_conf(std::vector<Line> lines, std::span<const Lin
     if (cluster.has_topology && !path.empty()) BERTH_TRY(read_network(folder_of(path) + "topology.conf", site, report));
     remark_on_weights(site, report);
     site.settings = list_settings(site, sections.cluster, path);
-    return CheckedSite{std::move(site), std::move(report)};
+    Headquarters headquarters{BERTH_TRY(read_controllers(sections.controllers, site))};
+    return CheckedSite{std::move(site), std::move(report), std::move(headquarters)};
 }
 
 Result<RunnableSite> make_runnable(CheckedSite checked) {
     BERTH_TRY(check_guards(checked.report));
-    RunnableSite runnable{std::move(checked.site), std::move(checked.report.remarks), checked.certificate_lifetime};
+    RunnableSite runnable{std::move(checked.site), std::move(checked.report.remarks), std::move(checked.headquarters)};
     for (const Finding& finding : checked.report.findings) {
         if (finding.judgement.support < Support::Unsupported) continue;
         runnable.warnings.push_back(
@@ -127,11 +160,15 @@ Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
     if (lines.empty()) return fail(fmt::format("{}: the file sets nothing", slurm_conf_path));
     const std::string folder = folder_of(slurm_conf_path);
     const std::vector<Line> cgroup_lines = BERTH_TRY(read_optional(folder + "cgroup.conf"));
-    CheckedSite checked = BERTH_TRY(read_slurm_conf(std::move(lines), cgroup_lines, slurm_conf_path));
+    Report report;
+    const Sections sections = sort_lines(std::move(lines), report);
+    CheckedSite checked = BERTH_TRY(read_slurm_conf(sections, std::move(report), cgroup_lines, slurm_conf_path));
 
     lines = BERTH_TRY(read_optional(folder + "gres.conf"));
     BERTH_TRY(read_devices(lines, checked.site, checked.report));
-    return read_berth_conf(BERTH_TRY(read_optional(folder + "berth.conf")), folder, std::move(checked));
+    checked = BERTH_TRY(read_berth_conf(BERTH_TRY(read_optional(folder + "berth.conf")), folder, std::move(checked)));
+    judge_standbys(sections.controllers, checked);
+    return checked;
 }
 
 Result<> check_guards(const Report& report) {
@@ -153,8 +190,11 @@ Result<RunnableSite> load_site(const std::string& slurm_conf_path) {
 }
 
 Result<RunnableSite> parse_site(std::string_view slurm_conf) {
-    std::vector<Line> lines = BERTH_TRY(parse_lines(slurm_conf, "slurm.conf"));
-    return make_runnable(BERTH_TRY(read_slurm_conf(std::move(lines), {}, "")));
+    Report report;
+    const Sections sections = sort_lines(BERTH_TRY(parse_lines(slurm_conf, "slurm.conf")), report);
+    CheckedSite checked = BERTH_TRY(read_slurm_conf(sections, std::move(report), {}, ""));
+    judge_standbys(sections.controllers, checked);
+    return make_runnable(std::move(checked));
 }
 
 }  // namespace berth

@@ -6,12 +6,11 @@
 #include <vector>
 
 #include "base/result.h"
+#include "config/headquarters.h"
 #include "config/report.h"
 #include "model/site.h"
 
 namespace berth {
-
-inline constexpr Duration default_certificate_lifetime = std::chrono::days{90};
 
 /// For a cluster with no configuration at all.
 inline constexpr Containment all_containment{.cores = true, .memory = true, .swap = true, .devices = true};
@@ -19,7 +18,7 @@ inline constexpr Containment all_containment{.cores = true, .memory = true, .swa
 struct RunnableSite {
     Site site;
     std::vector<std::string> warnings;  // A line for each unsupported key, and for each remark.
-    Duration certificate_lifetime = default_certificate_lifetime;
+    Headquarters headquarters;
 };
 
 /// Fails if a file is wrong, or if an unsupported key that guards access or a limit is not waived.
@@ -31,7 +30,7 @@ Result<RunnableSite> parse_site(std::string_view slurm_conf);
 struct CheckedSite {
     Site site;
     config::Report report;
-    Duration certificate_lifetime = default_certificate_lifetime;
+    Headquarters headquarters;
 };
 
 /// Fails only if a file is wrong.

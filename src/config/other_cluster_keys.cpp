@@ -101,8 +101,6 @@ constexpr auto keys = std::to_array<KeyInfo>({
     guard("MaxTasksPerNode", "only a node's CPUs limit its tasks", "512"),
 
     // Features that Berth lacks.
-    unsupported("BackupController", "there is one controller"),
-    unsupported("BackupAddr", "there is one controller"),
     unsupported("FederationParameters", "there is one cluster"),
     unsupported("TaskPluginParam", "a task is bound as srun asks, or else to its CPUs", "None|Sched"),
     unsupported("AllowSpecResourcesUsage", "no cores are kept back for the system", "0|no"),

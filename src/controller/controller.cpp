@@ -1,11 +1,10 @@
 #include "controller/controller.h"
 
-#include <unistd.h>
-
 #include <fmt/format.h>
 
 #include "api/unix_socket.h"
 #include "base/text.h"
+#include "controller/backups.h"
 #include "controller/historian.h"
 #include "controller/janitor.h"
 #include "controller/mailer.h"
@@ -14,7 +13,6 @@
 #include "net/connection.h"
 #include "net/log.h"
 #include "net/tcp.h"
-#include "store/store.h"
 
 namespace berth {
 namespace {
@@ -22,42 +20,12 @@ namespace {
 /// Changes that come during a commit show that more will, and a commit costs more than many of them. So
 /// the next waits for this long. A command that comes alone never does.
 constexpr auto gathering = 3ms;
-constexpr auto lull = 50ms;
+constexpr auto between_checks_of_lead = 250ms;
 /// Sending so many takes about 15 ms.
 constexpr std::size_t most_messages_in_waiting = 3000;
 constexpr std::size_t most_jobs_freed_here = 100;
 /// Half of the most that any event should take.
 constexpr auto slow_event = 25ms;
-
-void log_failure(const Result<>& result) {
-    if (!result) log::error(result.error().message);
-}
-
-bool needs_store(const Effects& effects) {
-    return !effects.changes.empty() || !effects.scripts.empty() ||
-           std::ranges::any_of(effects.messages, [](const Outgoing& each) { return each.payload_of.has_value(); });
-}
-
-/// Commits the changes, and adds to the messages what only the store has.
-Result<Effects> put_through(Store& store, Time now, Effects effects) {
-    BERTH_TRY(store.commit(now, effects.changes));
-    std::optional<std::pair<AgentId, JobId>> last_sent;
-    for (Outgoing& outgoing : effects.messages) {
-        if (!outgoing.payload_of || last_sent == std::pair{outgoing.agent, *outgoing.payload_of}) continue;
-        last_sent = {outgoing.agent, *outgoing.payload_of};
-        BERTH_TRY(store.read_payload(*outgoing.payload_of, *outgoing.message.mutable_launch()->mutable_payload()));
-    }
-    for (const auto& [channel, submission] : effects.scripts) {
-        proto::Payload payload;
-        BERTH_TRY(store.read_payload(submission, payload));
-        proto::Reply reply;
-        reply.set_script(payload.script());
-        if (!payload.has_script())
-            reply = refusal_reply({Denial::InvalidJobId, "a script is deleted some minutes after its job ends"});
-        effects.messages.push_back(answer(channel, reply));
-    }
-    return effects;
-}
 
 /// These cannot stop the start, since only a cluster that runs can be given them.
 void warn_of_missing_accounts(const State& state) {
@@ -74,33 +42,35 @@ void warn_of_missing_accounts(const State& state) {
 /// One batch of effects is with the store at a time. The events that come meanwhile share the next commit.
 class Controller {
 public:
-    Controller(Loop& loop, StateDir dir, SiteSource source, Installation installation, Store store, Archive archive)
+    Controller(Loop& loop, const Charter& charter, Store store, Archive archive)
         : loop_{loop},
-          dir_{std::move(dir)},
-          source_{std::move(source)},
-          installation_{std::move(installation)},
-          store_{std::move(store)},
+          charter_{charter},
+          dir_{charter.dir},
           alarm_{loop},
           gatherer_{loop},
-          lull_{loop},
+          lead_check_{loop},
           historian_{
               loop,
               std::move(archive),
               {[this](const Outgoing& outgoing) { send(outgoing); }, [this](Event event) { apply(std::move(event)); }}},
           mailer_{loop},
           status_file_{loop, dir_, [this]() -> const State& { return cluster_->state(); }},
-          writer_{loop, 1},
+          scribe_{loop,
+                  std::move(store),
+                  {[this] { return cluster_ ? cluster_->state().jobs.record_count() : 0; },
+                   [this](const Result<>& room) { apply(StoreMeasured{room}); }}},
           loader_{loop, 1} {}
 
     Result<> run(RunnableSite runnable, const std::function<void()>& ready) {
-        if (installation_.fleet == Fleet::Joined) BERTH_TRY(open_to_hosts(runnable));
+        if (charter_.installation.fleet == Fleet::Joined) BERTH_TRY(open_to_hosts(runnable));
         BERTH_TRY(restore(std::move(runnable.site)));
         const Listener listener{loop_, BERTH_TRY(listen_unix(dir_.controller_socket(), 0600)), [this](Fd socket) {
                                     admit(std::make_unique<Socket>(loop_, std::move(socket)),
                                           registrar_ ? registrar_->own_host() : Badge{.clearance = Clearance::Admin});
                                 }};
-        janitor_.emplace(loop_, writer_, store_, dir_.store(),
-                         [this]() -> const Site& { return cluster_->state().site(); });
+        janitor_.emplace(loop_, scribe_, charter_.store, [this]() -> const Site& { return cluster_->state().site(); });
+        const BackupService backups{loop_, BERTH_TRY(listen_unix(dir_.backup_socket(), 0600)), charter_.store};
+        if (charter_.check_lead) check_lead();
         ready();
         loop_.run(slow_event);
         return fate_;
@@ -109,18 +79,26 @@ public:
 private:
     Result<> restore(Site site) {
         cluster_.reset();
-        Archive archive = BERTH_TRY(Archive::open(dir_.store()));
+        Archive archive = BERTH_TRY(Archive::open(charter_.store));
         Snapshot snapshot = BERTH_TRY(archive.snapshot(wall_clock()));
         log::info(fmt::format("Berth " BERTH_VERSION " controls {}, with {}", site.name,
                               counted(std::ssize(snapshot.jobs), "unfinished job record")));
-        cluster_.emplace(wall_clock(), installation_, std::move(site), std::move(snapshot));
+        cluster_.emplace(wall_clock(), charter_.installation, std::move(site), std::move(snapshot));
         warn_of_missing_accounts(cluster_->state());
+        scribe_.start_afresh();
         settle_soon();
         return {};
     }
 
+    void check_lead() {
+        lead_check_.set(between_checks_of_lead, [this] {
+            const Result<> leads = charter_.check_lead();
+            leads ? check_lead() : give_up(leads.error());
+        });
+    }
+
     Result<> open_to_hosts(const RunnableSite& runnable) {
-        Registrar::Books books = BERTH_TRY(Registrar::Books::open(dir_));
+        Registrar::Books books = BERTH_TRY(Registrar::Books::open(charter_.store));
         Result<Fd> listener = listen_tcp(runnable.site.controller_port);
         if (!listener) return fail(listener.error().message, "SlurmctldPort chooses another");
         Registrar::Handlers handlers{
@@ -128,7 +106,8 @@ private:
             .send = [this](const Outgoing& outgoing) { send(outgoing); },
             .expel = [this](AgentId agent) { lose(agent); },
         };
-        registrar_.emplace(loop_, writer_, std::move(books), std::move(*listener), runnable, std::move(handlers));
+        registrar_.emplace(loop_, scribe_.thread(), std::move(books), std::move(*listener), runnable,
+                           std::move(handlers));
         return {};
     }
 
@@ -198,19 +177,15 @@ private:
             alarm_.set(std::min(*due, now + 1min) - std::chrono::system_clock::now(), [this] { settle_soon(); });
         }
         if (!effects.rubbish.empty()) discard(std::move(effects.rubbish));
-        if (!needs_store(effects)) return release(std::move(effects));
+        if (!Scribe::is_needed_for(effects)) return release(std::move(effects));
         is_busy_ = true;
         proceed_soon();
-        writer_.run([this, now,
-                     effects = std::move(effects)]() mutable { return put_through(store_, now, std::move(effects)); },
-                    [this](Result<Effects> stored) {
-                        stored ? release(std::move(*stored)) : recover(stored.error());
-                        if (!fate_) return loop_.stop();
-                        is_busy_ = is_settle_due_;
-                        const bool has_changes = !cluster_->state().effects.changes.empty();
-                        if (is_busy_) gatherer_.set(has_changes ? gathering : 0ms, [this] { settle(); });
-                        lull_.set(lull, [this] { writer_.run([this] { return store_.rest(); }, log_failure); });
-                    });
+        scribe_.put_through(now, std::move(effects), [this](Result<Effects> stored) {
+            stored ? release(std::move(*stored)) : recover(stored.error());
+            is_busy_ = is_settle_due_;
+            const bool has_changes = fate_ && !cluster_->state().effects.changes.empty();
+            if (is_busy_) gatherer_.set(has_changes ? gathering : 0ms, [this] { settle(); });
+        });
     }
 
     void release(Effects effects) {
@@ -226,7 +201,7 @@ private:
             mailer_.send(cluster_->state().site().mail_program, std::move(mail));
         }
         for (const Channel channel : effects.reconfigurations) {
-            loader_.run([this] { return read_site(source_); },
+            loader_.run([this] { return read_site(charter_.source); },
                         [this, channel](Result<RunnableSite> read) { reconfigure(channel, std::move(read)); });
         }
         for (const auto& [channel, request] : effects.host_requests) manage_hosts(channel, request);
@@ -243,6 +218,10 @@ private:
 
     void reconfigure(Channel channel, Result<RunnableSite> read) {
         if (!read) return apply(Reconfigured{channel, std::unexpected{read.error()}});
+        if (read->headquarters.store_url != charter_.store.url) {
+            return apply(
+                Reconfigured{channel, fail("Store has changed", "to move the store, see `berth migrate --help`")});
+        }
         if (registrar_) registrar_->configure(*read);
         apply(Reconfigured{channel, std::move(read->site)});
         warn_of_missing_accounts(cluster_->state());
@@ -262,16 +241,27 @@ private:
 
     /// Memory is ahead of the disk, so it is dropped. Agents connect again and repeat what was lost.
     void recover(const Error& error) {
+        // A transaction whose answer was lost may yet commit, and only a new epoch shuts it out.
+        if (charter_.store.is_shared()) return give_up(error);
         log::error(error.message + "; going back to what is stored");
+        hang_up_all();
+        if (const Result<> restored = restore(cluster_->state().layout->configured); !restored)
+            give_up(restored.error());
+    }
+
+    void give_up(const Error& error) {
+        hang_up_all();
+        fate_ = std::unexpected{error};
+        loop_.stop();
+    }
+
+    void hang_up_all() {
         while (!agents_.empty()) hang_up(agents_.begin()->first);
-        fate_ = restore(cluster_->state().layout->configured);
     }
 
     Loop& loop_;
-    const StateDir dir_;
-    const SiteSource source_;
-    const Installation installation_;
-    Store store_;  // Only the writer touches it.
+    const Charter& charter_;
+    const StateDir& dir_;
     std::optional<Cluster> cluster_;
     std::map<AgentId, Connection> agents_;
     std::uint64_t last_agent_ = 0;
@@ -281,42 +271,29 @@ private:
     Result<> fate_;
     Timer alarm_;
     Timer gatherer_;
-    Timer lull_;
+    Timer lead_check_;
     Historian historian_;
     std::optional<Registrar> registrar_;  // Only a cluster of real hosts has one.
     std::optional<Janitor> janitor_;
     Mailer mailer_;
     StatusFile status_file_;
-    Workers writer_;
+    Scribe scribe_;
     Workers loader_;
 };
 
-/// A cluster of real hosts has the configuration that `berth init` was given.
-Result<SiteSource> source_of_members(const TrustFiles& files, const SiteSource& given) {
-    if (!files.is_first_host()) return fail("this host has joined a cluster whose controller is on another");
-    if (!given.configuration.empty()) return fail("this cluster has real hosts", "`berth init` names its slurm.conf");
-    return SiteSource{BERTH_TRY(read_file(files.configuration(), 1 << 16)), true};
-}
-
 }  // namespace
 
-Result<> run_controller(const StateDir& dir, SiteSource source, const std::function<void()>& ready) {
-    Fleet fleet = source.configuration.empty() ? Fleet::ThisMachine : Fleet::Emulated;
-    if (const TrustFiles files{dir}; files.is_member()) {
-        source = BERTH_TRY(source_of_members(files, source));
-        fleet = Fleet::Joined;
-    } else if (::access(files.authority().c_str(), F_OK) == 0) {
-        return fail(
-            fmt::format("the store is that of a cluster of real hosts, and {} is not its first", real_hostname()),
-            "if the controller has moved here or this host has a new name, run `berth init`");
+Result<> serve(const Charter& charter, RunnableSite site, const std::function<void()>& ready) {
+    Store store = BERTH_TRY(Store::open(charter.store));
+    Archive archive = BERTH_TRY(Archive::open(charter.store));
+    if (charter.installation.fleet != Fleet::Joined &&
+        BERTH_TRY(BERTH_TRY(Registry::open(charter.store)).authority())) {
+        return fail(fmt::format("the store is that of a cluster of real hosts, and {} is not its controller's",
+                                charter.installation.host),
+                    "if the controller has moved here or this host has a new name, run `berth init`");
     }
-    RunnableSite runnable = BERTH_TRY(read_site(source));
-    Store store = BERTH_TRY(Store::open(dir.store()));
-    Archive archive = BERTH_TRY(Archive::open(dir.store()));
-    const Installation installation{Uid{::geteuid()}, real_hostname(), source.configuration, fleet};
     Loop loop;
-    return Controller{loop, dir, source, installation, std::move(store), std::move(archive)}.run(std::move(runnable),
-                                                                                                 ready);
+    return Controller{loop, charter, std::move(store), std::move(archive)}.run(std::move(site), ready);
 }
 
 }  // namespace berth

@@ -3,12 +3,22 @@
 
 #include <functional>
 
-#include "api/state_dir.h"
 #include "controller/site_source.h"
+#include "core/state.h"
 
 namespace berth {
 
-/// Calls `ready` once agents can connect. Returns on SIGTERM, or if the store can no longer be read.
-Result<> run_controller(const StateDir& dir, SiteSource source, const std::function<void()>& ready);
+/// What a controller serves under.
+struct Charter {
+    StateDir dir;
+    SiteSource source;
+    Installation installation;
+    StoreAddress store;
+    /// On a shared store: fails once the lead may have passed to another.
+    std::function<Result<>()> check_lead;
+};
+
+/// Calls `ready` once agents can connect. Returns on SIGTERM, or fails when the store is lost to it.
+Result<> serve(const Charter& charter, RunnableSite site, const std::function<void()>& ready);
 
 }  // namespace berth

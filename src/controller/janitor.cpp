@@ -19,8 +19,13 @@ Time purge_cutoff(Duration age) {
 
 }  // namespace
 
-Janitor::Janitor(Loop& loop, Workers& writer, Store& store, std::string folder, std::function<const Site&()> site)
-    : loop_{loop}, writer_{writer}, store_{store}, folder_{std::move(folder)}, site_{std::move(site)}, timer_{loop} {
+Janitor::Janitor(Loop& loop, Scribe& scribe, StoreAddress address, std::function<const Site&()> site)
+    : loop_{loop},
+      writer_{scribe.thread()},
+      store_{scribe.store()},
+      address_{std::move(address)},
+      site_{std::move(site)},
+      timer_{loop} {
     timer_.set(1s, [this] { sweep(); });
 }
 
@@ -41,7 +46,7 @@ void Janitor::purge() {
     archivist_->run(
         [this, cutoff = purge_cutoff(*site.purge_after), into = site.archive_folder,
          cluster = site.name]() -> Result<std::vector<Job>> {
-            Archive archive = BERTH_TRY(Archive::open(folder_));
+            Archive archive = BERTH_TRY(Archive::open(address_));
             std::vector<Job> jobs = BERTH_TRY(archive.expired(cutoff));
             if (!jobs.empty() && !into.empty()) BERTH_TRY(write_job_file(into, cluster, jobs));
             return jobs;

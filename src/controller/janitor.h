@@ -4,16 +4,14 @@
 #include <functional>
 #include <optional>
 
+#include "controller/scribe.h"
 #include "model/site.h"
-#include "net/loop.h"
-#include "store/store.h"
 
 namespace berth {
 
 class Janitor {
 public:
-    /// `writer` is the one thread that touches `store`, which is in `folder`.
-    Janitor(Loop& loop, Workers& writer, Store& store, std::string folder, std::function<const Site&()> site);
+    Janitor(Loop& loop, Scribe& scribe, StoreAddress address, std::function<const Site&()> site);
 
 private:
     void sweep();
@@ -23,7 +21,7 @@ private:
     Loop& loop_;
     Workers& writer_;
     Store& store_;
-    const std::string folder_;
+    const StoreAddress address_;
     const std::function<const Site&()> site_;
     Timer timer_;
     std::optional<Workers> archivist_;  // Apart from the writer, since ArchiveDir may hang.

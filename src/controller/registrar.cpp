@@ -1,7 +1,5 @@
 #include "controller/registrar.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cctype>
 #include <set>
@@ -10,14 +8,15 @@
 
 #include "api/convert.h"
 #include "base/text.h"
+#include "controller/site_source.h"
 #include "net/log.h"
+#include "store/backup.h"
 #include "syntax/hostlist.h"
 #include "trust/token.h"
 
 namespace berth {
 namespace {
 
-constexpr std::size_t max_pem_bytes = 64 << 10;
 /// For one request.
 constexpr std::size_t most_hosts = 16'384;
 constexpr std::size_t max_host_name_bytes = 63;
@@ -32,31 +31,62 @@ bool is_host_name(std::string_view name) {
     return !name.empty() && name.size() <= max_host_name_bytes && std::ranges::all_of(name, is_allowed);
 }
 
-Result<Authority> read_authority(const TrustFiles& files) {
-    Result<Authority> authority = Authority::read(BERTH_TRY(read_file(files.authority(), max_pem_bytes)));
-    if (!authority) return fail(fmt::format("{}: {}", files.authority(), authority.error().message));
+Result<Authority> read_authority(Registry& registry) {
+    const std::optional<std::string> pem = BERTH_TRY(registry.authority());
+    if (!pem)
+        return fail("the store is not that of a cluster of real hosts", "`berth restore` or `berth init` makes one");
+    Result<Authority> authority = Authority::read(*pem);
+    if (!authority) return damage(authority.error().message);
     return authority;
+}
+
+void add_controllers(const RunnableSite& runnable, proto::Directory& directory) {
+    const Site& site = runnable.site;
+    const std::vector<ControllerHost>& all = runnable.headquarters.controllers;
+    directory.set_controller_address(site.controller_address.empty() ? real_hostname() : site.controller_address);
+    directory.set_controller_port(site.controller_port);
+    if (all.size() <= 1) return;
+    for (const auto& [name, address] : all)
+        name == real_hostname() ? directory.set_controller_address(address) : directory.add_other_controllers(address);
 }
 
 }  // namespace
 
+Result<> check_is_listed(const Headquarters& headquarters) {
+    const auto is_here = [](const ControllerHost& host) {
+        return host.name == real_hostname() || host.name == "localhost";
+    };
+    if (headquarters.controllers.empty() || std::ranges::any_of(headquarters.controllers, is_here)) return {};
+    return fail(fmt::format("slurm.conf does not name {} as a controller", real_hostname()),
+                fmt::format("add the line SlurmctldHost={}, on every controller's host", real_hostname()));
+}
+
 Result<> found_cluster(const StateDir& dir, const std::string& configuration) {
     const TrustFiles files{dir};
     const Time now = wall_clock();
-    const Time expires = now + BERTH_TRY(load_site(configuration)).certificate_lifetime;
-    Registry registry = BERTH_TRY(Registry::open(dir.store()));
-    if (::access(files.authority().c_str(), F_OK) != 0)
-        BERTH_TRY(write_secret(files.authority(), BERTH_TRY(Authority::found(now)).pem()));
-    const Authority authority = BERTH_TRY(read_authority(files));
+    const RunnableSite runnable = BERTH_TRY(load_site(configuration));
+    const StoreAddress store = store_of(dir, runnable);
+    BERTH_TRY(check_nothing_left_behind(store));
+    if (store.is_shared()) BERTH_TRY(check_is_listed(runnable.headquarters));
+    Registry registry = BERTH_TRY(Registry::open(store));
+    BERTH_TRY(registry.keep_authority(BERTH_TRY(Authority::found(now)).pem()));
+    const Authority authority = BERTH_TRY(read_authority(registry));
+    const Time expires = now + runnable.headquarters.certificate_lifetime;
     const Badge badge = BERTH_TRY(registry.enrol(real_hostname(), Clearance::Admin, expires)).back().badge;
+
+    // For this host's agent to find the leader by.
+    proto::Directory directory;
+    add_controllers(runnable, directory);
+    if (!directory.other_controllers().empty())
+        BERTH_TRY(write_secret(files.directory(), directory.SerializeAsString()));
     BERTH_TRY(write_secret(files.configuration(), configuration));
     return write_secret(files.credentials(), BERTH_TRY(authority.make_credentials(now, badge)));
 }
 
-Result<Registrar::Books> Registrar::Books::open(const StateDir& dir) {
+Result<Registrar::Books> Registrar::Books::open(const StoreAddress& store) {
     const Time now = wall_clock();
-    Authority authority = BERTH_TRY(read_authority(TrustFiles{dir}));
-    Registry registry = BERTH_TRY(Registry::open(dir.store()));
+    Registry registry = BERTH_TRY(Registry::open(store));
+    Authority authority = BERTH_TRY(read_authority(registry));
     Registry::Members members = BERTH_TRY(registry.members(now));
     const auto own = std::ranges::find_if(
         members, [](const Member& each) { return !each.is_revoked && each.badge.host == real_hostname(); });
@@ -74,6 +104,7 @@ Registrar::Registrar(Loop& loop, Workers& writer, Books books, Fd listener, cons
       books_{std::move(books)},
       handlers_{std::move(handlers)},
       port_{site.site.controller_port},
+      next_pulse_{loop},
       gate_{loop, std::move(listener), books_.tls, [this](Visitor visitor) { receive(std::move(visitor)); }} {
     note(std::exchange(books_.members, {}));
     configure(site);
@@ -101,10 +132,19 @@ void Registrar::configure(const RunnableSite& runnable) {
     }
     directory_.set_nodes(fold_hostlist(plain));
     directory_.set_agent_port(site.agent_port);
-    directory_.set_controller_address(site.controller_address.empty() ? own_host().host : site.controller_address);
-    directory_.set_controller_port(site.controller_port);
-    directory_.set_certificate_lifetime(runnable.certificate_lifetime.count());
+    add_controllers(runnable, directory_);
+    directory_.set_certificate_lifetime(runnable.headquarters.certificate_lifetime.count());
+    pulse();
     publish();
+}
+
+void Registrar::pulse() {
+    if (directory_.other_controllers().empty()) return;
+    next_pulse_.set(1s, [this] { pulse(); });
+    proto::Notice notice;
+    notice.set_pulse(true);
+    for (const std::string bytes = notice.SerializeAsString(); const auto& [agent, member] : agents_)
+        send_notice(agent, bytes);
 }
 
 void Registrar::arrived(AgentId agent, MemberId member) {
@@ -114,9 +154,20 @@ void Registrar::arrived(AgentId agent, MemberId member) {
 
 void Registrar::receive(Visitor visitor) {
     if (visitor.opening.has_join()) return join(std::move(visitor));
-    const auto member = visitor.badge ? members_.find(visitor.badge->member) : members_.end();
     if (!visitor.badge || !visitor.opening.has_serve())
         return gate_.turn_away(visitor, {Denial::AccessDenied, "a host without a certificate may only join"});
+    if (members_.contains(visitor.badge->member)) return serve(std::move(visitor));
+    // `berth init` on a standby's host enrols it behind the leader's back.
+    writer_.run([this] { return books_.registry.members(wall_clock()); },
+                [this, visitor = std::move(visitor)](const Changed& all) mutable {
+                    if (!all) return gate_.turn_away(visitor, {Denial::Unavailable, all.error().message});
+                    note(*all);
+                    serve(std::move(visitor));
+                });
+}
+
+void Registrar::serve(Visitor visitor) {
+    const auto member = members_.find(visitor.badge->member);
     if (member == members_.end() || member->second.is_revoked) {
         return gate_.turn_away(
             visitor, {Denial::AccessDenied, visitor.badge->host + " has been revoked; it can "

@@ -16,6 +16,9 @@ namespace berth {
 /// What `berthd init` does: makes the authority unless there is one, and enrols this host as an admin host.
 Result<> found_cluster(const StateDir& dir, const std::string& configuration);
 
+/// Agents would never call a controller on a host that slurm.conf leaves out.
+Result<> check_is_listed(const Headquarters& headquarters);
+
 class Registrar {
 public:
     struct Handlers {
@@ -32,7 +35,7 @@ public:
         Registry::Members members;
         Badge own_host;
 
-        static Result<Books> open(const StateDir& dir);
+        static Result<Books> open(const StoreAddress& store);
     };
 
     /// `writer` is the thread that writes the store.
@@ -55,6 +58,7 @@ private:
     using Changed = Result<Registry::Members>;
 
     void receive(Visitor visitor);
+    void serve(Visitor visitor);
     void join(Visitor visitor);
     Result<> invite(Channel channel, const proto::ManageHosts::Invite& request);
     Result<> revoke(Channel channel, std::string_view list);
@@ -63,6 +67,7 @@ private:
     /// Takes what the store has just changed into memory, and acts on it.
     void note(const Registry::Members& changed);
     void publish();
+    void pulse();
     void send_notice(AgentId agent, const std::string& notice) const;
 
     /// Those that `names` has, or all.
@@ -78,6 +83,7 @@ private:
     const std::uint16_t port_;
     proto::Directory directory_;
     std::string published_;  // The directory, as a notice.
+    Timer next_pulse_;
     Gate gate_;
 };
 

@@ -4,7 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "api/state_dir.h"
+#include "api/trust_files.h"
+#include "base/fd.h"
 #include "hardware/fitting.h"
 #include "hardware/survey.h"
 #include "net/log.h"
@@ -48,6 +49,14 @@ Result<RunnableSite> this_machine() {
 
 }  // namespace
 
+Result<SiteSource> source_for(const StateDir& dir, const SiteSource& given) {
+    const TrustFiles files{dir};
+    if (!files.is_member()) return given;
+    if (!files.has_controller()) return fail("this host has joined a cluster whose controller is on another");
+    if (!given.configuration.empty()) return fail("this cluster has real hosts", "`berth init` names its slurm.conf");
+    return SiteSource{BERTH_TRY(read_file(files.configuration(), 1 << 16)), true};
+}
+
 Result<RunnableSite> read_site(const SiteSource& source) {
     RunnableSite runnable = BERTH_TRY(source.configuration.empty() ? this_machine() : load_site(source.configuration));
     for (const std::string& warning : runnable.warnings) log::warn(warning);
@@ -60,6 +69,7 @@ Result<RunnableSite> read_site(const SiteSource& source) {
     rules.prolog = rules.epilog = rules.task_prolog = rules.task_epilog = rules.health_check = "";
     rules.required_paths.clear();
     runnable.site.guard.mode = GuardMode::Off;
+    runnable.headquarters.store_url.clear();
     // An emulation opens no door of the real site's.
     const PortalRules wanted = std::exchange(runnable.site.portal, {});
     PortalRules& portal = runnable.site.portal;

@@ -3,17 +3,26 @@
 
 #include <string>
 
+#include "api/state_dir.h"
 #include "config/load.h"
+#include "store/schema.h"
 
 namespace berth {
 
 struct SiteSource {
     std::string configuration;  // The path of slurm.conf. Empty for this machine as it is.
-    /// Whether this machine has the site's prologs, epilogs, health check and required paths.
+    /// Whether this machine has the site's prologs, epilogs, health check, required paths and store.
     bool has_site_programs = false;
 };
 
 /// Logs the warnings. It reads files, and so may block.
 Result<RunnableSite> read_site(const SiteSource& source);
+
+/// A cluster of real hosts has the configuration that `berth init` was given, and any other has `given`.
+Result<SiteSource> source_for(const StateDir& dir, const SiteSource& given);
+
+inline StoreAddress store_of(const StateDir& dir, const RunnableSite& runnable) {
+    return StoreAddress::in(dir.store(), runnable.headquarters.store_url);
+}
 
 }  // namespace berth

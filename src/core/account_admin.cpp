@@ -152,6 +152,7 @@ bool spares_jobs(const State& state, const AccountChange& change, const Director
 void commit(State& state, AccountChange change, const Directory& after, const Serials& serials, bool clears_usage) {
     const bool lays_out_again = clears_usage || !spares_jobs(state, change, after);
     state.directory.apply(change);
+    state.layout->precedents.clear();
     state.effects.changes.serials = state.serials = serials;
     state.effects.changes.accounts.push_back(std::move(change));
     lays_out_again ? lay_out_again(state) : rebuild_shares(state);

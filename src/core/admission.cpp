@@ -158,7 +158,10 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
 
     enrol(state, caller.user);
     Job job{.id = state.jobs.next_id(), .submitted = state.now};
-    job.spec = pack(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
+    job.spec =
+        BERTH_TRY(state.layout->precedents.admit(caller, submission.request(), [&]() -> Verdict<Packed<JobSpec>> {
+            return pack(BERTH_TRY(admit_request(state, decoded<JobRequest>(submission.request()), caller, caller)));
+        }));
     auto files = decoded<JobFiles>(submission.files());
     files.append = files.append.value_or(state.site().append_output_by_default);
     if (const Result<> checked = job.is_transfer() ? check_copies(files.copies) : Result<>{}; !checked)
@@ -178,6 +181,10 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
     if (state.jobs.task_count() + task_count(job) > state.site().max_job_count) {
         return refuse(Denial::QueueFull, fmt::format("the cluster has {} unfinished jobs, and MaxJobCount is {}",
                                                      state.jobs.task_count(), state.site().max_job_count));
+    }
+    if (!state.room_in_store) {
+        return refuse(Denial::QueueFull, "no job is accepted until the controller has room to store it: " +
+                                             state.room_in_store.error().message);
     }
     if (job.id > last_submission) return refuse(Denial::QueueFull, "the cluster has used all of its job ids");
     return job;

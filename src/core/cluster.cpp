@@ -114,6 +114,9 @@ void Cluster::handle(const AgentSpoke& event) {
     const std::string name = peer->second.host;
     Host& host = state_.hosts[name];
     if (message.has_hello()) {
+        // The agent then hangs up, and says why.
+        if (!check_protocol(message.hello()))
+            return declare_protocol(*state_.effects.send(event.agent).mutable_welcome());
         if (host.agent && host.agent != event.agent) {
             state_.effects.hang_ups.push_back(*host.agent);
             handle(AgentLost{*host.agent});
@@ -155,6 +158,8 @@ void Cluster::handle(const AgentLost& event) {
 }
 
 void Cluster::handle(Recalled& event) { desk_->recalled(event.channel, std::move(event.pasts)); }
+
+void Cluster::handle(const StoreMeasured& event) { state_.room_in_store = event.room; }
 
 void Cluster::handle(Reconfigured& event) {
     proto::Reply reply;

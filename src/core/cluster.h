@@ -38,10 +38,15 @@ struct Reconfigured {
     Result<Site> site;
 };
 
+/// The store has run short of room, or has enough again.
+struct StoreMeasured {
+    Result<> room;
+};
+
 /// Has it do another few milliseconds of the work that it is behind with. `settle` does so too.
 struct Proceed {};
 
-using Event = std::variant<AgentArrived, AgentSpoke, AgentLost, Recalled, Reconfigured, Proceed>;
+using Event = std::variant<AgentArrived, AgentSpoke, AgentLost, Recalled, Reconfigured, StoreMeasured, Proceed>;
 
 class Desk;
 
@@ -72,6 +77,7 @@ private:
     void handle(const AgentLost& event);
     void handle(Recalled& event);
     void handle(Reconfigured& event);
+    void handle(const StoreMeasured& event);
 
     State state_;
     std::unique_ptr<Desk> desk_;

@@ -61,6 +61,9 @@ struct Effects {
     proto::ToAgent& send(AgentId agent) { return messages.emplace_back(agent).message; }
 };
 
+/// Puts in each launch its job, which is among the changes. That is slow enough to leave to the shell, on any thread.
+void complete_launches(Effects& effects);
+
 /// The message that carries a reply.
 Outgoing answer(Channel channel, const proto::Reply& reply);
 

@@ -31,6 +31,8 @@ void welcome(State& state, const std::string& name, const Host& host) {
     const Site& site = state.site();
     proto::Welcome& welcome = *state.effects.send(*host.agent).mutable_welcome();
     welcome.set_is_emulated(state.installation.fleet == Fleet::Emulated);
+    declare_protocol(welcome);
+    if (state.installation.epoch != Epoch::None) welcome.set_epoch(std::to_underlying(state.installation.epoch));
     for (const NodeIndex node : host.nodes) {
         welcome.add_nodes(site[node].name);
         if (!welcome.is_emulated() && !site[node].only_transfers) encode(site[node], *welcome.add_claims());

@@ -38,6 +38,7 @@ public:
     LiveArray* array(JobId id);
     const LiveArray* array(JobId id) const;
     /// In the order of their ids. Adding or removing a job ends the view.
+    std::size_t record_count() const { return jobs_.size(); }
     auto all() const { return jobs_.values(); }
     /// Visits them in that order from `first` on, while `visit` returns true.
     void visit_from(JobId first, auto visit) const {

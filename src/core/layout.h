@@ -7,6 +7,7 @@
 
 #include "core/census.h"
 #include "core/interner.h"
+#include "core/precedents.h"
 #include "sched/ledger.h"
 #include "sched/payers.h"
 #include "sched/planner.h"
@@ -79,6 +80,7 @@ struct Layout {
     std::vector<QueueCount> queues{site.partitions.size()};
     Census& census;
     absl::btree_map<JobId, Accrual> accruals;
+    Precedents precedents;
 
 private:
     Interner<Shaped> shapes_;

@@ -60,7 +60,7 @@ void send_launch(State& state, const Job& job, const std::string& host) {
     launch.set_runs_script(runs_script(state, job, host));
     if (launch.runs_script()) outgoing.payload_of = job.submission();
     describe_control(state, job, *launch.mutable_control());
-    JobsEncoder{*launch.mutable_job()}.add(job);
+    state.jobs.touch(job);
     for (const NodeShare& share : job.run->shares) {
         if (state.host_name(share.node) == host) launch.add_nodes(share.node);
     }
@@ -165,7 +165,6 @@ void start(State& state, Planner::Start start) {
     register_run(state, job);
     occupy(state, job, std::move(start.booking), *start.option.payer);
     state.usage.start(*job.run, state.now, state.now);
-    state.jobs.touch(job);
     for (const Deployment& deployment : job.run->deployments) send_launch(state, job, deployment.host);
 
     if (&job != &record && record.array->throttle > 0) state.to_review.push_back(record.id);

@@ -14,8 +14,7 @@ public:
     Shelf(const Shelf&) = delete;
 
     void take(const Packed<Part>& part) {
-        part.entrust(*this);
-        if (part.is_unpacked()) open_.push_back(part);
+        if (part.entrust(*this) && part.is_unpacked()) open_.push_back(part);
     }
 
     /// No reference to a part may be held across this.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "api/attempt.h"
+#include "api/protocol.h"
 #include "core/effects.h"
 #include "core/job_table.h"
 #include "core/layout.h"
@@ -33,6 +34,7 @@ struct Installation {
     std::string host;
     std::string configuration;  // The path of slurm.conf, if there is one.
     Fleet fleet = Fleet::Emulated;
+    Epoch epoch = Epoch::None;
 
     /// The same, if it is sure to be on every host.
     std::string shared_configuration() const { return fleet == Fleet::Joined ? "" : configuration; }
@@ -117,6 +119,7 @@ struct State {
     Installation installation;
     Time started;
     Time now;
+    Result<> room_in_store;  // No job is accepted without.
 
     std::unique_ptr<Layout> layout;
     std::map<std::string, NodeCondition> conditions;  // What admins have set, in place of the configuration's.

@@ -15,7 +15,8 @@
 #include "agent/membership.h"
 #include "api/daemon_lock.h"
 #include "base/process.h"
-#include "controller/controller.h"
+#include "controller/backups.h"
+#include "controller/candidacy.h"
 #include "controller/registrar.h"
 #include "hardware/survey.h"
 
@@ -55,11 +56,18 @@ Result<Fd> become(Daemon daemon, const StateDir& dir) {
     return take_role(dir, daemon);
 }
 
+/// From the words "[SLURM_CONF [--site-programs]]".
+Result<SiteSource> source_in(Words words) {
+    if (!words.empty() && !words[0].starts_with('/')) return fail(usage);
+    if (words.size() > 1 && words[1] != "--site-programs") return fail(usage);
+    return SiteSource{words.empty() ? "" : words[0], words.size() > 1};
+}
+
+Result<> print(const Result<std::string>& line) { return write_all(STDOUT_FILENO, BERTH_TRY(line) + '\n'); }
+
 Result<> controller(Words words) {
     const StateDir dir{words[0]};
-    const SiteSource source{words.size() > 1 ? words[1] : "", words.size() > 2};
-    if (words.size() > 1 && !words[1].starts_with('/')) return fail(usage);
-    if (words.size() > 2 && words[2] != "--site-programs") return fail(usage);
+    const SiteSource source = BERTH_TRY(source_in(words.subspan(1)));
     const Fd lock = BERTH_TRY(become(Daemon::Controller, dir));
     return run_controller(dir, source, say_ready);
 }
@@ -82,7 +90,7 @@ Result<> portal(Words words) {
 Result<> describe(Words /*words*/) {
     proto::Hardware hardware = BERTH_TRY(run_survey());
     hardware.set_memory(hardware.memory() * percent_of_memory_for_jobs / 100);
-    return write_all(STDOUT_FILENO, node_line(hardware, real_hostname()) + '\n');
+    return print(node_line(hardware, real_hostname()));
 }
 
 /// The first word of each that takes any is an absolute path.
@@ -105,6 +113,14 @@ constexpr auto verbs = std::to_array<Verb>({
          return join_cluster(StateDir{w[0]}, BERTH_TRY(read_all(STDIN_FILENO, max_token_bytes)));
      }},
     {"describe", 0, 0, describe},
+    {"backup", 2, 4,
+     [](Words w) -> Result<> { return make_backup(StateDir{w[0]}, BERTH_TRY(source_in(w.subspan(2))), w[1]); }},
+    {"restore", 2, 4,
+     [](Words w) -> Result<> {
+         return print(restore_backup(StateDir{w[0]}, BERTH_TRY(source_in(w.subspan(2))), w[1]));
+     }},
+    {"migrate", 1, 3,
+     [](Words w) -> Result<> { return print(move_to_server(StateDir{w[0]}, BERTH_TRY(source_in(w.subspan(1))))); }},
 
     // For pam_berth.
     {"admit", 3, 3, [](Words w) { return admit_login(StateDir{w[0]}, w[1], w[2]); }},

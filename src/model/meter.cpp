@@ -35,6 +35,11 @@ struct Passage {
         }
         if (from < reset) kept = 0;
     }
+
+    void apply(Quantities& used, const Quantities& rate) const {
+        for (Quantity& each : used) each.amount *= kept;
+        add(used, rate, seconds);
+    }
 };
 
 }  // namespace
@@ -45,16 +50,14 @@ double Meter::read(std::string_view tres, Time now, const Decay& decay) const {
 }
 
 Quantities Meter::read(Time now, const Decay& decay) const {
-    const Passage passage{since, now, decay};
     Quantities all = used;
-    for (Quantity& each : all) each.amount *= passage.kept;
-    add(all, rate, passage.seconds);
+    Passage{since, now, decay}.apply(all, rate);
     return all;
 }
 
 void Meter::advance(Time now, const Decay& decay) {
     if (now == since) return;
-    used = read(now, decay);
+    Passage{since, now, decay}.apply(used, rate);
     since = std::max(since, now);
 }
 

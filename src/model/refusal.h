@@ -85,7 +85,7 @@ struct Refusal {
 template <class T = void>
 using Verdict = std::expected<T, Refusal>;
 
-inline std::unexpected<Refusal> refuse(Denial denial, std::string hint = {}, std::string preamble = {}) {
+[[gnu::cold]] inline std::unexpected<Refusal> refuse(Denial denial, std::string hint = {}, std::string preamble = {}) {
     return std::unexpected{Refusal{denial, std::move(hint), std::move(preamble)}};
 }
 

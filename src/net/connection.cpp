@@ -62,8 +62,14 @@ private:
         const bool is_tight = filled_ == inbox_.size() && (inbox_.size() < usual_inbox || rest.size() == filled_);
         std::memmove(inbox_.data(), rest.data(), rest.size());
         filled_ = rest.size();
-        if (is_tight) inbox_.resize(2 * inbox_.size());
-        if (filled_ == 0 && inbox_.size() > usual_inbox) std::string(usual_inbox, '\0').swap(inbox_);
+        const std::size_t size = is_tight       ? 2 * inbox_.size()
+                                 : filled_ == 0 ? std::min(inbox_.size(), usual_inbox)
+                                                : inbox_.size();
+        if (size != inbox_.size()) {
+            if (handlers_.resized && !handlers_.resized(size)) return end();
+            inbox_.resize(size);
+            inbox_.shrink_to_fit();
+        }
         listen();
     }
 

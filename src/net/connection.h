@@ -21,6 +21,8 @@ public:
         std::function<void()> closed;
         /// All that was sent has been taken by the kernel. May be empty.
         std::function<void()> drained;
+        /// The room for a message on its way in is now so many bytes. False closes the connection. May be empty.
+        std::function<bool(std::size_t)> resized;
     };
 
     /// A message of more than `max_bytes` closes the connection as soon as it is announced.

@@ -1,12 +1,14 @@
 #include "sched/usage_book.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <cmath>
 
 namespace berth {
 namespace {
 
-std::vector<MeterId> meters_of(const Charge& charge) {
-    std::vector<MeterId> ids;
+absl::InlinedVector<MeterId, 3> meters_of(const Charge& charge) {
+    absl::InlinedVector<MeterId, 3> ids;
     if (charge.association != 0) ids.emplace_back(LimitOwner::Association, charge.association);
     if (charge.qos != 0) ids.emplace_back(LimitOwner::Qos, charge.qos);
     if (charge.partition_qos != 0) ids.emplace_back(LimitOwner::Qos, charge.partition_qos);

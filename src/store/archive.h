@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/usage_sum.h"
-#include "store/database.h"
+#include "store/schema.h"
 
 namespace berth {
 
@@ -26,7 +26,7 @@ struct Bookmark {
 
 class Archive {
 public:
-    static Result<Archive> open(const std::string& folder);
+    static Result<Archive> open(const StoreAddress& address);
 
     /// All that a controller starts from.
     Result<Snapshot> snapshot(Time now);
@@ -47,9 +47,9 @@ public:
 private:
     Result<std::vector<Capacity>> capacities(Interval period);
 
-    explicit Archive(Database database) : database_{std::move(database)} {}
+    explicit Archive(std::unique_ptr<Database> database) : database_{std::move(database)} {}
 
-    Database database_;
+    std::unique_ptr<Database> database_;
 };
 
 }  // namespace berth

@@ -1,32 +1,31 @@
-/// One connection to an SQLite database, for one thread at a time.
+/// One connection to the store's database, for one thread at a time.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <variant>
 
 #include "api/framing.h"
 #include "base/result.h"
 #include "base/time.h"
 
-struct sqlite3;
-struct sqlite3_stmt;
-
 namespace berth {
 
-/// A statement's text. Only a literal makes one, so a value can reach SQL only as a parameter.
+/// A statement's text. Only a literal makes one, so a value can reach SQL only as a parameter. It is in
+/// SQLite's dialect, as far as postgresql.cpp can translate that.
 struct Sql {
     consteval Sql(const char* literal) : text{literal} {}
     const char* text;
 };
 
-/// A number, or bytes that outlive the statement's run.
+/// NULL, a number, or bytes that outlive the call which they are given to.
 struct Parameter {
+    Parameter() = default;
     Parameter(std::integral auto number) : value{static_cast<std::int64_t>(number)} {}
     template <class Enum>
         requires std::is_enum_v<Enum>
@@ -35,64 +34,85 @@ struct Parameter {
     Parameter(const std::string& bytes) : value{bytes} {}
     Parameter(std::string_view bytes) : value{bytes} {}
 
-    std::variant<std::int64_t, std::string_view> value;
+    std::variant<std::monostate, std::int64_t, std::string_view> value;
 };
 
 using Parameters = std::initializer_list<Parameter>;
 
 class Row {
 public:
-    explicit Row(sqlite3_stmt* statement) : statement_{statement} {}
+    virtual int size() const = 0;
+    virtual Parameter value(int column) const = 0;
 
+    bool is_null(int column) const { return std::holds_alternative<std::monostate>(value(column).value); }
     template <class Number = std::int64_t>
     Number number(int column) const {
-        return static_cast<Number>(integer(column));
+        return static_cast<Number>(value_or<std::int64_t>(column));
     }
-    std::string_view bytes(int column) const;
+    std::string_view bytes(int column) const { return value_or<std::string_view>(column); }
     Result<> parse(int column, Message& message) const;
 
-private:
-    std::int64_t integer(int column) const;
+protected:
+    ~Row() = default;
 
-    sqlite3_stmt* statement_;
+private:
+    template <class T>
+    T value_or(int column) const {
+        const Parameter cell = value(column);
+        const T* const held = std::get_if<T>(&cell.value);
+        return held == nullptr ? T{} : *held;
+    }
 };
+
+std::unexpected<Error> damage(std::string_view what);
 
 class Database {
 public:
+    /// It runs no statement on the same connection.
     using Visitor = std::function<Result<>(const Row&)>;
+    using Work = std::function<Result<>()>;
 
-    /// Makes the file if there is none. No other process can use it while this one has it open.
-    static Result<Database> open(const std::string& path);
+    virtual ~Database() = default;
 
-    /// Runs several statements, which take no parameters.
-    Result<> run_script(const std::string& script);
-    Result<> run(Sql sql, Parameters parameters = {}) { return each(sql, parameters, nullptr); }
-    /// `visit` may run any statement but this one.
-    Result<> each(Sql sql, Parameters parameters, const Visitor& visit);
+    /// Statements that are sent may share one trip to the server. So rows may be visited, `has_changed` set and
+    /// a failure told as late as the next `flush`, and never after a failure.
+    virtual Result<> send(Sql sql, std::span<const Parameter> parameters, Visitor visit, bool* has_changed) = 0;
+    Result<> send(Sql sql, Parameters parameters = {}, Visitor visit = {}) {
+        return send(sql, parameters, std::move(visit), nullptr);
+    }
+    virtual Result<> flush() = 0;
+
+    /// These two flush.
+    Result<> each(Sql sql, Parameters parameters, Visitor visit);
     /// The first column of the last row, if there is a row and that is not NULL.
     Result<std::optional<std::int64_t>> number(Sql sql, Parameters parameters = {});
-    /// Stores all that `write` does, or none of it.
-    Result<> transact(const std::function<Result<>()>& write);
 
-    /// A commit that leaves so many pages in the write-ahead log also copies them to the file.
-    void checkpoint_at(std::size_t pages);
+    /// Stores all that `write` sends, or none of it.
+    Result<> transact(const Work& write) { return enclose(Access::Write, write); }
+    /// All that `read` sees is of one moment.
+    Result<> inspect(const Work& read) { return enclose(Access::Read, read); }
 
-    std::int64_t last_inserted() const;
-    /// Whether the last INSERT, UPDATE or DELETE touched any row.
-    bool has_changed_rows() const;
+    /// For messages. It holds no secret.
+    virtual const std::string& name() const = 0;
+    /// Zero while there are no tables. In a transaction, no other connection changes it until the end.
+    virtual Result<std::int64_t> format() = 0;
+    /// In a transaction: runs the statements that lead to a format.
+    virtual Result<> migrate(std::span<const Sql> statements, std::int64_t format) = 0;
+
+    /// What the store's one writer tells of its work, for the database to tune itself.
+    virtual Result<> take_up_writing() { return {}; }
+    virtual void expect_rows(std::size_t /*count*/) {}
+    virtual Result<> rest() { return {}; }
+
+protected:
+    enum class Access : std::uint8_t { Read, Write };
+
+    virtual Result<> begin(Access access) = 0;
+    virtual Result<> commit() = 0;
+    virtual void roll_back() = 0;
 
 private:
-    struct Close {
-        void operator()(sqlite3* connection) const;
-        void operator()(sqlite3_stmt* statement) const;
-    };
-
-    Result<sqlite3_stmt*> prepare(Sql sql);
-    std::unexpected<Error> failure() const;
-
-    std::string path_;
-    std::unique_ptr<sqlite3, Close> connection_;
-    std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
+    Result<> enclose(Access access, const Work& work);
 };
 
 }  // namespace berth

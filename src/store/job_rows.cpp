@@ -18,22 +18,29 @@ public:
           first_new_{changes.submissions.empty() ? std::nullopt
                                                  : std::optional{changes.submissions.front().first.job}} {}
 
-    Result<> put(const Job& job) {
-        message_.Clear();
-        encode(job, message_);
-        if (job.run) message_.mutable_run()->clear_steps();
-        message_.SerializeToString(&record_);
-        const bool may_be_stored = !first_new_ || job.id < *first_new_;
-        if (may_be_stored && !revised_.contains(job.id) && BERTH_TRY(update(job))) return {};
+    /// Tries the cheap way. An index is rewritten if a column of it is so much as named.
+    Result<> update(const Job& job, bool& has_found_row) {
+        if (is_new(job.id) || revised_.contains(job.id)) return {};
+        const std::int64_t attempt = attempt_key(job.id, job.restarts);
+        if (has_ended(job.state)) {
+            return database_.send("UPDATE jobs SET record = ?, ended = ? WHERE attempt = ? AND task = ?",
+                                  Parameters{record_of(job), job.ending->time, attempt, task_key(job)}, {},
+                                  &has_found_row);
+        }
+        return database_.send("UPDATE jobs SET record = ? WHERE attempt = ? AND task = ? AND ended IS NULL",
+                              Parameters{record_of(job), attempt, task_key(job)}, {}, &has_found_row);
+    }
 
-        const std::int64_t spec = BERTH_TRY(put_part(job.submission(), PartKind::Spec, job.spec.bytes()));
-        const std::int64_t files = BERTH_TRY(put_part(job.submission(), PartKind::Files, job.files.bytes()));
+    Result<> put(const Job& job) {
+        const std::int64_t spec = BERTH_TRY(put_part(job, PartKind::Spec, job.spec.bytes()));
+        const std::int64_t files = BERTH_TRY(put_part(job, PartKind::Files, job.files.bytes()));
         if (!has_ended(job.state))
             BERTH_TRY(
-                database_.run("INSERT INTO open_submissions VALUES (?) ON CONFLICT DO NOTHING", {job.submission()}));
-        return database_.run("REPLACE INTO jobs VALUES (?, ?, ?, nullif(?, ?), ?, ?, ?)",
-                             {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
-                              has_ended(job.state) ? job.ending->time : unfinished, unfinished, spec, files, record_});
+                database_.send("INSERT INTO open_submissions VALUES (?) ON CONFLICT DO NOTHING", {job.submission()}));
+        return database_.send(R"(INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (attempt)
+                                 DO UPDATE SET submission = ?2, task = ?3, ended = ?4, spec = ?5, files = ?6, record = ?7)",
+                              {attempt_key(job.id, job.restarts), job.submission(), task_key(job),
+                               has_ended(job.state) ? job.ending->time : Parameter{}, spec, files, record_of(job)});
     }
 
 private:
@@ -44,26 +51,27 @@ private:
         return job.array->task ? *job.array->task : range_of_tasks;
     }
 
-    /// Returns whether there was a row. An index is rewritten if a column of it is so much as named.
-    Result<bool> update(const Job& job) {
-        const std::int64_t attempt = attempt_key(job.id, job.restarts);
-        BERTH_TRY(has_ended(job.state)
-                      ? database_.run("UPDATE jobs SET record = ?, ended = ? WHERE attempt = ? AND task = ?",
-                                      {record_, job.ending->time, attempt, task_key(job)})
-                      : database_.run("UPDATE jobs SET record = ? WHERE attempt = ? AND task = ? AND ended IS NULL",
-                                      {record_, attempt, task_key(job)}));
-        return database_.has_changed_rows();
+    bool is_new(JobId job) const { return first_new_ && job >= *first_new_; }
+
+    const std::string& record_of(const Job& job) {
+        message_.Clear();
+        encode(job, message_);
+        if (job.run) message_.mutable_run()->clear_steps();
+        message_.SerializeToString(&record_);
+        return record_;
     }
 
-    Result<std::int64_t> put_part(JobId submission, PartKind kind, std::string_view bytes) {
+    Result<std::int64_t> put_part(const Job& job, PartKind kind, std::string_view bytes) {
+        const JobId submission = job.submission();
         auto& [last, number] = last_parts_[std::to_underlying(kind)];
-        const PartAddress part{submission, bytes.data()};
-        if (std::exchange(last, part) == part) return number;
+        const PartAddress before = std::exchange(last, {submission, bytes.data()});
+        if (before == last) return number;
+        const bool is_first = is_new(submission) && job.id == submission && before.first != submission;
         number = 0;
         for (std::size_t clashes = 0;; ++clashes) {
             const std::int64_t key = part_key(submission, kind, number);
-            BERTH_TRY(database_.run("INSERT INTO parts VALUES (?, ?) ON CONFLICT DO NOTHING", {key, bytes}));
-            if (database_.has_changed_rows() ||
+            BERTH_TRY(database_.send("INSERT INTO parts VALUES (?, ?) ON CONFLICT DO NOTHING", {key, bytes}));
+            if (is_first ||
                 BERTH_TRY(database_.number("SELECT 1 FROM parts WHERE id = ? AND record = ?", {key, bytes})))
                 return number;
             number = static_cast<std::int64_t>((std::hash<std::string_view>{}(bytes) + clashes) % part_numbers);
@@ -81,59 +89,69 @@ private:
 }  // namespace
 
 Result<> write_jobs(Database& database, const Changes& changes) {
+    struct Entry {
+        std::int64_t key = 0;
+        const Job* job = nullptr;
+        bool is_written = false;
+    };
+    // SQLite packs pages best in the order of their keys. Of two with one key, the later stays.
+    std::vector<Entry> entries;
+    entries.reserve(changes.jobs.size());
+    for (const Job& job : changes.jobs) entries.emplace_back(attempt_key(job.id, job.restarts), &job);
+    std::ranges::sort(entries,
+                      [](const Entry& a, const Entry& b) { return std::tie(a.key, b.job) < std::tie(b.key, a.job); });
+    entries.erase(std::ranges::unique(entries, {}, &Entry::key).begin(), entries.end());
+
     JobWriter writer{database, changes};
-    // SQLite packs pages best in the order of their keys.
-    std::vector<std::pair<std::int64_t, const Job*>> in_order;
-    in_order.reserve(changes.jobs.size());
-    for (const Job& job : changes.jobs) in_order.emplace_back(attempt_key(job.id, job.restarts), &job);
-    std::ranges::sort(in_order);
-    for (const auto& [key, job] : in_order) BERTH_TRY(writer.put(*job));
+    for (Entry& entry : entries) BERTH_TRY(writer.update(*entry.job, entry.is_written));
+    BERTH_TRY(database.flush());
+    for (const Entry& entry : entries) {
+        if (!entry.is_written) BERTH_TRY(writer.put(*entry.job));
+    }
     return {};
 }
 
 Result<> erase_job(Database& database, const Job& job) {
     const std::int64_t attempt = attempt_key(job.id, job.restarts);
-    BERTH_TRY(database.run("DELETE FROM jobs WHERE attempt = ?", {attempt}));
-    BERTH_TRY(database.run("DELETE FROM steps WHERE attempt = ?", {attempt}));
-    if (BERTH_TRY(database.number("SELECT 1 FROM jobs WHERE submission = ? LIMIT 1", {job.submission()}))) return {};
-    return database.run(
-        "DELETE FROM parts WHERE id BETWEEN ? AND ?",
-        {part_key(job.submission(), PartKind::Spec, 0), part_key(job.submission(), PartKind::Files, part_numbers - 1)});
+    BERTH_TRY(database.send("DELETE FROM jobs WHERE attempt = ?", {attempt}));
+    BERTH_TRY(database.send("DELETE FROM steps WHERE attempt = ?", {attempt}));
+    return database.send(
+        "DELETE FROM parts WHERE id BETWEEN ? AND ? AND NOT EXISTS (SELECT 1 FROM jobs WHERE submission = ?)",
+        {part_key(job.submission(), PartKind::Spec, 0), part_key(job.submission(), PartKind::Files, part_numbers - 1),
+         job.submission()});
 }
 
 Result<Job> JobReader::read(const Row& row) {
-    BERTH_TRY(row.parse(2, message_));
-    bytes_ += row.bytes(2).size();
+    BERTH_TRY(row.parse(0, message_));
+    bytes_ += row.bytes(0).size();
     Job job = decoded<Job>(message_);
-    job.spec = BERTH_TRY(read_part(part_key(job.submission(), PartKind::Spec, row.number(0)), spec_));
-    job.files = BERTH_TRY(read_part(part_key(job.submission(), PartKind::Files, row.number(1)), files_));
+    job.spec = BERTH_TRY(read_part(row, 1, spec_));
+    job.files = BERTH_TRY(read_part(row, 2, files_));
     return job;
 }
 
 template <class Part, class Message>
-Result<Packed<Part>> JobReader::read_part(std::int64_t key, LastPart<Part, Message>& last) {
-    if (last.key == key) return last.part;
-    BERTH_TRY(database_.each("SELECT record FROM parts WHERE id = ?", {key}, [&](const Row& row) -> Result<> {
-        BERTH_TRY(row.parse(0, last.message));
-        bytes_ += row.bytes(0).size();
-        last.key = key;
-        last.part = {row.bytes(0), unpacker<Part>()};
-        return {};
-    }));
-    if (last.key != key) return fail("the store is damaged: a part of a job is missing");
-    return last.part;
+Result<Packed<Part>> JobReader::read_part(const Row& row, int column, LastPart<Part, Message>& last) {
+    if (row.is_null(column)) return damage("a part of a job is missing");
+    const std::string_view bytes = row.bytes(column);
+    if (last.part && last.part->bytes() == bytes) return *last.part;
+    BERTH_TRY(row.parse(column, last.message));
+    bytes_ += bytes.size();
+    return last.part.emplace(bytes, unpacker<Part>());
 }
 
-Result<> JobReader::read_steps(Job& job) {
-    if (!job.run) return {};
-    return database_.each("SELECT record FROM steps WHERE attempt = ? ORDER BY id", {attempt_key(job.id, job.restarts)},
-                          [&](const Row& row) -> Result<> {
-                              proto::Step record;
-                              BERTH_TRY(row.parse(0, record));
-                              bytes_ += row.bytes(0).size();
-                              job.run->steps.push_back(decoded<Step>(record));
-                              return {};
-                          });
+Result<> read_steps(Database& database, std::span<Job> jobs) {
+    for (Job& job : jobs) {
+        if (!job.run) continue;
+        BERTH_TRY(database.send("SELECT record FROM steps WHERE attempt = ? ORDER BY id",
+                                {attempt_key(job.id, job.restarts)}, [&job](const Row& row) -> Result<> {
+                                    proto::Step record;
+                                    BERTH_TRY(row.parse(0, record));
+                                    job.run->steps.push_back(decoded<Step>(record));
+                                    return {};
+                                }));
+    }
+    return database.flush();
 }
 
 }  // namespace berth

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "store/database.h"
+#include "store/schema.h"
 #include "trust/badge.h"
 
 namespace berth {
@@ -26,7 +26,12 @@ class Registry {
 public:
     using Members = std::vector<Member>;
 
-    static Result<Registry> open(const std::string& folder);
+    static Result<Registry> open(const StoreAddress& address);
+
+    /// In PEM. Only a cluster of real hosts has one.
+    Result<std::optional<std::string>> authority();
+    /// Unless there is one.
+    Result<> keep_authority(const std::string& pem);
 
     /// Forgets revoked members that no certificate names any more.
     Result<Members> members(Time now);
@@ -42,14 +47,14 @@ public:
     Result<Members> redeem(Time now, const std::string& digest, const std::string& host, Time expires);
 
 private:
-    explicit Registry(Database database) : database_{std::move(database)} {}
+    explicit Registry(std::unique_ptr<Database> database) : database_{std::move(database)} {}
 
     Result<Members> change(const std::function<Result<>(Members&)>& write);
     Result<> collect(Members& members, Sql sql, Parameters parameters);
     Result<> revoke_member(Members& changed, const std::string& host);
     Result<> add_member(Members& changed, const std::string& host, Clearance clearance, Time expires);
 
-    Database database_;
+    std::unique_ptr<Database> database_;
 };
 
 }  // namespace berth

@@ -6,16 +6,20 @@
 
 #include "model/records.h"
 #include "proto/job.pb.h"
-#include "store/database.h"
+#include "store/reserve.h"
+#include "store/schema.h"
 
 namespace berth {
 
 class Store {
 public:
-    static Result<Store> open(const std::string& folder);
+    static Result<Store> open(const StoreAddress& address);
 
     /// Returns once all of the changes are on disk. After a failure, none of them is.
     Result<> commit(Time now, const Changes& changes);
+
+    /// Sets room aside for recording the ends of so many jobs. Fails if the disk is too full to take more.
+    Result<> keep_room(std::size_t jobs);
 
     /// For a lull in the commits. It does what a flood of them has put off, so that the next need not.
     Result<> rest();
@@ -26,14 +30,15 @@ public:
     /// Deletes jobs that have ended from the history.
     Result<> purge(std::span<const Job> jobs);
 
-    /// Leaves `payload` empty if it has been swept.
-    Result<> read_payload(JobId submission, proto::Payload& payload);
+    /// Leaves a payload empty if it has been swept.
+    Result<> read_payloads(std::span<const std::pair<JobId, proto::Payload*>> by_submission);
 
 private:
-    explicit Store(Database database) : database_{std::move(database)} {}
+    Store(std::unique_ptr<Database> database, std::optional<Reserve> reserve)
+        : database_{std::move(database)}, reserve_{std::move(reserve)} {}
 
-    Database database_;
-    bool has_long_log_ = false;
+    std::unique_ptr<Database> database_;
+    std::optional<Reserve> reserve_;  // A server's disk is its admin's to watch.
 };
 
 }  // namespace berth

@@ -51,6 +51,28 @@ TEST(Foreman, ALaunchThatIsSentAgainStartsNothing) {
     EXPECT_THAT(foreman.take_orders().to_shepherds, IsEmpty());
 }
 
+TEST(Foreman, NoControllerIsObeyedAfterOneOfALaterEpoch) {
+    Foreman foreman{1, {}, Epoch{5}};
+    proto::Welcome welcome;
+    welcome.set_epoch(7);
+    EXPECT_TRUE(foreman.vet_controller(welcome));
+    EXPECT_EQ(foreman.take_orders().epoch, Epoch{7});
+    EXPECT_TRUE(foreman.vet_controller(welcome));
+
+    welcome.set_epoch(6);
+    EXPECT_FALSE(foreman.vet_controller(welcome));
+    EXPECT_EQ(foreman.take_orders().epoch, std::nullopt);
+}
+
+TEST(Foreman, ALaterControllerIsObeyedUnlessItSaysThatItCannotBe) {
+    Foreman foreman{1, {}};
+    proto::Welcome welcome;
+    welcome.set_protocol(protocol_version + 1);
+    EXPECT_TRUE(foreman.vet_controller(welcome));
+    welcome.set_oldest_protocol(protocol_version + 1);
+    EXPECT_FALSE(foreman.vet_controller(welcome));
+}
+
 TEST(Foreman, AShepherdIsUsedAgainOnlyOnceItsResultIsStored) {
     Foreman foreman{1, {}};
     const Slot slot = start(foreman, 1);

@@ -23,6 +23,31 @@ protected:
     }
 };
 
+TEST_F(BerthConf, TheStoreIsAFileOrAUrlWithoutAPassword) {
+    EXPECT_EQ(load("Store=SQLite").value().headquarters.store_url, "");
+    EXPECT_EQ(load("Store=postgresql://berth@db:5432/m3?sslmode=require").value().headquarters.store_url,
+              "postgresql://berth@db:5432/m3?sslmode=require");
+    EXPECT_THAT(failure_of(load("Store=mysql://db")), HasSubstr("neither sqlite nor a URL"));
+    for (const char* const line : {"Store=postgresql://berth:hush@db/m3", "Store=postgres://db/m3?password=hush"})
+        EXPECT_THAT(failure_of(load(line)), AllOf(HasSubstr(".pgpass"), testing::Not(HasSubstr("hush"))));
+}
+
+TEST_F(BerthConf, StandbysCountOnlyWithASharedStore) {
+    const auto addresses = [&](const std::string& lines) {
+        std::vector<std::string> found;
+        const auto loaded = load_site(write("slurm.conf", lines + "\nNodeName=n1\nPartitionName=main Nodes=ALL"));
+        for (const ControllerHost& host : loaded.value().headquarters.controllers)
+            found.push_back(host.name + ' ' + host.address);
+        return found;
+    };
+    const std::string two = "SlurmctldHost=a.example.org\nSlurmctldHost=b(10.0.0.2)";
+    EXPECT_THAT(addresses(two), ElementsAre("a a.example.org"));
+    write("berth.conf", "Store=postgresql://db/m3");
+    EXPECT_THAT(addresses(two), ElementsAre("a a.example.org", "b 10.0.0.2"));
+    EXPECT_THAT(addresses("BackupAddr=10.0.0.2\nBackupController=b\nControlMachine=a\nControlAddr=10.0.0.1"),
+                ElementsAre("a 10.0.0.1", "b 10.0.0.2"));
+}
+
 TEST_F(BerthConf, EachPolicyIsASettingOfThePlanner) {
     EXPECT_EQ(discipline_of(load("").value().site), Discipline::Backfill);
     for (std::uint8_t place = 0; const std::string_view name : discipline_names)

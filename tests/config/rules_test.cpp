@@ -95,7 +95,7 @@ TEST_F(Rules, RequiredPathsAddUp) {
     write("berth.conf", "RequiredPaths=/home,/scratch\nRequiredPaths=/apps,/home\nCertificateLifetime=7-0");
     const RunnableSite loaded = load("ClusterName=c").value();
     EXPECT_THAT(loaded.site.rules.required_paths, ElementsAre("/home", "/scratch", "/apps"));
-    EXPECT_EQ(loaded.certificate_lifetime, std::chrono::days{7});
+    EXPECT_EQ(loaded.headquarters.certificate_lifetime, std::chrono::days{7});
     write("berth.conf", "RequiredPaths=home");
     EXPECT_THAT(failure_of(load("ClusterName=c")), HasSubstr("berth.conf:1: RequiredPaths"));
 }

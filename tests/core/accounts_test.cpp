@@ -34,6 +34,22 @@ void remove_bob(Directory& directory) {
     directory.associations.erase({"physics", "bob"});
 }
 
+TEST(Accounts, ARequestThatIsRepeatedIsJudgedAsThingsNowAre) {
+    Faculty cluster;
+    ASSERT_TRUE(cluster.cancel(cluster.submit("-H", bob), bob));
+    cluster.load("Parent - biology\nUser - bob:DefaultAccount=biology");
+    EXPECT_EQ(cluster.job(cluster.submit("-H", bob)).request().account, "biology");
+
+    Identity elsewhere = bob;
+    elsewhere.home = "/scratch/bob";
+    EXPECT_EQ(cluster.job(cluster.submit("-H", elsewhere)).owner().home, "/scratch/bob");
+
+    const proto::Request by_a_deadline = cluster.submission("-H -t 5 --deadline=now+10minutes");
+    EXPECT_TRUE(cluster.ask(by_a_deadline, bob));
+    cluster.pass(6min);
+    EXPECT_THAT(cluster.ask(by_a_deadline, bob), IsRefused(Denial::InvalidTimeLimit));
+}
+
 TEST(Accounts, WhatAnUnfinishedJobUsesCannotBeDeleted) {
     Faculty cluster;
     cluster.load("Parent - physics\nUser - bob:QOS=+gold");

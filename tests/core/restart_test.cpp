@@ -20,6 +20,17 @@ TEST(Restart, JobsKeepTheirPlacesAndNoneIsLaunchedTwice) {
     EXPECT_THAT(cluster.agent().launches, ElementsAre(running));
 }
 
+TEST(Restart, AnAgentOfAProtocolThatIsNotSpokenIsGivenNothing) {
+    TestCluster cluster{"NodeName=n1 CPUs=1"};
+    proto::FromAgent message;
+    message.mutable_hello()->set_oldest_protocol(protocol_version + 1);
+    const JobId job = cluster.submit("");
+    cluster.tell(message);
+
+    EXPECT_THAT(cluster.job(job), RunsOn("n1"));
+    EXPECT_THAT(cluster.agent().launches, ElementsAre(job));
+}
+
 TEST(Restart, IdsAreNotUsedAgain) {
     TestCluster cluster{"NodeName=n1 CPUs=1"};
     const JobId first = cluster.submit("");

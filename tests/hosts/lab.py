@@ -1,6 +1,6 @@
 """Four hosts on one switch: head, login, c1 and c2. They share /home, and each has its own /var/lib, /tmp and /dev/shm.
 
-A test may add login1 and dtn1, which also have their own processes, for a guard to watch.
+A test may add login1 and dtn1, which also have their own processes, for a guard to watch, or spare for a standby.
 """
 
 import os
@@ -14,8 +14,9 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 USERS = {"root": 0, "alice": 5001, "bob": 5002, "carol": 5003}
 ADDRESSES = {"head": "10.9.0.1", "login": "10.9.0.2", "c1": "10.9.0.3", "c2": "10.9.0.4",
-             "login1": "10.9.0.5", "dtn1": "10.9.0.6"}
+             "login1": "10.9.0.5", "dtn1": "10.9.0.6", "spare": "10.9.0.7"}
 NAMESPACES = ["--net", "--uts", "--mount", "--ipc"]
+UNSHARE = ["unshare", *NAMESPACES, "--pid", "--fork", "--kill-child", "--mount-proc"]  # For a whole lab.
 PATIENCE = 40
 
 # The hosts have this machine's processors, which may be as few as two.
@@ -94,8 +95,8 @@ class Host:
     def plug_in(self) -> None:
         shell(f"ip link set to-{self.name} master switch")
 
-    def kill(self, daemon: str) -> None:
-        os.kill(int((self.state / f"{daemon}.pid").read_text()), signal.SIGKILL)
+    def kill(self, daemon: str, how: signal.Signals = signal.SIGKILL) -> None:
+        os.kill(int((self.state / f"{daemon}.pid").read_text()), how)
 
     def log(self, daemon: str = "agent") -> str:
         return (self.state / f"{daemon}.log").read_text()
@@ -114,9 +115,10 @@ class Lab:
         # The users may be unable to reach the build where it lies, and it may lie in a folder that is about to be covered.
         shell(f"""
             mount -t tmpfs -o mode=755 tmpfs /run
-            mkdir /run/{{build,examples,etc,dev}}
+            mkdir /run/{{build,examples,support,etc,dev}}
             mount --bind '{build}' /run/build
             mount --bind '{SOURCE}/examples' /run/examples
+            mount --bind '{SOURCE}/tests/support' /run/support
             mount -t tmpfs -o mode=755 tmpfs /run/dev
             cp -a /dev/{{null,zero,full,random,urandom,tty,fd,stdin,stdout,stderr}} /run/dev
             mkdir /run/dev/{{shm,pts}}
@@ -129,6 +131,7 @@ class Lab:
             ip addr add 10.9.0.254/24 dev switch""")
         others = [(user, uid) for user, uid in USERS.items() if uid != 0]
         self.cover("passwd", "root:x:0:0::/home/root:/bin/bash", "sshd:x:100:65534::/run/sshd:/usr/sbin/nologin",
+                   "nobody:x:65534:65534::/:/usr/sbin/nologin",
                    *(f"{u}:x:{n}:{n}::/home/{u}:/bin/bash" for u, n in others))
         self.cover("group", *(f"{user}:x:{uid}:" for user, uid in USERS.items()), "ops:x:5100:carol")
         self.cover("hosts", "127.0.0.1 localhost", *(f"{address} {name}" for name, address in ADDRESSES.items()))

@@ -27,6 +27,9 @@ std::string Workload::resources() {
     if (one_in(5)) text += one_of({" --gres=gpu:1", " --gres=gpu:2", " --gpus=3"});
     if (text.starts_with("-n") && !text.contains("gpu") && one_in(10)) text += " --gpus-per-task=1";
     if (one_in(5)) text += one_of({" -C even", " -C odd", " -C [even|odd]", " -x n1,n4", " -w n3", " --prefer=even"});
+    if ((text.starts_with("-c") || text.starts_with("-n1")) && !text.contains("-w") && !text.contains("-x") &&
+        one_in(3))
+        text += one_of({" -N1 -w n2", " -N1 -w n3", " -N1 -w n6"});
     if (one_in(8)) text += one_of({" -L matlab", " -L matlab:2"});
     return text;
 }

@@ -48,8 +48,8 @@ Site site_from(std::string_view slurm_conf) {
 
 TestCluster::TestCluster(std::string_view slurm_conf, std::optional<std::uint32_t> reservation_depth, Fleet fleet)
     : site_{site_from(slurm_conf)},
-      store_{must(Store::open(folder_.path()))},
-      archive_{must(Archive::open(folder_.path()))},
+      store_{must(Store::open(StoreAddress::in(folder_.path())))},
+      archive_{must(Archive::open(StoreAddress::in(folder_.path())))},
       fleet_{fleet} {
     for (const Node& node : site_.nodes) agents_[fleet == Fleet::Joined ? node.name : ""];
     site_.reservation_depth = reservation_depth.value_or(site_.reservation_depth);
@@ -333,7 +333,7 @@ void TestCluster::answer_from_store(const Effects& effects) {
     }
     for (const auto& [channel, submission] : effects.scripts) {
         proto::Payload payload;
-        must(store_.read_payload(submission, payload));
+        must(store_.read_payloads({{{submission, &payload}}}));
         replies_[channel.number].emplace_back().set_script(payload.script());
     }
     for (const auto& [channel, request] : effects.host_requests) replies_[channel.number].emplace_back().set_hosts("");

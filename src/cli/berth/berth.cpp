@@ -39,6 +39,9 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"hosts", "list a cluster's hosts", run_hosts},
     {"revoke", "shut hosts out of the cluster", run_revoke},
     {"hardware", "print this host's line for slurm.conf", run_hardware},
+    {"backup", "copy the store to a file", run_backup},
+    {"restore", "put a backup in place of the store", run_restore},
+    {"migrate", "move the store from SQLite to PostgreSQL", run_migrate},
 });
 
 void print_help(std::FILE* stream) {

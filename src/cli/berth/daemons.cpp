@@ -57,6 +57,12 @@ StateDir absolute(const StateDir& dir) {
     return error ? dir : StateDir{path.string()};
 }
 
+std::vector<std::string> noted_site(const StateDir& dir) {
+    const std::string note = read_file(configuration_note(dir), 1 << 16).value_or("");
+    const std::vector<std::string_view> lines = split(note, '\n');
+    return {lines.begin(), lines.end()};
+}
+
 Result<Fd> take_turn(const StateDir& dir) {
     BERTH_TRY(make_folders(dir));
     Fd turn = BERTH_TRY(open_file(dir.spool() + "/up.lock", O_RDWR | O_CREAT, 0600));
@@ -68,7 +74,7 @@ Result<Fd> take_turn(const StateDir& dir) {
 Result<proto::Pong> revive(const StateDir& dir, std::span<const std::string> site) {
     const TrustFiles files{dir};
     const bool is_member = files.is_member();
-    const bool has_controller = !is_member || files.is_first_host();
+    const bool has_controller = !is_member || files.has_controller();
     const bool uses_systemd = is_member && has_units(dir);
     auto deadline = std::chrono::steady_clock::now() + daemon_patience;
     for (int starts = 0; starts < 6; std::this_thread::sleep_for(2ms)) {

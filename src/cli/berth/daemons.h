@@ -48,5 +48,6 @@ Verdict<proto::Pong> ping(const StateDir& dir, std::chrono::seconds patience);
 
 /// The file that holds the words for the controller, a line each, from `berth up` until `berth down`.
 inline std::string configuration_note(const StateDir& dir) { return dir.file("configuration"); }
+std::vector<std::string> noted_site(const StateDir& dir);
 
 }  // namespace berth::cli

@@ -23,7 +23,8 @@ struct InitOptions : Invocation {
 constexpr Synopsis init_synopsis{"berth init", "",
                                  "Makes this host the first of a cluster of real hosts: it makes the cluster's\n"
                                  "certificate authority, and starts the controller and an agent. Run again, it keeps\n"
-                                 "the authority, the hosts and the jobs.",
+                                 "the authority, the hosts and the jobs. On a further host that slurm.conf names as a\n"
+                                 "controller, with the store in PostgreSQL, it starts a standby.",
                                  true};
 
 constexpr auto init_flags = std::to_array<Flag<InitOptions>>({
@@ -68,7 +69,7 @@ Result<int> init(const InitOptions& options) {
     const StateDir dir = absolute(StateDir::own());
     const auto [path, site] = BERTH_TRY(read_configuration(options.configuration));
     const Fd turn = BERTH_TRY(claim_folder(dir));
-    if (const TrustFiles files{dir}; files.is_member() && !files.is_first_host()) {
+    if (const TrustFiles files{dir}; files.is_member() && !files.has_controller()) {
         return fail("this host has joined a cluster already",
                     fmt::format("to leave it, run `berth down` and delete {}", dir.host()));
     }
@@ -91,7 +92,7 @@ Result<int> join(const Invocation& /*options*/) {
     const StateDir dir = absolute(StateDir::own());
     const std::string tokens = BERTH_TRY(read_tokens());
     const Fd turn = BERTH_TRY(claim_folder(dir));
-    if (TrustFiles{dir}.is_first_host())
+    if (TrustFiles{dir}.has_controller())
         return fail("this host runs a cluster's controller, so it cannot join another");
     BERTH_TRY(run_berthd({"join", dir.path()}, tokens));
     BERTH_TRY(stop_daemon(dir, Daemon::Agent, daemon_patience));

@@ -7,6 +7,7 @@
 
 namespace berth::cli {
 
+int run_backup(Arguments arguments);
 int run_check(Arguments arguments);
 int run_down(Arguments arguments);
 int run_env(Arguments arguments);
@@ -16,7 +17,9 @@ int run_hosts(Arguments arguments);
 int run_init(Arguments arguments);
 int run_invite(Arguments arguments);
 int run_join(Arguments arguments);
+int run_migrate(Arguments arguments);
 int run_portal(Arguments arguments);
+int run_restore(Arguments arguments);
 int run_revoke(Arguments arguments);
 int run_sim(Arguments arguments);
 int run_status(Arguments arguments);

@@ -25,19 +25,13 @@ constexpr auto flags = std::to_array<Flag<Options>>({
     {{"config", 'c', "SLURM_CONF", "emulate this site's nodes, instead of using this machine as it is"},
      store<&Options::configuration>},
     {{"site-programs", 0, "",
-      "with --config, also run its prologs, epilogs, health check, mail and guard, and check its paths"},
+      "with --config, also run its prologs, epilogs, health check, mail and guard, check its paths and use its Store"},
      set<&Options::runs_site_programs>},
 });
 
 bool names_programs(const NodeRules& rules) {
     return !rules.required_paths.empty() ||
            !(rules.prolog + rules.epilog + rules.task_prolog + rules.task_epilog + rules.health_check).empty();
-}
-
-std::vector<std::string> noted_site(const StateDir& dir) {
-    const std::string note = read_file(configuration_note(dir), 1 << 16).value_or("");
-    const std::vector<std::string_view> lines = split(note, '\n');
-    return {lines.begin(), lines.end()};
 }
 
 /// The words for the controller. `wanted` is left unset for a site that is only taken up again.
