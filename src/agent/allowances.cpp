@@ -9,7 +9,7 @@ namespace berth {
 namespace {
 
 /// A user who has been quiet may send this long's worth at once.
-constexpr auto burst = 100ms;
+constexpr auto burst = 500ms;
 /// Some requests are never answered, as when their callers or the controller go.
 constexpr auto patience = 1s;
 
@@ -31,12 +31,12 @@ std::shared_ptr<Allowances::Seat> Allowances::seat(Uid user) {
     return account.connections < limits_.connections ? std::make_shared<Seat>(account) : nullptr;
 }
 
-void Allowances::in_turn(const std::shared_ptr<Seat>& seat, Errand errand) {
+void Allowances::in_turn(const std::shared_ptr<Seat>& seat, int requests, Errand errand) {
     Account& account = seat->account_;
     // Or those of callers who come and go could pile up behind one that waits.
     if (account.waiting.size() > 2 * limits_.connections)
-        std::erase_if(account.waiting, [](const auto& each) { return each.first.expired(); });
-    account.waiting.emplace_back(seat, std::move(errand));
+        std::erase_if(account.waiting, [](const auto& each) { return each.seat.expired(); });
+    account.waiting.emplace_back(seat, requests, std::move(errand));
     if (account.waiting.size() == 1) serve(account);
 }
 
@@ -57,10 +57,11 @@ void Allowances::serve(Account& account) {
             due = std::ranges::min(account.unanswered | std::views::values);
         if (due > now) return account.timer.set(due - now, [this, &account] { serve(account); });
 
-        auto [seat, errand] = std::move(account.waiting.front());
+        auto [seat, requests, errand] = std::move(account.waiting.front());
         account.waiting.pop_front();
         if (seat.expired()) continue;
-        account.paid_until = std::max(account.paid_until, now) + Clock::duration{1s} / limits_.messages_per_second;
+        account.paid_until =
+            std::max(account.paid_until, now) + requests * Clock::duration{1s} / limits_.requests_per_second;
         if (const std::optional<std::uint64_t> channel = errand()) {
             account.unanswered[*channel] = now + patience;
             by_channel_[*channel] = &account;

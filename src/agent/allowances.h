@@ -17,7 +17,7 @@ public:
         std::size_t connections = 16'384;  // An srun has one for each of its nodes.
         std::size_t bytes = 256 << 20;
         std::size_t unanswered = 32;
-        int messages_per_second = 5000;
+        int requests_per_second = 5000;
     };
 
     /// One connection's part of its user's allowance.
@@ -48,11 +48,18 @@ public:
     std::shared_ptr<Seat> seat(Uid user);
 
     /// At once, unless the user has been sending too fast or has too much unanswered. Never, if the seat goes first.
-    void in_turn(const std::shared_ptr<Seat>& seat, Errand errand);
+    /// It counts as so many `requests`.
+    void in_turn(const std::shared_ptr<Seat>& seat, int requests, Errand errand);
     void note_answer(std::uint64_t channel);
 
 private:
     using Clock = std::chrono::steady_clock;
+
+    struct Waiting {
+        std::weak_ptr<Seat> seat;
+        int requests = 0;
+        Errand errand;
+    };
 
     struct Account {
         Account(Loop& loop, const Limits& all) : limits{all}, timer{loop} {}
@@ -60,7 +67,7 @@ private:
         const Limits& limits;
         std::size_t connections = 0;
         std::size_t bytes = 0;
-        std::deque<std::pair<std::weak_ptr<Seat>, Errand>> waiting;
+        std::deque<Waiting> waiting;
         std::map<std::uint64_t, Clock::time_point> unanswered;  // With when each stops counting.
         Clock::time_point paid_until;
         Timer timer;

@@ -12,6 +12,8 @@ namespace berth {
 namespace {
 
 constexpr const char* controller_is_away = "the controller has stopped, or cannot write its store; see its log";
+/// What a chunk of a listing costs the controller. So one user's listings take about a quarter of its time at most.
+constexpr int requests_per_chunk = 5;
 
 /// By its first tag, since a request may be large and is the controller's to read.
 std::uint32_t kind_of(std::string_view request) {
@@ -93,7 +95,7 @@ bool Relay::take_request(CallerId id, std::string_view request) {
     if (!caller.is_within_allowance()) return false;
     identities_.look_up(caller.uid, caller.gid, [this, id](const proto::Identity& identity) {
         if (const auto asker = callers_.find(id); asker != callers_.end())
-            allowances_.in_turn(asker->second.seat, [this, id, &identity] { return forward(id, identity); });
+            allowances_.in_turn(asker->second.seat, 1, [this, id, &identity] { return forward(id, identity); });
     });
     return true;
 }
@@ -116,7 +118,6 @@ std::optional<std::uint64_t> Relay::forward(CallerId id, const proto::Identity& 
     caller.channel = ++last_channel_;
     channels_[last_channel_] = id;
     const std::uint32_t kind = kind_of(request);
-    caller.chunks_unacknowledged = 0;
     caller.is_listing = kind == proto::Request::kListJobsFieldNumber || kind == proto::Request::kListHistoryFieldNumber;
 
     proto::FromAgent message;
@@ -138,19 +139,19 @@ void Relay::note_drained(CallerId id) {
         caller.is_asking = false;
         return;
     }
-    const bool is_in_line = caller.chunks_unacknowledged > 0;
-    caller.chunks_unacknowledged += chunks;
-    if (!is_in_line) allowances_.in_turn(caller.seat, [this, &caller] { return acknowledge(caller); });
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+        allowances_.in_turn(caller.seat, requests_per_chunk,
+                            [this, &caller, channel = caller.channel] { return acknowledge(caller, channel); });
+    }
 }
 
-/// Each that is acknowledged makes the controller send another.
-std::optional<std::uint64_t> Relay::acknowledge(Caller& caller) {
-    const int chunks = std::exchange(caller.chunks_unacknowledged, 0);
-    if (caller.channel == 0 || chunks == 0) return std::nullopt;
+/// That makes the controller send another chunk.
+std::optional<std::uint64_t> Relay::acknowledge(const Caller& caller, std::uint64_t channel) {
+    if (caller.channel != channel) return std::nullopt;
     proto::FromAgent message;
-    message.set_chunk_delivered(caller.channel);
-    for (int chunk = 0; chunk < chunks; ++chunk) controller_->send(message);
-    return caller.is_listing ? std::optional{caller.channel} : std::nullopt;
+    message.set_chunk_delivered(channel);
+    controller_->send(message);
+    return caller.is_listing ? std::optional{channel} : std::nullopt;
 }
 
 void Relay::drop(CallerId id) {

@@ -34,7 +34,6 @@ private:
         std::string request;        // Until its turn.
         std::uint64_t channel = 0;  // Zero unless the controller has its request.
         int chunks_unsent = 0;
-        int chunks_unacknowledged = 0;
         std::size_t inbox_bytes = 0;
         std::size_t unsent_bytes = 0;
 
@@ -47,7 +46,7 @@ private:
     bool hand_over(CallerId id, std::string_view request);
     std::optional<std::uint64_t> forward(CallerId id, const proto::Identity& identity);
     void note_drained(CallerId id);
-    std::optional<std::uint64_t> acknowledge(Caller& caller);
+    std::optional<std::uint64_t> acknowledge(const Caller& caller, std::uint64_t channel);
     void drop(CallerId id);
     void tell_caller_gone(std::uint64_t channel);
     static void turn_away(Caller& caller, const Refusal& refusal);

@@ -23,6 +23,8 @@ constexpr auto gathering = 3ms;
 constexpr auto between_checks_of_lead = 250ms;
 /// Sending so many takes about 15 ms.
 constexpr std::size_t most_messages_in_waiting = 3000;
+/// With so many waiting, the next commit begins before the last one's are sent, so that the disk is never idle.
+constexpr std::size_t enough_for_a_commit = 500;
 constexpr std::size_t most_jobs_freed_here = 100;
 /// Half of the most that any event should take.
 constexpr auto slow_event = 25ms;
@@ -180,12 +182,18 @@ private:
         if (!Scribe::is_needed_for(effects)) return release(std::move(effects));
         is_busy_ = true;
         proceed_soon();
-        scribe_.put_through(now, std::move(effects), [this](Result<Effects> stored) {
-            stored ? release(std::move(*stored)) : recover(stored.error());
-            is_busy_ = is_settle_due_;
-            const bool has_changes = fate_ && !cluster_->state().effects.changes.empty();
-            if (is_busy_) gatherer_.set(has_changes ? gathering : 0ms, [this] { settle(); });
-        });
+        scribe_.put_through(now, std::move(effects), [this](Result<Effects> stored) { go_on(std::move(stored)); });
+    }
+
+    void go_on(Result<Effects> stored) {
+        const auto has_changes = [this] { return fate_ && !cluster_->state().effects.changes.empty(); };
+        if (stored && has_changes() && cluster_->state().effects.messages.size() >= enough_for_a_commit) {
+            loop_.post([this, effects = std::move(*stored)]() mutable { release(std::move(effects)); });
+            return settle();
+        }
+        stored ? release(std::move(*stored)) : recover(stored.error());
+        is_busy_ = is_settle_due_;
+        if (is_busy_) gatherer_.set(has_changes() ? gathering : 0ms, [this] { settle(); });
     }
 
     void release(Effects effects) {

@@ -13,7 +13,7 @@ constexpr Uid bob{5002};
 class AllowancesTest : public testing::Test {
 protected:
     void ask(const std::shared_ptr<Allowances::Seat>& seat, std::uint64_t channel) {
-        allowances.in_turn(seat, [this, channel] {
+        allowances.in_turn(seat, 1, [this, channel] {
             sent.push_back(channel);
             return channel;
         });
@@ -63,11 +63,11 @@ TEST_F(AllowancesTest, HangingUpFreesNoTurnAndSendsNothing) {
 
 TEST(Allowances, WhatPassesTheRateIsSentLater) {
     Loop loop;
-    Allowances allowances{loop, {.messages_per_second = 100}};
+    Allowances allowances{loop, {.requests_per_second = 50}};
     const auto seat = allowances.seat(alice);
     int sent = 0;
     for (int count = 0; count < 40; ++count) {
-        allowances.in_turn(seat, [&] {
+        allowances.in_turn(seat, 1, [&] {
             if (++sent == 40) loop.stop();
             return std::nullopt;
         });

@@ -177,7 +177,10 @@ TEST(Bulk, AmongTensOfThousandsOfShapesTheFirstThatFitsStarts) {
 TEST(Bulk, JobsThatWerePackedAwayReadAsTheyWereSubmittedOrUpdated) {
     TestCluster cluster{"NodeName=n1 CPUs=1"};
     const JobId job = cluster.submit("--hold -J before --comment=kept");
-    submit_many(cluster, "--hold", bob);
+    cluster.together([&] {
+        for (int other = 0; other < many; ++other)
+            cluster.send(cluster.submission("--hold -J " + std::to_string(other)), bob);
+    });
     ASSERT_FALSE(cluster.state().jobs.find(job)->spec.is_unpacked());
     ASSERT_TRUE(cluster.update(job, [](proto::JobRequest& request) { request.set_name("after"); }));
 
