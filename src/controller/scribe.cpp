@@ -1,6 +1,7 @@
 #include "controller/scribe.h"
 
 #include <algorithm>
+#include <future>
 
 #include "api/convert.h"
 #include "net/log.h"
@@ -9,16 +10,28 @@ namespace berth {
 namespace {
 
 constexpr auto lull = 50ms;
+/// With fewer, a thread costs more than it saves.
+constexpr std::size_t messages_worth_a_thread = 100;
 
-Result<> add_payloads(Store& store, Effects& effects) {
-    std::vector<std::pair<JobId, proto::Payload*>> wanted;
+/// It changes only the messages, and needs nothing of the commit.
+Result<> prepare_launches(Store& store, Effects& effects) {
+    complete_launches(effects);
+    const auto& fresh = effects.changes.submissions;
+    std::vector<std::pair<JobId, proto::Payload*>> stored;
     std::optional<std::pair<AgentId, JobId>> last_sent;
     for (Outgoing& outgoing : effects.messages) {
         if (!outgoing.payload_of || last_sent == std::pair{outgoing.agent, *outgoing.payload_of}) continue;
-        last_sent = {outgoing.agent, *outgoing.payload_of};
-        wanted.emplace_back(*outgoing.payload_of, outgoing.message.mutable_launch()->mutable_payload());
+        const JobId submission = *outgoing.payload_of;
+        last_sent = {outgoing.agent, submission};
+        proto::Payload& payload = *outgoing.message.mutable_launch()->mutable_payload();
+        const auto own =
+            std::ranges::lower_bound(fresh, submission, {}, [](const auto& each) { return each.first.job; });
+        if (own != fresh.end() && own->first.job == submission)
+            encode(own->second, payload);
+        else
+            stored.emplace_back(submission, &payload);
     }
-    return store.read_payloads(wanted);
+    return store.read_payloads(stored);
 }
 
 Result<> add_scripts(Store& store, Effects& effects) {
@@ -45,12 +58,15 @@ bool Scribe::is_needed_for(const Effects& effects) {
 }
 
 void Scribe::put_through(Time now, Effects effects, std::move_only_function<void(Result<Effects>)> then) {
+    lull_.cancel();
     const bool has_submissions = !effects.changes.submissions.empty();
     writer_.run(
         [this, now, effects = std::move(effects)]() mutable -> Result<Effects> {
+            const bool is_large = effects.messages.size() >= messages_worth_a_thread;
+            std::future prepared = std::async(is_large ? std::launch::async : std::launch::deferred,
+                                              [&] { return prepare_launches(store_, effects); });
             BERTH_TRY(store_.commit(now, effects.changes));
-            complete_launches(effects);
-            BERTH_TRY(add_payloads(store_, effects));
+            BERTH_TRY(prepared.get());
             BERTH_TRY(add_scripts(store_, effects));
             return std::move(effects);
         },

@@ -36,6 +36,22 @@ proto::JobFilter without_users(proto::JobFilter filter) {
     return filter;
 }
 
+/// One user's jobs lie far apart, so each of their parts is a miss of the cache. Asked for together, those overlap.
+void fetch_ahead(const State& state, std::span<const JobId> ids) {
+    constexpr std::size_t cache_line = 64;
+    const auto fetch = [](const void* start, std::size_t bytes) {
+        for (std::size_t offset = 0; start != nullptr && offset < bytes; offset += cache_line)
+            __builtin_prefetch(static_cast<const char*>(start) + offset);
+    };
+    for (const JobId id : ids) {
+        fetch(state.jobs.find(id), sizeof(Job));
+        fetch(state.planner().queue().find(id), sizeof(Queue::Waiting));
+    }
+    for (const JobId id : ids) {
+        if (const Job* const job = state.jobs.find(id)) fetch(job->spec.bytes().data(), 4 * cache_line);
+    }
+}
+
 }  // namespace
 
 Reasons::Reasons(State& state) : state_{state} {
@@ -150,6 +166,7 @@ proto::Reply Listing::next_chunk(State& state) {
     };
 
     if (candidates_) {
+        fetch_ahead(state, std::span{*candidates_}.last(std::min<std::size_t>(candidates_->size(), rows_per_chunk)));
         for (; !candidates_->empty() && has_room(); candidates_->pop_back()) {
             if (const Job* const job = state.jobs.find(candidates_->back())) list(*job);
         }

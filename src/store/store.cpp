@@ -86,7 +86,8 @@ Result<> write(Database& database, Time now, const Changes& changes) {
 Result<Store> Store::open(const StoreAddress& address) {
     std::unique_ptr<Database> database = BERTH_TRY(open_store(address));
     BERTH_TRY(database->take_up_writing());
-    return Store{std::move(database), address.is_shared() ? std::nullopt : std::optional{Reserve{address.file}}};
+    return Store{std::move(database), BERTH_TRY(open_store(address)),
+                 address.is_shared() ? std::nullopt : std::optional{Reserve{address.file}}};
 }
 
 Result<> Store::commit(Time now, const Changes& changes) {
@@ -120,9 +121,8 @@ Result<> Store::purge(std::span<const Job> jobs) {
 }
 
 Result<> Store::read_payloads(std::span<const std::pair<JobId, proto::Payload*>> by_submission) {
-    for (const auto& [submission, payload] : by_submission)
-        BERTH_TRY(ask_for_payload(*database_, submission, *payload));
-    return database_->flush();
+    for (const auto& [submission, payload] : by_submission) BERTH_TRY(ask_for_payload(*reader_, submission, *payload));
+    return reader_->flush();
 }
 
 }  // namespace berth

@@ -30,15 +30,16 @@ public:
     /// Deletes jobs that have ended from the history.
     Result<> purge(std::span<const Job> jobs);
 
-    /// Leaves a payload empty if it has been swept.
+    /// Leaves a payload empty if it has been swept. Another thread may commit meanwhile.
     Result<> read_payloads(std::span<const std::pair<JobId, proto::Payload*>> by_submission);
 
 private:
-    Store(std::unique_ptr<Database> database, std::optional<Reserve> reserve)
-        : database_{std::move(database)}, reserve_{std::move(reserve)} {}
+    Store(std::unique_ptr<Database> database, std::unique_ptr<Database> reader, std::optional<Reserve> reserve)
+        : database_{std::move(database)}, reader_{std::move(reader)}, reserve_{std::move(reserve)} {}
 
     std::unique_ptr<Database> database_;
-    std::optional<Reserve> reserve_;  // A server's disk is its admin's to watch.
+    std::unique_ptr<Database> reader_;  // Of payloads.
+    std::optional<Reserve> reserve_;    // A server's disk is its admin's to watch.
 };
 
 }  // namespace berth
