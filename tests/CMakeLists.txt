@@ -28,6 +28,9 @@ target_link_libraries(test_support PUBLIC berth_core berth_config berth_request 
 berth_test(core test_support)
 berth_test(sched test_support)
 berth_test(sim berth_sim)
+berth_test(faults berth_core berth_agent berth_config berth_request berth_store)
+# Its own code is much of the time that a seed takes.
+target_compile_options(faults_test PRIVATE -O1)
 
 add_test(NAME hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run ${PROJECT_BINARY_DIR})
 set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
