@@ -1,6 +1,7 @@
 #include "agent/agent.h"
 
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -12,6 +13,7 @@
 #include "agent/sentry.h"
 #include "agent/spool.h"
 #include "agent/uplink.h"
+#include "api/allocation_files.h"
 #include "api/convert.h"
 #include "api/unix_socket.h"
 #include "base/text.h"
@@ -36,6 +38,7 @@ public:
     Agent(Loop& loop, const StateDir& dir, Spool spool, Fd listener, Membership* membership)
         : loop_{loop},
           membership_{membership},
+          is_in_allocation_{is_allocation(dir)},
           spool_{std::move(spool)},
           foreman_{spool_.name(), spool_.slots(), spool_.epoch()},
           uplink_{loop,
@@ -80,6 +83,7 @@ private:
         relay_.use(nullptr);
         if (!was_of_use) relay_.set_excuse({Denial::Unavailable, cause});
         controller_.reset();
+        port_told_.reset();
         held_.clear();
         uplink_.redial(was_of_use);
     }
@@ -135,14 +139,37 @@ private:
     void follow_membership() {
         const Result<> reachable = switchboard_.refresh();
         inspector_.set_host_fault(reachable ? "" : "The agent " + reachable.error().message);
+        const std::optional<std::uint16_t> port = switchboard_.chosen_port();
+        if (!controller_ || !port || std::exchange(port_told_, port) == port) return;
+        proto::Renewal renewal;
+        renewal.set_port(*port);
+        proto::FromAgent message;
+        message.set_trust(renewal.SerializeAsString());
+        controller_->send(message);
     }
 
     bool is_in(HealthScope scope) const {
         return controller_ && (scope == HealthScope::Any || foreman_.is_busy() == (scope == HealthScope::Busy));
     }
 
+    /// Slurm may kill a shepherd a moment before its agent, and the job is not to blame for that.
+    void bury(Slot slot) {
+        proto::Marker last = spool_.bury(slot);
+        for (const Attempt attempt :
+             is_in_allocation_ ? foreman_.attempts_of(Uid{::geteuid()}) : std::vector<Attempt>{}) {
+            if (foreman_.slot_of(attempt) != slot || (last.has_ending() && Attempt::from(last.attempt()) == attempt))
+                continue;
+            last.Clear();
+            attempt.to(*last.mutable_attempt());
+            encode(
+                Ending{.time = wall_clock(), .outcome = JobState::NodeFail, .explanation = "its shepherd was killed"},
+                *last.mutable_ending());
+        }
+        foreman_.shepherd_gone(wall_clock(), slot, last);
+    }
+
     void attach(Slot slot, Result<Fd> socket) {
-        if (!socket) return foreman_.shepherd_gone(wall_clock(), slot, spool_.bury(slot));
+        if (!socket) return bury(slot);
         Connection::Handlers handlers{
             .received =
                 [this, slot](std::string_view body) {
@@ -155,7 +182,7 @@ private:
             .closed =
                 [this, slot] {
                     shepherds_.erase(slot);
-                    foreman_.shepherd_gone(wall_clock(), slot, spool_.bury(slot));
+                    bury(slot);
                     carry_out();
                 },
         };
@@ -226,6 +253,7 @@ private:
 
     Loop& loop_;
     Membership* membership_;
+    bool is_in_allocation_;
     Time started_ = wall_clock();
     Spool spool_;
     Foreman foreman_;
@@ -234,7 +262,8 @@ private:
     Uplink uplink_;
     bool has_dialled_ = false;
     std::optional<Connection> controller_;
-    std::vector<proto::ToAgent> held_;  // For the foreman, once the hardware is known.
+    std::optional<std::uint16_t> port_told_;  // To this controller.
+    std::vector<proto::ToAgent> held_;        // For the foreman, once the hardware is known.
     bool has_nodes_ = false;
     Duration between_reports_ = 5s;
     std::optional<std::string> shortfall_;
@@ -249,9 +278,7 @@ private:
     Timer chores_;
 };
 
-}  // namespace
-
-Result<> run_agent(const StateDir& dir, const std::function<void()>& ready) {
+Result<> serve(const StateDir& dir, Fd lifeline, const std::function<void()>& ready) {
     // A child's end is seen on its socket or pipe, so the kernel may reap it.
     std::signal(SIGCHLD, SIG_IGN);
     claim_hierarchy();
@@ -261,8 +288,22 @@ Result<> run_agent(const StateDir& dir, const std::function<void()>& ready) {
     Fd listener = BERTH_TRY(listen_unix(dir.client_socket(), ::geteuid() == 0 ? 0666 : 0600));
     Loop loop;
     Agent agent{loop, dir, std::move(spool), std::move(listener), membership ? &*membership : nullptr};
+    std::optional<Watch> watch;
+    if (lifeline) watch.emplace(loop, std::move(lifeline)).when_readable([&] { loop.stop(); });
     ready();
     loop.run();
+    return {};
+}
+
+}  // namespace
+
+Result<> run_agent(const StateDir& dir, const std::function<void()>& ready) { return serve(dir, Fd{}, ready); }
+
+Result<> run_agent_in_allocation(const StateDir& dir, Fd lifeline) {
+    BERTH_TRY(serve(dir, std::move(lifeline), [] {}));
+    // Slurm kills what is left of a step when its task ends, and the shepherds are still stopping their jobs.
+    std::signal(SIGTERM, SIG_IGN);
+    while (::wait(nullptr) >= 0 || errno == EINTR) continue;
     return {};
 }
 

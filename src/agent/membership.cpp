@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "api/allocation_files.h"
 #include "net/log.h"
 #include "syntax/date.h"
 #include "syntax/hostlist.h"
@@ -63,6 +64,7 @@ Result<Membership> Membership::load(const StateDir& dir) {
                     files.has_controller() ? "`berth init` replaces it" : "`berth join` replaces it");
     }
     Membership membership{files, std::move(*tls)};
+    membership.chooses_port_ = is_allocation(dir);
     if (!files.has_controller())
         membership.joined_at_ = BERTH_TRY(parse_endpoint(BERTH_TRY(read_file(files.controller(), 1024))));
     proto::Directory directory;
@@ -82,14 +84,18 @@ std::vector<Endpoint> Membership::controllers() const {
 }
 
 std::optional<Membership::Route> Membership::route_to(const std::string& node) const {
-    if (std::ranges::binary_search(plain_nodes_, node))
-        return Route{node, {node, static_cast<std::uint16_t>(directory_.agent_port())}};
+    if (std::ranges::binary_search(plain_nodes_, node)) return Route{node, {node, port_of(node)}};
     const auto route = routes_.find(node);
     return route == routes_.end() ? std::nullopt : std::optional{route->second};
 }
 
 std::optional<std::uint16_t> Membership::own_port() const {
-    return has_nodes_ ? std::optional<std::uint16_t>{directory_.agent_port()} : std::nullopt;
+    return has_nodes_ ? std::optional{usual_port()} : std::nullopt;
+}
+
+std::uint16_t Membership::port_of(const std::string& host) const {
+    const auto chosen = ports_.find(host);
+    return chosen == ports_.end() ? usual_port() : chosen->second;
 }
 
 Result<std::optional<std::string>> Membership::renewal(Time now) {
@@ -128,9 +134,11 @@ void Membership::take(proto::Directory directory) {
     plain_nodes_ = expand_hostlist(directory_.nodes()).value_or(std::vector<std::string>{});
     std::ranges::sort(plain_nodes_);
     has_nodes_ = std::ranges::binary_search(plain_nodes_, badge().host);
+    ports_.clear();
+    for (const proto::Directory::Port& port : directory_.ports()) ports_[port.host()] = port.number();
     routes_.clear();
     for (const proto::Directory::Route& route : directory_.routes()) {
-        routes_[route.node()] = {route.host(), {route.address(), static_cast<std::uint16_t>(directory_.agent_port())}};
+        routes_[route.node()] = {route.host(), {route.address(), port_of(route.host())}};
         has_nodes_ = has_nodes_ || route.host() == badge().host;
     }
     revoked_.clear();

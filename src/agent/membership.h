@@ -18,7 +18,7 @@ class Membership {
 public:
     struct Route {
         std::string host;
-        Endpoint agent;
+        Endpoint agent;  // Its port is zero until an agent that chooses its own has said which.
     };
 
     static Result<Membership> load(const StateDir& dir);
@@ -31,7 +31,7 @@ public:
     std::vector<Endpoint> controllers() const;
     bool has_standbys() const { return !directory_.other_controllers().empty(); }
     std::optional<Route> route_to(const std::string& node) const;
-    /// Unset on a host without nodes, which nobody calls.
+    /// Unset on a host without nodes, which nobody calls. Zero in an allocation, where the kernel chooses.
     std::optional<std::uint16_t> own_port() const;
     bool is_revoked(MemberId member) const { return revoked_.contains(member); }
 
@@ -43,6 +43,8 @@ public:
 private:
     Membership(TrustFiles files, TlsContext tls) : files_{std::move(files)}, tls_{std::move(tls)} {}
 
+    std::uint16_t usual_port() const { return chooses_port_ ? 0 : directory_.agent_port(); }
+    std::uint16_t port_of(const std::string& host) const;
     void take(proto::Directory directory);
 
     TrustFiles files_;
@@ -50,9 +52,11 @@ private:
     std::optional<Endpoint> joined_at_;
     std::optional<KeyPair> next_keys_;
     proto::Directory directory_;
-    std::vector<std::string> plain_nodes_;  // Sorted.
-    std::map<std::string, Route> routes_;   // To the other nodes.
+    std::vector<std::string> plain_nodes_;        // Sorted.
+    std::map<std::string, Route> routes_;         // To the other nodes.
+    std::map<std::string, std::uint16_t> ports_;  // By host.
     std::set<MemberId> revoked_;
+    bool chooses_port_ = false;
     bool has_nodes_ = false;
 };
 

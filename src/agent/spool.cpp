@@ -34,6 +34,15 @@ Result<Spool> Spool::open(const StateDir& dir) {
     return spool;
 }
 
+std::vector<proto::Marker> Spool::results_in(const StateDir& dir) {
+    const Spool spool{dir};
+    std::vector<proto::Marker> results;
+    for (const Slot slot : spool.slots()) {
+        if (proto::Marker marker = spool.marker(slot); marker.has_ending()) results.push_back(std::move(marker));
+    }
+    return results;
+}
+
 std::vector<Slot> Spool::slots() const {
     std::vector<Slot> found;
     for (const auto& entry : std::filesystem::directory_iterator{dir_.spool()}) {

@@ -15,6 +15,9 @@ public:
     /// Markers are not synced, so a spool from before the host's last start gets a new name and keeps only its results.
     static Result<Spool> open(const StateDir& dir);
 
+    /// The markers that have an ending, in a spool that no agent will open again.
+    static std::vector<proto::Marker> results_in(const StateDir& dir);
+
     std::uint64_t name() const { return name_; }
     std::vector<Slot> slots() const;
 

@@ -1,6 +1,7 @@
 #include "agent/switchboard.h"
 
 #include "api/link.h"
+#include "api/ports.h"
 #include "api/unix_socket.h"
 
 namespace berth {
@@ -40,7 +41,9 @@ Result<> Switchboard::refresh() {
                   [&](const auto& line) { return line.second.peer && membership_->is_revoked(*line.second.peer); });
     if (std::exchange(port_, membership_->own_port()) != port_) gate_.reset();
     if (gate_ || !port_) return {};
-    gate_.emplace(loop_, BERTH_TRY(listen_tcp(*port_)), membership_->tls(),
+    Fd listener = BERTH_TRY(listen_tcp(*port_));
+    if (port_ == 0) chosen_port_ = BERTH_TRY(port_of(listener));
+    gate_.emplace(loop_, std::move(listener), membership_->tls(),
                   [this](Visitor visitor) { answer(std::move(visitor)); });
     return {};
 }
@@ -53,6 +56,8 @@ Verdict<Attempt> Switchboard::job_for(const proto::Attach::Login& login, Uid cal
 }
 
 void Switchboard::call(Caller caller, const proto::Knock& knock, const Membership::Route& route) {
+    if (route.agent.port == 0)
+        return turn_away(caller.opened, {Denial::NotYet, route.host + " has not said where it listens"});
     const LineId id = new_line(caller.seat);
     const auto vet_callee = [this, id, host = route.host](const Badge& peer) -> Result<> {
         if (peer.host != host || peer.clearance == Clearance::Controller) return fail("it is not the agent of " + host);

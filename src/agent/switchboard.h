@@ -28,6 +28,8 @@ public:
 
     /// Follows the membership: cuts off the hosts that are revoked, and listens where the others will call.
     Result<> refresh();
+    /// Where it listens, if the kernel chose.
+    std::optional<std::uint16_t> chosen_port() const { return chosen_port_; }
 
 private:
     struct Line {
@@ -54,6 +56,7 @@ private:
     std::map<LineId, Line> lines_;
     std::uint64_t last_line_ = 0;
     std::optional<std::uint16_t> port_;
+    std::optional<std::uint16_t> chosen_port_;
     std::optional<Gate> gate_;
 };
 

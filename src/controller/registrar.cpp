@@ -6,7 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "api/allocation_files.h"
 #include "api/convert.h"
+#include "api/daemon_lock.h"
 #include "base/text.h"
 #include "controller/site_source.h"
 #include "net/log.h"
@@ -21,6 +23,8 @@ namespace {
 constexpr std::size_t most_hosts = 16'384;
 constexpr std::size_t max_host_name_bytes = 63;
 constexpr Duration longest_invitation = std::chrono::days{1};
+/// Agents start together, and each would otherwise be sent a directory for every other's port.
+constexpr auto gathering_of_ports = 20ms;
 
 using HostState = proto::Hosts::Host;
 
@@ -83,6 +87,31 @@ Result<> found_cluster(const StateDir& dir, const std::string& configuration) {
     return write_secret(files.credentials(), BERTH_TRY(authority.make_credentials(now, badge)));
 }
 
+Result<> enrol_in_place(const StateDir& dir, const RunnableSite& runnable, std::span<const std::string> hosts) {
+    const Time now = wall_clock();
+    const std::string own = real_hostname();
+    Registry registry = BERTH_TRY(Registry::open(store_of(dir, runnable)));
+    const Authority authority = BERTH_TRY(read_authority(registry));
+    std::vector<std::string> earlier;
+    for (const Member& member : BERTH_TRY(registry.members(now))) {
+        if (!member.is_revoked && member.badge.host != own) earlier.push_back(member.badge.host);
+    }
+    BERTH_TRY(registry.revoke(earlier));
+
+    const Time expires = now + runnable.headquarters.certificate_lifetime;
+    const std::string controller = format_endpoint({runnable.site.controller_address, runnable.site.controller_port});
+    for (const std::string& host : hosts) {
+        if (host == own) continue;
+        const Badge badge = BERTH_TRY(registry.enrol(host, Clearance::Admin, expires)).back().badge;
+        const AsHost there{host};
+        const TrustFiles files{dir};
+        BERTH_TRY(make_folders(dir));
+        BERTH_TRY(write_secret(files.controller(), controller + '\n'));
+        BERTH_TRY(write_secret(files.credentials(), BERTH_TRY(authority.make_credentials(now, badge))));
+    }
+    return {};
+}
+
 Result<Registrar::Books> Registrar::Books::open(const StoreAddress& store) {
     const Time now = wall_clock();
     Registry registry = BERTH_TRY(Registry::open(store));
@@ -105,6 +134,7 @@ Registrar::Registrar(Loop& loop, Workers& writer, Books books, Fd listener, cons
       handlers_{std::move(handlers)},
       port_{site.site.controller_port},
       next_pulse_{loop},
+      next_publication_{loop},
       gate_{loop, std::move(listener), books_.tls, [this](Visitor visitor) { receive(std::move(visitor)); }} {
     note(std::exchange(books_.members, {}));
     configure(site);
@@ -200,8 +230,13 @@ void Registrar::join(Visitor visitor) {
 bool Registrar::renew(AgentId agent, std::string_view message) {
     proto::Renewal renewal;
     if (message.size() > TlsSocket::max_greeting_bytes || !parse_message(message, renewal)) return false;
-    const Time now = wall_clock();
     Badge badge = members_.at(agents_.at(agent)).badge;
+    if (renewal.has_port()) {
+        if (!std::in_range<std::uint16_t>(renewal.port())) return false;
+        note_port(badge.host, renewal.port());
+        return true;
+    }
+    const Time now = wall_clock();
     badge.expires = now + Duration{directory_.certificate_lifetime()};
     writer_.run([this, badge] { return books_.registry.extend(badge.member, badge.expires); },
                 [=, this](const Changed& changed) {
@@ -215,6 +250,11 @@ bool Registrar::renew(AgentId agent, std::string_view message) {
                     send_notice(agent, notice.SerializeAsString());
                 });
     return true;
+}
+
+void Registrar::note_port(const std::string& host, std::uint16_t port) {
+    if (std::exchange(ports_by_host_[host], port) != port)
+        next_publication_.set(gathering_of_ports, [this] { publish(); });
 }
 
 void Registrar::manage(Channel channel, std::string_view request) {
@@ -284,6 +324,11 @@ void Registrar::note(const Registry::Members& changed) {
 void Registrar::publish() {
     proto::Notice notice;
     *notice.mutable_directory() = directory_;
+    for (const auto& [host, number] : ports_by_host_) {
+        proto::Directory::Port& port = *notice.mutable_directory()->add_ports();
+        port.set_host(host);
+        port.set_number(number);
+    }
     const Time long_ago = wall_clock() - clock_allowance;
     for (const auto& [id, member] : members_) {
         if (member.is_revoked && member.badge.expires >= long_ago)

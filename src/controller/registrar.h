@@ -16,6 +16,10 @@ namespace berth {
 /// What `berthd init` does: makes the authority unless there is one, and enrols this host as an admin host.
 Result<> found_cluster(const StateDir& dir, const std::string& configuration);
 
+/// After `found_cluster`: enrols `hosts` as admin hosts with no tokens, by writing into their parts of a folder that
+/// all share. It revokes every other host but this one.
+Result<> enrol_in_place(const StateDir& dir, const RunnableSite& runnable, std::span<const std::string> hosts);
+
 /// Agents would never call a controller on a host that slurm.conf leaves out.
 Result<> check_is_listed(const Headquarters& headquarters);
 
@@ -60,6 +64,7 @@ private:
     void receive(Visitor visitor);
     void serve(Visitor visitor);
     void join(Visitor visitor);
+    void note_port(const std::string& host, std::uint16_t port);
     Result<> invite(Channel channel, const proto::ManageHosts::Invite& request);
     Result<> revoke(Channel channel, std::string_view list);
     Result<std::vector<std::string>> other_hosts(std::string_view list) const;
@@ -80,10 +85,12 @@ private:
     std::map<MemberId, Member> members_;
     std::map<AgentId, MemberId> agents_;
     std::map<std::string, std::vector<std::string>> nodes_by_host_;
+    std::map<std::string, std::uint16_t> ports_by_host_;  // Those that agents have chosen.
     const std::uint16_t port_;
     proto::Directory directory_;
     std::string published_;  // The directory, as a notice.
     Timer next_pulse_;
+    Timer next_publication_;
     Gate gate_;
 };
 

@@ -1,5 +1,7 @@
 /// berthd: either daemon in the foreground, and the tasks that need its libraries or must not hang it.
 
+#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,10 +15,13 @@
 #include "agent/doorman.h"
 #include "agent/inspector.h"
 #include "agent/membership.h"
+#include "agent/spool.h"
+#include "api/allocation_files.h"
 #include "api/daemon_lock.h"
 #include "base/process.h"
 #include "controller/backups.h"
 #include "controller/candidacy.h"
+#include "controller/move_in.h"
 #include "controller/registrar.h"
 #include "hardware/survey.h"
 
@@ -69,6 +74,8 @@ Result<> controller(Words words) {
     const StateDir dir{words[0]};
     const SiteSource source = BERTH_TRY(source_in(words.subspan(1)));
     const Fd lock = BERTH_TRY(become(Daemon::Controller, dir));
+    // Its parent holds the lock that keeps the next allocation out.
+    if (is_allocation(dir)) ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     return run_controller(dir, source, say_ready);
 }
 
@@ -76,6 +83,13 @@ Result<> agent(Words words) {
     const StateDir dir{words[0]};
     const Fd lock = BERTH_TRY(become(Daemon::Agent, dir));
     return run_agent(dir, say_ready);
+}
+
+/// It stops at the end of its standard input, which Slurm's srun carries to every node.
+Result<> allocation_agent(Words words) {
+    const StateDir dir{words[0]};
+    const Fd lock = BERTH_TRY(become(Daemon::Agent, dir));
+    return run_agent_in_allocation(dir, Fd{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)});
 }
 
 /// It is a program of its own, so that the other daemons load none of its libraries.
@@ -87,10 +101,22 @@ Result<> portal(Words words) {
     return fail_errno("cannot run " + command.front());
 }
 
-Result<> describe(Words /*words*/) {
+Result<std::string> own_line() {
     proto::Hardware hardware = BERTH_TRY(run_survey());
     hardware.set_memory(hardware.memory() * percent_of_memory_for_jobs / 100);
-    return print(node_line(hardware, real_hostname()));
+    return node_line(hardware, real_hostname());
+}
+
+/// Prints what cli/berth/allotment.h reads.
+Result<> scout(Words words) {
+    const auto holder = holder_of_allocation(StateDir{words[0]});
+    const auto variable = [](const char* name) -> std::string {
+        const char* const value = std::getenv(name);
+        return value != nullptr ? value : "";
+    };
+    const std::string folder = !holder ? "missing" : *holder ? "shared" : "unlocked";
+    return print(std::string{scout_mark} + variable("SLURMD_NODENAME") + '|' + folder + '|' +
+                 variable("SLURM_GPUS_ON_NODE") + '|' + BERTH_TRY(own_line()));
 }
 
 /// The first word of each that takes any is an absolute path.
@@ -112,7 +138,10 @@ constexpr auto verbs = std::to_array<Verb>({
      [](Words w) -> Result<> {
          return join_cluster(StateDir{w[0]}, BERTH_TRY(read_all(STDIN_FILENO, max_token_bytes)));
      }},
-    {"describe", 0, 0, describe},
+    {"describe", 0, 0, [](Words) { return print(own_line()); }},
+    {"scout", 1, 1, scout},
+    {"move-in", 1, 1, [](Words w) { return move_in(StateDir{w[0]}, Spool::results_in); }},
+    {"allocation-agent", 1, 1, allocation_agent},
     {"backup", 2, 4,
      [](Words w) -> Result<> { return make_backup(StateDir{w[0]}, BERTH_TRY(source_in(w.subspan(2))), w[1]); }},
     {"restore", 2, 4,

@@ -19,6 +19,7 @@ struct Surroundings {
     std::string commands;  // The folder that holds sbatch and the rest.
     std::string script;    // Where a job's script is put.
     Hierarchy hierarchy;
+    bool is_in_allocation = false;
     std::string cgroup_prefix;  // Tells this cluster's cgroups from those of others on the host.
 };
 

@@ -11,6 +11,7 @@
 #include "api/convert.h"
 #include "shepherd/answer.h"
 #include "shepherd/descendants.h"
+#include "shepherd/doubt.h"
 #include "shepherd/file_receiver.h"
 #include "shepherd/notices.h"
 
@@ -78,6 +79,17 @@ void HostedJob::stop(JobState why, bool at_once) {
     if (phase_ != Phase::Running || at_once) return;
     signal_all_but_steps(SIGTERM);
     signal_all_but_steps(SIGCONT);
+}
+
+void HostedJob::note_sweep() {
+    if (assignment_.surroundings.is_in_allocation) swept_at_ = Clock::now();
+    stop(JobState::NodeFail);
+}
+
+void HostedJob::note_agent_gone() {
+    if (!assignment_.surroundings.is_in_allocation) return;
+    has_lost_agent_ = true;
+    stop(JobState::NodeFail);
 }
 
 Verdict<> HostedJob::admit(const proto::Knock& knock, const Fd& caller) {
@@ -157,11 +169,13 @@ void HostedJob::tend() {
     if (phase_ == Phase::Clearing && clear(has_children)) start_epilog();
     if (phase_ == Phase::Epilog && programs_->is_over()) {
         if (fault_.empty()) fault_ = programs_->fault();
-        phase_ = Phase::Over;
+        phase_ = Phase::Doubt;
     }
+    if (phase_ == Phase::Doubt) weigh_ending();
 }
 
 Due HostedJob::next_due() const {
+    if (phase_ == Phase::Doubt) return doubt_until_;
     if (programs_) return programs_->next_due();
     return earliest({deadline_, warn_at_, sample_at_, kill_at_, steps_.next_due()});
 }
@@ -257,12 +271,23 @@ bool HostedJob::clear(bool has_children) {
 
 void HostedJob::start_epilog() {
     if (script_) script_->describe(ending_);
+    if (script_ && !stopped_for_ && assignment_.surroundings.is_in_allocation)
+        doubt_until_ = Clock::now() + time_in_doubt(ending_.exit == ExitStatus{}, clearing_since_ - started_);
     script_.reset();
     ending_.time = wall_clock();
     ending_.outcome = stopped_for_.value_or(ending_.exit == ExitStatus{} ? JobState::Completed : JobState::Failed);
     adopt_orphans(false);
     programs_.emplace(assignment_, SitePrograms::Kind::Epilog);
     phase_ = Phase::Epilog;
+}
+
+void HostedJob::weigh_ending() {
+    if (doubt_until_ && (swept_at_ || (has_lost_agent_ && ending_.outcome != JobState::Completed)))
+        ending_.outcome = JobState::NodeFail;
+    // The agent's signal is about to come too. Until then, an end would only make room for another job to be killed.
+    if (ending_.outcome == JobState::NodeFail)
+        doubt_until_ = swept_at_ && !has_lost_agent_ ? Due{*swept_at_ + longest_sweep} : std::nullopt;
+    if (!doubt_until_ || has_come(doubt_until_)) phase_ = Phase::Over;
 }
 
 void HostedJob::signal_all_but_steps(int number) const { signal_descendants(::getpid(), number, steps_.runners()); }

@@ -28,6 +28,10 @@ public:
     void obey(const proto::StepOrder& order);
     /// SIGTERM now, and SIGKILL after KillWait.
     void stop(JobState why, bool at_once = false);
+    /// The host is going down, or its allocation is ending, and the job's processes may have been signalled too.
+    void note_sweep();
+    /// In an allocation no other agent will come, and nothing may run on in nodes that Slurm takes back.
+    void note_agent_gone();
 
     /// Hands `caller` to the endpoint that it asks for.
     Verdict<> admit(const proto::Knock& knock, const Fd& caller);
@@ -48,6 +52,7 @@ private:
         Running,
         Clearing,  // Its work is over, and what that left behind is being killed.
         Epilog,
+        Doubt,  // Whether it ended by itself. See doubt.h.
         Over,
     };
 
@@ -58,6 +63,7 @@ private:
     void start_clearing();
     bool clear(bool has_children);
     void start_epilog();
+    void weigh_ending();
     void signal_all_but_steps(int number) const;
     void take_fault(const std::string& fault);
 
@@ -81,6 +87,9 @@ private:
     std::optional<JobState> stopped_for_;
     bool is_suspended_ = false;
     bool has_warned_ = false;
+    Due doubt_until_;
+    std::optional<Moment> swept_at_;
+    bool has_lost_agent_ = false;
 };
 
 }  // namespace berth

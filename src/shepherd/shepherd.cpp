@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "api/allocation_files.h"
 #include "api/link.h"
 #include "base/process.h"
 #include "shepherd/hosted_job.h"
@@ -65,6 +66,7 @@ private:
         std::string buffer;
         if (!receive_message(agent_.get(), order, buffer)) {
             agent_ = Fd{};
+            if (job_) job_->note_agent_gone();
         } else if (order.has_launch() && !job_) {
             return launch(order.launch());
         } else if (order.has_control() && job_) {
@@ -98,7 +100,7 @@ private:
     /// SIGTERM means that the host is going down.
     void leave() {
         is_leaving_ = true;
-        if (job_) job_->stop(JobState::NodeFail);
+        if (job_) job_->note_sweep();
     }
 
     /// Either the file or the message is enough for an agent to learn of the job's end.
@@ -146,6 +148,7 @@ Result<> run_shepherd(const StateDir& dir, Slot slot, Fd listener, Fd door) {
                               .commands = own_folder(),
                               .script = dir.script(slot),
                               .hierarchy = find_hierarchy(::getpid()),
+                              .is_in_allocation = is_allocation(dir),
                               .cgroup_prefix = fmt::format("berth-{:x}-{:x}", spool.st_dev, spool.st_ino)};
     return Shepherd{std::move(surroundings), std::move(listener), std::move(door), std::move(marker),
                     std::move(signals)}

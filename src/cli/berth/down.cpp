@@ -6,10 +6,12 @@
 
 #include <fmt/core.h>
 
+#include "api/allocation_files.h"
 #include "api/client.h"
 #include "api/trust_files.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
+#include "cli/berth/steward.h"
 #include "cli/berth/subcommands.h"
 #include "cli/queries.h"
 
@@ -23,7 +25,8 @@ struct Options : Invocation {
 constexpr Synopsis synopsis{"berth down", "",
                             "Stops the cluster. Waiting jobs are kept, and running ones go on to their ends:\n"
                             "the next `berth up`, with the same --config, takes all of them up again.\n"
-                            "In a cluster of real hosts, it stops only this host's daemons.",
+                            "In a cluster of real hosts, it stops only this host's daemons. In an allocation,\n"
+                            "it stops those of every node, and running jobs are stopped and requeued.",
                             true};
 
 constexpr auto flags = std::to_array<Flag<Options>>({
@@ -46,6 +49,7 @@ Result<int> down(const Options& options) {
     if (options.cancel) BERTH_TRY(or_fail("", cancel_all(dir)));
     const auto last_word = ping(dir, 2s);
     BERTH_TRY(stop_portal(dir.host()));
+    if (is_allocation(dir)) return down_in_allocation(dir);
     bool was_up = false;
     for (const Daemon daemon : {Daemon::Agent, Daemon::Controller}) {
         if (BERTH_TRY(stop_daemon(dir, daemon, 5s))) was_up = true;

@@ -1,5 +1,7 @@
 /// berth why and berth wait: the questions about jobs that Slurm has no command for.
 
+#include <thread>
+
 #include <fmt/core.h>
 
 #include "api/client.h"
@@ -17,8 +19,17 @@ constexpr Synopsis why_synopsis{"berth why", "JOB...",
                                 "Says what keeps a job waiting and when it should start, or how it ended.\nA job is "
                                 "123, or 123_4 for a task of an array.",
                                 true};
-constexpr Synopsis wait_synopsis{"berth wait", "JOB...",
+constexpr Synopsis wait_synopsis{"berth wait", "[JOB...]",
                                  "Returns when all of the jobs have ended. Exits with 1 unless all completed.", true};
+
+struct WaitOptions : Invocation {
+    bool is_for_all = false;
+};
+
+constexpr auto wait_flags = std::to_array<Flag<WaitOptions>>({
+    {{"all", 0, "", "instead, return when the cluster has no job left, however they ended"},
+     set<&WaitOptions::is_for_all>},
+});
 
 Result<std::vector<JobRef>> parse_refs(const std::vector<std::string>& words) {
     auto refs = parse_job_refs(join(words, ","));
@@ -43,7 +54,21 @@ std::string describe_failure(const Job& job) {
                             : fmt::format("{}: exit code {}", text, exit.code);
 }
 
-Result<int> wait(const Invocation& options) {
+Result<int> wait_for_all() {
+    for (Client client;; std::this_thread::sleep_for(50ms)) {
+        const proto::Pong pong = BERTH_TRY(or_fail("", ping(client)));
+        if (pong.waiting_jobs() + pong.running_jobs() == 0) return 0;
+    }
+}
+
+Result<int> wait(const WaitOptions& options) {
+    if (options.is_for_all != options.operands.empty()) {
+        return Console{"berth"}.fail(
+            {options.is_for_all ? "berth wait --all takes no JOB" : "berth wait needs JOB... or --all",
+             "`berth wait --help` says how to use it"},
+            bad_usage);
+    }
+    if (options.is_for_all) return wait_for_all();
     proto::Request request;
     for (const JobRef& ref : BERTH_TRY(parse_refs(options.operands))) encode(ref, *request.mutable_wait()->add_jobs());
     Client client;
@@ -69,6 +94,6 @@ Result<int> wait(const Invocation& options) {
 }  // namespace
 
 int run_why(Arguments arguments) { return run_subcommand<Invocation>(why_synopsis, {}, arguments, why); }
-int run_wait(Arguments arguments) { return run_subcommand<Invocation>(wait_synopsis, {}, arguments, wait); }
+int run_wait(Arguments arguments) { return run_subcommand<WaitOptions>(wait_synopsis, wait_flags, arguments, wait); }
 
 }  // namespace berth::cli

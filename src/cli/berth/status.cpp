@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "api/allocation_files.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
+#include "cli/berth/outer_slurm.h"
 #include "cli/berth/subcommands.h"
 #include "cli/queries.h"
 #include "syntax/date.h"
@@ -20,7 +22,8 @@ constexpr Synopsis status_synopsis{"berth status", "",
                                    true};
 constexpr Synopsis env_synopsis{"berth env", "",
                                 "Prints a line for sh, bash or zsh that puts Berth's commands first on PATH. It also\n"
-                                "brings their manual pages and, in bash, their completion. Use it as:\n"
+                                "brings their manual pages and, in bash, their completion. After `berth up\n"
+                                "--allocation`, it unsets the variables of Slurm's job. Use it as:\n"
                                 "  eval \"$(berth env)\"",
                                 true};
 
@@ -61,6 +64,11 @@ std::optional<std::string> shared_folder() {
 }
 
 Result<int> env(const Invocation& /*options*/) {
+    // A job of Berth's own has BERTH_HOST, and needs its variables.
+    if (is_allocation(StateDir::own()) && std::getenv("BERTH_HOST") == nullptr) {
+        if (const auto names = outer_variables(own_variables()); !names.empty())
+            fmt::print("unset {}; ", join(names, " "));
+    }
     fmt::print("export PATH={}:\"$PATH\"", shell_word(own_folder()));
     if (const char* const named = std::getenv("BERTH_STATE_DIR"); named != nullptr && *named != '\0') {
         fmt::print(" BERTH_STATE_DIR={}", shell_word(absolute(StateDir::own()).path()));

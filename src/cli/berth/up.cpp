@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "api/allocation_files.h"
 #include "api/trust_files.h"
 #include "base/text.h"
 #include "cli/berth/configuration.h"
 #include "cli/berth/daemons.h"
+#include "cli/berth/steward.h"
 #include "cli/berth/subcommands.h"
 
 namespace berth::cli {
@@ -14,6 +16,7 @@ namespace {
 struct Options : Invocation {
     std::optional<std::string> configuration;
     bool runs_site_programs = false;
+    bool is_in_allocation = false;
 };
 
 constexpr Synopsis synopsis{"berth up", "",
@@ -27,6 +30,8 @@ constexpr auto flags = std::to_array<Flag<Options>>({
     {{"site-programs", 0, "",
       "with --config, also run its prologs, epilogs, health check, mail and guard, check its paths and use its Store"},
      set<&Options::runs_site_programs>},
+    {{"allocation", 0, "", "in a job of Slurm's, make a cluster of that job's nodes, which lasts as long as it does"},
+     set<&Options::is_in_allocation>},
 });
 
 bool names_programs(const NodeRules& rules) {
@@ -67,6 +72,16 @@ Result<int> up_as_member(const StateDir& dir, const Options& options) {
 
 Result<int> up(const Options& options) {
     const StateDir dir = absolute(StateDir::own());
+    if (options.is_in_allocation) {
+        if (options.configuration || options.runs_site_programs)
+            return fail(
+                "--allocation takes its nodes from Slurm, so it goes with neither --config nor --site-programs");
+        return up_in_allocation(dir);
+    }
+    if (is_allocation(dir)) {
+        return fail(dir.path() + " holds a cluster that runs in Slurm's allocations",
+                    "run `berth up --allocation` in a Slurm job, or set BERTH_STATE_DIR to another folder");
+    }
     if (TrustFiles{dir}.is_member()) return up_as_member(dir, options);
     std::optional<Containment> wanted;
     const std::vector<std::string> site = BERTH_TRY(choose_site(dir, options, wanted));
