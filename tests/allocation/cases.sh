@@ -233,3 +233,17 @@ test_the_guides_script() {
   same 20 "$(wc -l <ran)"
   grep -q '1_7 .*FAILED' sweep.log
 }
+
+test_an_agent_that_dies() {
+  local job
+  job=$(allocate job --nodelist='n[1-2]' <<'JOB'
+for _ in 1 2; do sbatch --wrap 'echo $PPID >started.$SLURMD_NODENAME; until [ -e go ]; do sleep 0.1; done'; done
+berth wait 1 2
+JOB
+  )
+  eventually test -s started.n2
+  kill -KILL "$(ps -o ppid= -p "$(cat started.n2)" | xargs)"
+  eventually test ! -e "/proc/$(cat started.n2)/cwd"
+  touch go
+  patience=90 completes "$job"
+}
