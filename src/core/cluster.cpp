@@ -34,6 +34,15 @@ void restore_jobs(State& state, Snapshot& snapshot) {
     for (const Receipt& receipt : snapshot.receipts) state.receipts.add(receipt);
 }
 
+/// Numbers ascend, and an agent opens a connection only when it has given up the last.
+std::vector<AgentId> connections_before(const State& state, AgentId agent, const std::string& host) {
+    std::vector<AgentId> found;
+    for (auto peer = state.peers.begin(); peer->first != agent; ++peer) {
+        if (peer->second.host == host) found.push_back(peer->first);
+    }
+    return found;
+}
+
 }  // namespace
 
 Cluster::Cluster(Time now, Installation installation, Site site, Snapshot snapshot)
@@ -117,9 +126,10 @@ void Cluster::handle(const AgentSpoke& event) {
         // The agent then hangs up, and says why.
         if (!check_protocol(message.hello()))
             return declare_protocol(*state_.effects.send(event.agent).mutable_welcome());
-        if (host.agent && host.agent != event.agent) {
-            state_.effects.hang_ups.push_back(*host.agent);
-            handle(AgentLost{*host.agent});
+        // A hello may yet come on one that never had any, and it would tell of the host as it was.
+        for (const AgentId earlier : connections_before(state_, event.agent, name)) {
+            state_.effects.hang_ups.push_back(earlier);
+            handle(AgentLost{earlier});
         }
         greet(state_, event.agent, message.hello());
         desk_->attendance().expect(name);
