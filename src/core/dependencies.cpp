@@ -70,7 +70,9 @@ Fate judge(const State& state, const Job& job, Condition& condition, const Past*
                                   ? corresponding_progress(state, job, condition.job, ended)
                                   : progress_of(state, condition.job, condition.task, ended).value_or(Progress{});
     if (condition.kind == DependencyKind::After) {
-        if (progress.started && !condition.due) condition.due = *progress.started + condition.delay;
+        // The clock may have been set back since that start.
+        if (progress.started && !condition.due)
+            condition.due = std::min(*progress.started, state.now) + condition.delay;
         return condition.due && *condition.due <= state.now ? Fate::Met : Fate::Open;
     }
     if (!progress.has_ended) return Fate::Open;
