@@ -79,6 +79,19 @@ std::unexpected<Refusal> refuse_unknown(const JobRef& ref) {
     return refuse(Denial::InvalidJobId, fmt::format("there has never been a job {}", to_string(ref)));
 }
 
+/// Adds those that have ended and are yet to be stored, other than jobs' first.
+void note_later_attempts(const State& state, std::set<Attempt>& ended) {
+    for (const Job& job : state.effects.changes.jobs) {
+        if (job.restarts > 0 && has_ended(job.state)) ended.insert({job.id, job.restarts});
+    }
+}
+
+/// To bring back a job whose next attempt has come and gone would run that attempt twice.
+void drop_superseded(Pasts& pasts, const std::set<Attempt>& ended) {
+    for (auto& [name, past] : pasts)
+        std::erase_if(past.jobs, [&](const Job& job) { return ended.contains({job.id, job.restarts + 1}); });
+}
+
 }  // namespace
 
 void Desk::receive(Channel channel, Identity caller, std::string_view request) {
@@ -126,6 +139,9 @@ void Desk::abandon_all(AgentId agent) {
 }
 
 void Desk::notice_ends() {
+    std::erase_if(requeues_, [&](const auto& requeue) { return !calls_.contains(requeue.first); });
+    for (auto& [channel, ended] : requeues_) note_later_attempts(state_, ended);
+
     std::vector<Channel> channels;
     for (const JobId id : state_.just_ended) {
         auto waiter = waiters_.lower_bound({id, {}});
@@ -232,7 +248,14 @@ Desk::Progress Desk::act(Channel channel, Call& call) {
     if (!call.action) {
         const proto::ActOnJobs& request = call.request.act_on_jobs();
         const std::size_t keep = request.has_requeue() ? std::numeric_limits<std::size_t>::max() : 0;
-        if (lacks_pasts(channel, call, pasts_needed(state_, request, call.pasts), keep)) return std::nullopt;
+        if (lacks_pasts(channel, call, pasts_needed(state_, request, call.pasts), keep)) {
+            if (request.has_requeue()) requeues_[channel];
+            return std::nullopt;
+        }
+        if (auto requeue = requeues_.extract(channel)) {
+            note_later_attempts(state_, requeue.mapped());
+            drop_superseded(call.pasts, requeue.mapped());
+        }
         call.action.emplace(state_, call.caller, request, call.pasts);
     }
     if (auto outcomes = call.action->proceed())

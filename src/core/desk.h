@@ -68,6 +68,8 @@ private:
     std::map<Channel, Call> calls_;
     std::deque<Channel> put_off_;
     std::set<std::pair<JobId, Channel>> waiters_;
+    /// The requeues that wait for the store, and the attempts that have ended since they asked it.
+    std::map<Channel, std::set<Attempt>> requeues_;
     bool is_handed_over_ = false;
 };
 
