@@ -28,7 +28,7 @@ target_link_libraries(test_support PUBLIC berth_core berth_config berth_request 
 berth_test(core test_support)
 berth_test(sched test_support)
 berth_test(sim berth_sim)
-berth_test(faults berth_core berth_agent berth_config berth_request berth_store)
+berth_test(faults ${JEMALLOC} berth_core berth_agent berth_config berth_request berth_store)
 # Its own code is much of the time that a seed takes.
 target_compile_options(faults_test PRIVATE -O1)
 

@@ -33,7 +33,8 @@ void Controller::pause(Moment length) {
     if (!leads() || !world_.is_awake(process_)) return;
     world_.note(name_, "controller pauses");
     process_->paused_until = world_.now() + length;
-    network_.notice_pause(process_);
+    if (world_.one_in(2)) return network_.notice_pause(process_);
+    for (const auto& [agent, socket] : agents_) network_.sever(socket);
 }
 
 void Controller::set_clock(Duration error) {
@@ -63,6 +64,9 @@ void Controller::watch_lead() {
     } else if (!world_.is_stormy() || world_.one_in(60)) {
         world_.trace(name_, "finds that another leads");
         stop();
+    } else {
+        // So that agents call again while there are two to choose from.
+        network_.sever_any();
     }
 }
 
@@ -250,7 +254,8 @@ void Controller::recall(const Recall& recall) {
         for (const JobRef& ref : recall.refs)
             recalled.pasts[to_string(ref)] = must(vault_.archive.recall(ref, recall.keep));
         world_.trace(name_, "reads the history for request {}", recall.channel.number);
-        from_reader_.post(world_, world_.latency(), process_, [this, recalled] {
+        const Moment delay = world_.strikes(3) ? world_.up_to(3s) : world_.latency();
+        from_reader_.post(world_, delay, process_, [this, recalled] {
             world_.trace(name_, "takes up request {} again", recalled.channel.number);
             apply(recalled);
         });

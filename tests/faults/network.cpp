@@ -20,7 +20,7 @@ std::optional<Network::Socket> Network::dial(const std::string& host, Handlers h
     if (listeners_.empty() || cut_off_until_[host] > world_.now()) return std::nullopt;
     const auto& [process, accept] = listeners_[world_.below(listeners_.size())];
     if (!world_.is_awake(process)) return std::nullopt;
-    const Socket socket{lines_.emplace_back(std::make_shared<Line>(host)), agent_side};
+    Socket socket{lines_.emplace_back(std::make_shared<Line>(host)), agent_side};
     open(socket, std::move(handlers));
     accept(host, {socket.line, controller_side});
     if (world_.strikes(25)) partition(host, world_.up_to(8s));

@@ -46,6 +46,9 @@ public:
         for (const Node& node : site.nodes) agents_.emplace_back(node.name, world_, network_, witness_);
         agents_.emplace_back("login", world_, network_, witness_);
         schedule_fault();
+        // A deposed leader that has jobs soon has something to commit, and so finds out. One without does the most
+        // harm.
+        if (world_.one_in(4)) world_.after(900ms, [this] { controllers_.front().pause(world_.up_to(20s)); });
         world_.after(storm, [this] { calm_down(); });
     }
 

@@ -84,6 +84,7 @@ void Users::act() {
     } else if (choice < 6) {
         action.mutable_requeue()->set_hold(choice == 2);
         witness_.asked(job, JobState::Requeued);
+        if (world_.one_in(3)) run("requeue " + ref, request);
         run("requeue " + ref, std::move(request));
     } else if (choice == 6) {
         action.mutable_hold();
