@@ -60,7 +60,7 @@ class Host:
         self.own_files = self.state / "hosts" / name
         self.disk.mkdir(parents=True)
         own_processes = ["--pid", "--fork", "--mount-proc"] if has_own_processes else []
-        self.holder = subprocess.Popen(["unshare", *NAMESPACES, *own_processes, "bash", "-c", "echo; sleep 600 & wait"],
+        self.holder = subprocess.Popen(["unshare", *NAMESPACES, *own_processes, "bash", "-c", "echo; sleep 3600 & wait"],
                                        stdout=subprocess.PIPE)
         self.entrance = ["nsenter", "-t", str(self.holder.pid), *NAMESPACES]
         if has_own_processes:

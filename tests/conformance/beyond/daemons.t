@@ -136,13 +136,13 @@ $ mine alice sbatch -Q --wrap 'sleep 300'; mine alice berth down --cancel >/dev/
 $ mine alice berth status 2>/dev/null
   [exit 1]
 
-## a submission is not accepted until a full disk has room for it
-$ mkdir disk; mount -t tmpfs -o size=3m tmpfs disk; small() { BERTH_STATE_DIR=$PWD/disk/state "$@"; }
-$ small berth up >/dev/null; small sbatch -Q -H -J first --wrap true; cat /dev/zero >disk/filler 2>/dev/null
+## a change is not confirmed until a full disk has room for it, though the store's reserve is gone
+$ mkdir disk; mount -t tmpfs -o size=64m tmpfs disk; small() { BERTH_STATE_DIR=$PWD/disk/state "$@"; }
+$ small berth up >/dev/null; for name in first second; do small sbatch -Q -H -J $name --wrap true; done
+$ cat /dev/zero >disk/filler 2>/dev/null; rm disk/state/store/berth.db-reserve; cat /dev/zero >>disk/filler 2>/dev/null
   [exit 1]
-$ small sbatch -Q -H -J second --wrap true & sleep 1; jobs -r | wc -l; rm disk/filler; wait; small squeue -h -o %j | sort
+$ small scancel -n first & sleep 1; jobs -r | wc -l; rm disk/filler; wait; small squeue -h -o %j
   1
-  first
   second
 $ small berth down >/dev/null; umount -l disk
 
