@@ -72,6 +72,7 @@ private:
             .closed = [this] { leave_controller("lost the controller", true); },
         };
         controller_.emplace(loop_, std::move(socket), max_frame, std::move(handlers));
+        early_notices_.emplace();
         foreman_.greet_controller(measure_host(started_));
         carry_out();
         sentry_.report_again();
@@ -101,8 +102,7 @@ private:
         } else if (message.has_offence_stored()) {
             sentry_.note_stored(message.offence_stored());
         } else if (message.has_trust() && membership_ != nullptr) {
-            if (const auto heard = membership_->hear(message.trust()); !heard) log::error(heard.error().message);
-            follow_membership();
+            early_notices_ ? early_notices_->push_back(message.trust()) : take_notice(message.trust());
         } else if (inspector_.is_surveying()) {
             held_.push_back(std::move(message));
         } else {
@@ -112,9 +112,16 @@ private:
         return true;
     }
 
+    void take_notice(std::string_view notice) {
+        if (const auto heard = membership_->hear(notice); !heard) log::error(heard.error().message);
+        follow_membership();
+    }
+
     void take_welcome(const proto::Welcome& welcome) {
         if (const Result<> vetted = foreman_.vet_controller(welcome); !vetted)
             return leave_controller("the controller is not obeyed: " + vetted.error().message, false);
+        for (const std::string& notice : std::exchange(early_notices_, {}).value_or(std::vector<std::string>{}))
+            take_notice(notice);
         log::info("serving " + counted(welcome.nodes_size(), "node"));
         has_nodes_ = !welcome.nodes().empty();
         if (const auto named = names_.set(welcome); !named) log::warn(named.error().message);
@@ -262,8 +269,9 @@ private:
     Uplink uplink_;
     bool has_dialled_ = false;
     std::optional<Connection> controller_;
-    std::optional<std::uint16_t> port_told_;  // To this controller.
-    std::vector<proto::ToAgent> held_;        // For the foreman, once the hardware is known.
+    std::optional<std::uint16_t> port_told_;                 // To this controller.
+    std::vector<proto::ToAgent> held_;                       // For the foreman, once the hardware is known.
+    std::optional<std::vector<std::string>> early_notices_;  // Until the controller is known to be the latest.
     bool has_nodes_ = false;
     Duration between_reports_ = 5s;
     std::optional<std::string> shortfall_;

@@ -141,17 +141,18 @@ void Relay::note_drained(CallerId id) {
     }
     for (int chunk = 0; chunk < chunks; ++chunk) {
         allowances_.in_turn(caller.seat, requests_per_chunk,
-                            [this, &caller, channel = caller.channel] { return acknowledge(caller, channel); });
+                            [this, channel = caller.channel] { return acknowledge(channel); });
     }
 }
 
 /// That makes the controller send another chunk.
-std::optional<std::uint64_t> Relay::acknowledge(const Caller& caller, std::uint64_t channel) {
-    if (caller.channel != channel) return std::nullopt;
+std::optional<std::uint64_t> Relay::acknowledge(std::uint64_t channel) {
+    const auto open = channels_.find(channel);
+    if (open == channels_.end()) return std::nullopt;
     proto::FromAgent message;
     message.set_chunk_delivered(channel);
     controller_->send(message);
-    return caller.is_listing ? std::optional{channel} : std::nullopt;
+    return callers_.at(open->second).is_listing ? std::optional{channel} : std::nullopt;
 }
 
 void Relay::drop(CallerId id) {

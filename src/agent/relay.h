@@ -46,7 +46,7 @@ private:
     bool hand_over(CallerId id, std::string_view request);
     std::optional<std::uint64_t> forward(CallerId id, const proto::Identity& identity);
     void note_drained(CallerId id);
-    std::optional<std::uint64_t> acknowledge(const Caller& caller, std::uint64_t channel);
+    std::optional<std::uint64_t> acknowledge(std::uint64_t channel);
     void drop(CallerId id);
     void tell_caller_gone(std::uint64_t channel);
     static void turn_away(Caller& caller, const Refusal& refusal);

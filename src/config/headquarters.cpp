@@ -21,7 +21,7 @@ Result<std::string> parse_store_url(std::string_view text) {
     if (!text.starts_with("postgresql://") && !text.starts_with("postgres://"))
         return fail("it is neither sqlite nor a URL such as postgresql://USER@HOST/DATABASE");
     const std::string_view rest = text.substr(text.find("//") + 2);
-    const std::size_t at = rest.substr(0, rest.find('?')).rfind('@');
+    const std::size_t at = rest.substr(0, rest.find('/')).rfind('@');
     if ((at != rest.npos && rest.substr(0, at).contains(':')) || to_lower(rest).contains("password="))
         return fail("anyone may read a password here", "put it in the controller's ~/.pgpass, or add ?passfile=FILE");
     return std::string{text};

@@ -186,14 +186,21 @@ private:
     }
 
     void go_on(Result<Effects> stored) {
+        // A worker's task may overtake one that the loop posted earlier.
+        release_last();
         const auto has_changes = [this] { return fate_ && !cluster_->state().effects.changes.empty(); };
         if (stored && has_changes() && cluster_->state().effects.messages.size() >= enough_for_a_commit) {
-            loop_.post([this, effects = std::move(*stored)]() mutable { release(std::move(effects)); });
+            unreleased_ = std::move(*stored);
+            loop_.post([this] { release_last(); });
             return settle();
         }
         stored ? release(std::move(*stored)) : recover(stored.error());
         is_busy_ = is_settle_due_;
         if (is_busy_) gatherer_.set(has_changes() ? gathering : 0ms, [this] { settle(); });
+    }
+
+    void release_last() {
+        if (unreleased_) release(*std::exchange(unreleased_, std::nullopt));
     }
 
     void release(Effects effects) {
@@ -276,6 +283,7 @@ private:
     bool is_settle_due_ = false;
     bool is_busy_ = false;  // Storing or gathering.
     bool is_proceeding_ = false;
+    std::optional<Effects> unreleased_;  // Stored, while the next batch is with the store.
     Result<> fate_;
     Timer alarm_;
     Timer gatherer_;

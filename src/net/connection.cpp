@@ -62,15 +62,19 @@ private:
         const bool is_tight = filled_ == inbox_.size() && (inbox_.size() < usual_inbox || rest.size() == filled_);
         std::memmove(inbox_.data(), rest.data(), rest.size());
         filled_ = rest.size();
-        const std::size_t size = is_tight       ? 2 * inbox_.size()
-                                 : filled_ == 0 ? std::min(inbox_.size(), usual_inbox)
-                                                : inbox_.size();
-        if (size != inbox_.size()) {
-            if (handlers_.resized && !handlers_.resized(size)) return end();
-            inbox_.resize(size);
-            inbox_.shrink_to_fit();
-        }
+        // Where the room is counted, a caller who merely waits keeps none.
+        const std::size_t when_idle = handlers_.resized ? first_inbox : std::min(inbox_.size(), usual_inbox);
+        const std::size_t size = is_tight ? 2 * inbox_.size() : inbox_.size();
+        if (!resize_inbox(filled_ == 0 && (handlers_.resized || !is_tight) ? when_idle : size)) return end();
         listen();
+    }
+
+    bool resize_inbox(std::size_t size) {
+        if (size == inbox_.size()) return true;
+        if (handlers_.resized && !handlers_.resized(size - first_inbox)) return false;
+        inbox_.resize(size);
+        inbox_.shrink_to_fit();
+        return true;
     }
 
     void write() {

@@ -281,7 +281,8 @@ std::optional<Booking> Calendar::first_fit_on_one(const Shape& shape, const Node
             return free.cpus >= least;
         };
         for (std::optional<Time> from = starts.from; !booking && from && *from < starts.until;) {
-            booking = fit(shape, only, *stay_of(shape.fence, *from, length));
+            if (is_of_use(timeline(node).free_during({*from, *from})))
+                booking = fit(shape, only, *stay_of(shape.fence, *from, length));
             if (!booking) from = timeline(node).next_stretch(*from, least_stay(shape, length), is_of_use);
         }
         return true;

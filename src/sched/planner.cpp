@@ -16,7 +16,7 @@ constexpr Duration review_interval = 60s;
 
 constexpr Planner::Effort effort_per_glance = 4;
 constexpr Planner::Effort effort_per_shape = 100;
-constexpr Planner::Effort survey_slice = 1'000'000;
+constexpr Planner::Effort brief_survey = 200'000;
 
 constexpr NodeIndex anywhere{std::numeric_limits<std::uint32_t>::max()};
 
@@ -152,6 +152,7 @@ void Planner::reweigh() {
 
 std::optional<Planner::Start> Planner::next_start(Time now, Effort most_effort) {
     advance(now);
+    survey(most_effort);
     while (!survey_ && !agenda_.empty() && effort() < most_effort) {
         const Shape& shape = *agenda_.begin()->second;
         Prospect& prospect = prospect_of(shape);
@@ -175,6 +176,7 @@ std::optional<Time> Planner::next_review(Time now) const {
 
 const std::vector<Planner::Promise>& Planner::full_plan(Time now) {
     advance(now);
+    survey_briefly();
     promise_ahead_of(std::nullopt, now, [](const Booking& /*promised*/) { return true; });
     plan_is_provisional_ = !is_settled();
     return plan_;
@@ -214,7 +216,6 @@ void Planner::advance(Time now) {
     for (const Holdings* const holdings : std::exchange(eased_, {})) {
         for (const Queue::Entry& entry : queue_.unpark(holdings)) notice_arrival(entry);
     }
-    survey();
 }
 
 void Planner::notice_time(Time now) {
@@ -233,7 +234,9 @@ void Planner::notice_time(Time now) {
     keep_promises(std::ranges::find_if(plan_, is_limited) - plan_.begin());
 }
 
-void Planner::survey() {
+void Planner::survey_briefly() { survey(effort() + brief_survey); }
+
+void Planner::survey(Effort most_effort) {
     if (!survey_) {
         if (doubts_ == Doubts{} || (effort() < next_survey_ && !agenda_.empty())) return;
         survey_ = {std::exchange(doubts_, {}), effort()};
@@ -242,10 +245,9 @@ void Planner::survey() {
     }
     // Without backfill, a promise shuts out its whole lane.
     const bool is_local = !survey_->doubts.order && !survey_->doubts.fences && inventory_.site().backfill;
-    const Effort pause = effort_ + survey_slice;
     for (auto each = prospects_.lower_bound(survey_->next); each != prospects_.end();) {
         effort_ += effort_per_glance;
-        if (effort_ > pause) {
+        if (effort() > most_effort) {
             survey_->next = each->first;
             return;
         }

@@ -147,7 +147,9 @@ private:
     void advance(Time now);
     void notice_time(Time now);
     void notice_arrival(const Queue::Entry& entry);
-    void survey();
+    void survey(Effort most_effort);
+    /// Enough to settle any but a very large queue.
+    void survey_briefly();
     void revisit(const Shape& shape, Prospect& prospect, Doubts doubts);
     bool has_room_on_freed_node(const Shape& shape);
     void update_agenda(const Shape& shape, Prospect& prospect);

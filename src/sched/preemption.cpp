@@ -47,6 +47,7 @@ Planner::Prey Planner::prey_of(const Payer& payer, Time now) const {
 std::optional<Planner::Eviction> Planner::next_eviction(Time now) {
     if (preemptible_.empty()) return std::nullopt;
     advance(now);
+    survey_briefly();
     if (!may_have_evictions_) return std::nullopt;
 
     // A claimant without a promise could lose its room, so there are no more than get one.

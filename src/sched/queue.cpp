@@ -254,7 +254,7 @@ void Queue::merge(std::span<const Lines> lines, const std::function<Next(const E
 
         bool operator<(const Cursor& other) const { return other.entry.rank < entry.rank; }
     };
-    std::priority_queue<Cursor> cursors;
+    std::priority_queue<Cursor, absl::InlinedVector<Cursor, 32>> cursors;
     const auto push = [&](const Line& line, Line::const_iterator stream, Head head, Rank stored) {
         cursors.emplace(entry_of(*head->second, *stream->second, stored), stored, &line, stream, head);
     };
@@ -267,7 +267,7 @@ void Queue::merge(std::span<const Lines> lines, const std::function<Next(const E
         for (const Line& line : both) open(line, line.begin());
     }
 
-    std::vector<bool> is_closed(lines_.size());
+    absl::InlinedVector<bool, 32> is_closed(lines_.size());
     while (!cursors.empty()) {
         const auto [entry, stored, line, place, head] = cursors.top();
         cursors.pop();

@@ -20,6 +20,7 @@ namespace {
 constexpr Oid bytea_type = 17;
 constexpr Oid bigint_type = 20;
 constexpr int binary = 1;
+constexpr std::string_view division_by_zero = "22012";
 /// Bounds what libpq holds of their answers.
 constexpr std::size_t most_in_flight = 2000;
 
@@ -184,14 +185,14 @@ private:
         BERTH_TRY(access == Access::Write ? send("BEGIN ISOLATION LEVEL READ COMMITTED")
                                           : send("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"));
         is_in_transaction_ = true;
-        may_commit_ = access == Access::Read || epoch_ == Epoch::None;
-        if (may_commit_) return {};
-        return send("SELECT 1 FROM reign WHERE epoch = ? FOR KEY SHARE", Parameters{epoch_}, {}, &may_commit_);
+        if (access == Access::Read || epoch_ == Epoch::None) return {};
+        // Without the row it is an error, so that the server skips all that follows and locks nothing.
+        return send("SELECT 1 / count(*) FROM (SELECT 1 FROM reign WHERE epoch = ? FOR KEY SHARE) AS own", {epoch_});
     }
 
     Result<> commit() override {
+        // A visitor may yet fail.
         BERTH_TRY(flush());
-        if (!may_commit_) return fail("another controller has taken the lead");
         BERTH_TRY(each("COMMIT", {}, {}));
         is_in_transaction_ = false;
         return {};
@@ -240,7 +241,9 @@ private:
     std::unexpected<Error> failure(const PGresult* answer = nullptr) {
         const char* const primary = PQresultErrorField(answer, PG_DIAG_MESSAGE_PRIMARY);
         const std::string cause{trim(primary != nullptr ? primary : PQerrorMessage(connection_.get()))};
+        const char* const code = PQresultErrorField(answer, PG_DIAG_SQLSTATE);
         drop();
+        if (code != nullptr && code == division_by_zero) return fail("another controller has taken the lead");
         return fail(fmt::format("{}: {}", url_, cause.substr(0, cause.find('\n'))));
     }
 
@@ -250,7 +253,6 @@ private:
     std::unordered_map<const char*, std::string> statements_;
     std::vector<Request> in_flight_;
     bool is_in_transaction_ = false;
-    bool may_commit_ = false;
 };
 
 }  // namespace

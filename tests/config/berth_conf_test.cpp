@@ -28,7 +28,8 @@ TEST_F(BerthConf, TheStoreIsAFileOrAUrlWithoutAPassword) {
     EXPECT_EQ(load("Store=postgresql://berth@db:5432/m3?sslmode=require").value().headquarters.store_url,
               "postgresql://berth@db:5432/m3?sslmode=require");
     EXPECT_THAT(failure_of(load("Store=mysql://db")), HasSubstr("neither sqlite nor a URL"));
-    for (const char* const line : {"Store=postgresql://berth:hush@db/m3", "Store=postgres://db/m3?password=hush"})
+    for (const char* const line : {"Store=postgresql://berth:hush@db/m3", "Store=postgres://berth:hush?@db/m3",
+                                   "Store=postgres://db/m3?password=hush"})
         EXPECT_THAT(failure_of(load(line)), AllOf(HasSubstr(".pgpass"), testing::Not(HasSubstr("hush"))));
 }
 
