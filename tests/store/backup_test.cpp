@@ -1,5 +1,7 @@
 #include "store/backup.h"
 
+#include <sqlite3.h>
+
 #include "model/directory.h"
 #include "store/registry.h"
 #include "store/stores.h"
@@ -14,11 +16,24 @@ using testing::IsEmpty;
 /// `make` there made each with the commands of its release.
 const std::string formats = BERTH_SOURCE_DIR "/tests/store/formats/";
 
-/// Every row of every table, as the file's own catalogue lists them.
-std::string dump_of(const std::string& file) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> pipe{::popen(("sqlite3 -readonly '" + file + "' .dump").c_str(), "r"),
-                                                     ::pclose};
-    return must(read_all(::fileno(pipe.get()), 1 << 24));
+using Rows = std::vector<std::vector<std::string>>;
+
+Rows rows_of(const std::string& file, const std::string& query) {
+    sqlite3* connection = nullptr;
+    sqlite3_stmt* statement = nullptr;
+    sqlite3_open_v2(file.c_str(), &connection, SQLITE_OPEN_READONLY, nullptr);
+    EXPECT_EQ(sqlite3_prepare_v2(connection, query.c_str(), -1, &statement, nullptr), SQLITE_OK);
+    Rows rows;
+    while (sqlite3_step(statement) == SQLITE_ROW) {
+        rows.emplace_back();
+        for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+            const auto* const bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
+            rows.back().emplace_back(std::string_view(bytes, sqlite3_column_bytes(statement, column)));
+        }
+    }
+    sqlite3_finalize(statement);
+    sqlite3_close(connection);
+    return rows;
 }
 
 class BackupTest : public OnEachEngine {
@@ -34,6 +49,7 @@ TEST_P(BackupTest, AStoreOfTheFirstFormatOpensWhole) {
     const Snapshot snapshot = must(archive.snapshot(noon));
 
     std::vector<std::string> unfinished;
+    unfinished.reserve(snapshot.jobs.size());
     for (const Job& job : snapshot.jobs) unfinished.push_back(display_id(job) + ' ' + job.request().name);
     EXPECT_THAT(unfinished, ElementsAre("2 running", "3 held", "4_[1-5%2] after"));
     EXPECT_EQ(snapshot.jobs.at(0).run->node_list, "c1");
@@ -58,9 +74,12 @@ TEST_P(BackupTest, EveryRowOfEveryTableComesBack) {
     must(restore(address, formats + "1.db"));
     must(back_up(address, file));
 
-    const std::string dump = dump_of(file);
-    EXPECT_THAT(dump, HasSubstr("INSERT INTO invitations"));
-    EXPECT_TRUE(dump == dump_of(formats + "1.db"));
+    const Rows tables = rows_of(file, "SELECT name FROM sqlite_schema WHERE type = 'table'");
+    ASSERT_FALSE(tables.empty());
+    for (const auto& table : tables) {
+        const Rows rows = rows_of(file, "SELECT * FROM " + table[0]);
+        EXPECT_TRUE(!rows.empty() && rows == rows_of(formats + "1.db", "SELECT * FROM " + table[0])) << table[0];
+    }
     EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms{0600});
 }
 

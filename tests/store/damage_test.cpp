@@ -14,7 +14,8 @@ class DamagedFile : public testing::Test {
 protected:
     void fill() const {
         Store store = must(Store::open(address));
-        for (std::uint32_t id = 1; id <= 50; ++id) must(store.commit(noon, submission_of(id, std::string(500, id))));
+        for (std::uint32_t id = 1; id <= 50; ++id)
+            must(store.commit(noon, submission_of(id, std::string(500, static_cast<char>(id)))));
     }
 
     std::string refusal() const {
