@@ -114,6 +114,9 @@ void Desk::take_up_next() {
 void Desk::recalled(Channel channel, Pasts pasts) {
     const auto call = calls_.find(channel);
     if (call == calls_.end()) return;
+    // A job that was brought back, and has ended again, may have been running just when the store was read.
+    if (std::exchange(call->second.has_missed_a_requeue, false))
+        std::erase_if(pasts, [](const auto& each) { return each.second.empty(); });
     call->second.pasts.merge(pasts);
     if (advance(channel, call->second)) calls_.erase(call);
 }
@@ -255,6 +258,7 @@ Desk::Progress Desk::act(Channel channel, Call& call) {
         if (auto requeue = requeues_.extract(channel)) {
             note_later_attempts(state_, requeue.mapped());
             drop_superseded(call.pasts, requeue.mapped());
+            for (auto& [other, waiting] : calls_) waiting.has_missed_a_requeue = true;
         }
         call.action.emplace(state_, call.caller, request, call.pasts);
     }

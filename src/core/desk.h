@@ -39,7 +39,8 @@ private:
         Pasts pasts;
         std::optional<Listing> listing;
         std::optional<Action> action;
-        int waited_for = 0;  // How many of a Wait's jobs are known to have ended.
+        int waited_for = 0;                 // How many of a Wait's jobs are known to have ended.
+        bool has_missed_a_requeue = false;  // Since it last heard from the store.
     };
 
     /// A reply, or nothing yet.

@@ -38,7 +38,7 @@ std::optional<std::int64_t> parse_field(std::string_view word) {
     if (const auto whole = parse_number<std::int64_t>(word)) return std::clamp(*whole, -largest, largest);
     const auto real = parse_number<double>(word);
     if (!real || !std::isfinite(*real)) return std::nullopt;
-    return static_cast<std::int64_t>(std::clamp(*real, -double{largest}, double{largest}));
+    return static_cast<std::int64_t>(std::clamp(*real, -static_cast<double>(largest), static_cast<double>(largest)));
 }
 
 std::string_view take_word(std::string_view& text) {

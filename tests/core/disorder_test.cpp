@@ -111,5 +111,27 @@ TEST_F(Disorder, ARequeueThatReadTheHistoryEarlyDoesNotRepeatAnAttempt) {
     EXPECT_THAT(effects.messages, testing::SizeIs(1));
 }
 
+TEST_F(Disorder, AJobThatRanAgainWhileTheHistoryWasReadIsAskedForAgain) {
+    const AgentId agent = connect();
+    greet(agent);
+    const JobId job = submit(agent, "--requeue");
+    const std::string name = to_string(JobRef{job});
+    Pasts pasts;
+    pasts[name].add(end(agent, {job, 0}), 1);
+
+    proto::Request requeue;
+    encode(JobRef{job}, *requeue.mutable_act_on_jobs()->mutable_filter()->add_jobs());
+    requeue.mutable_act_on_jobs()->mutable_requeue();
+    const Channel quick = ask(agent, requeue).recalls.at(0).channel;
+    proto::Request dependent;
+    encode(parse_job_options("-d afterany:" + name, now).value(), *dependent.mutable_submit()->mutable_submission());
+    const Channel slow = ask(agent, dependent).recalls.at(0).channel;
+    happen(Recalled{quick, pasts});
+    end(agent, {job, 1});
+
+    ASSERT_THAT(happen(Recalled{slow, {{name, Past{}}}}).recalls, testing::SizeIs(1));
+    EXPECT_THAT(happen(Recalled{slow, pasts}).changes.submissions, testing::SizeIs(1));
+}
+
 }  // namespace
 }  // namespace berth
