@@ -15,10 +15,12 @@ constexpr Duration overrun = 60s;
 constexpr Duration review_interval = 60s;
 
 constexpr Planner::Effort effort_per_glance = 4;
-constexpr Planner::Effort effort_per_shape = 100;
 constexpr Planner::Effort brief_survey = 200'000;
 
 constexpr NodeIndex anywhere{std::numeric_limits<std::uint32_t>::max()};
+
+/// Among very many, each look misses the cache several times.
+constexpr Planner::Effort effort_per_shape(std::size_t shapes) { return shapes < 20'000 ? 100 : 400; }
 
 }  // namespace
 
@@ -274,7 +276,7 @@ void Planner::revisit(const Shape& shape, Prospect& prospect, Doubts doubts) {
 }
 
 bool Planner::has_room_on_freed_node(const Shape& shape) {
-    effort_ += effort_per_shape;
+    effort_ += effort_per_shape(prospects_.size());
     const NodeSet& open = calendar_.open_to(shape);
     return open.any_shared(freed_, [&](NodeIndex node) {
         effort_ += effort_per_node;
@@ -283,7 +285,7 @@ bool Planner::has_room_on_freed_node(const Shape& shape) {
 }
 
 void Planner::update_agenda(const Shape& shape, Prospect& prospect) {
-    effort_ += effort_per_shape;
+    effort_ += effort_per_shape(prospects_.size());
     if (prospect.on_agenda) agenda_.erase(*std::exchange(prospect.on_agenda, std::nullopt));
     if (const auto entry = queue_.first(shape, prospect.too_long)) {
         prospect.on_agenda = entry->rank;
