@@ -254,6 +254,8 @@ Verdict<> Action::apply(Job& job) {
 bool Action::revive(const JobRef& ref) {
     bool has_any = false;
     for (const Job& job : pasts_.at(to_string(ref)).jobs) {
+        // A leader that is deposed, and has yet to notice, may read of its successor's jobs.
+        if (job.id >= state_.jobs.next_id()) continue;
         const bool is_recent = job.ending->time + state_.site().min_job_age >= state_.now;
         if (!is_recent || job.is_range() || state_.jobs.find(job.id) != nullptr || !filter_.passes(job)) continue;
         has_any = true;

@@ -133,5 +133,21 @@ TEST_F(Disorder, AJobThatRanAgainWhileTheHistoryWasReadIsAskedForAgain) {
     EXPECT_THAT(happen(Recalled{slow, pasts}).changes.submissions, testing::SizeIs(1));
 }
 
+TEST_F(Disorder, ADeposedLeaderBringsBackNoJobWhoseIdItHasYetToGiveOut) {
+    const AgentId agent = connect();
+    greet(agent);
+    const JobId own = submit(agent, "--requeue");
+    Job successors = end(agent, {own, 0});
+    successors.id = cluster.state().jobs.next_id();
+    Pasts pasts;
+    pasts[to_string(JobRef{successors.id})].add(successors, 1);
+
+    proto::Request requeue;
+    encode(JobRef{successors.id}, *requeue.mutable_act_on_jobs()->mutable_filter()->add_jobs());
+    requeue.mutable_act_on_jobs()->mutable_requeue();
+    happen(Recalled{ask(agent, requeue).recalls.at(0).channel, pasts});
+    EXPECT_TRUE(runs({submit(agent, ""), 0}));
+}
+
 }  // namespace
 }  // namespace berth
