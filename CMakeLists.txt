@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Berth VERSION 0.1 DESCRIPTION "A workload manager for shared HPC clusters" LANGUAGES CXX)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
 # Each is a link to `berth`.

@@ -6,7 +6,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Designated initialisers leave members at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wshadow=local -Werror -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> -Werror -Wno-missing-field-initializers)
 # When it optimises, GCC 12 gives these two for correct uses of std::string and std::optional.
 add_compile_options("$<$<CONFIG:Release>:-Wno-restrict;-Wno-maybe-uninitialized>")
 add_compile_options(-fstack-protector-strong -ffunction-sections -fdata-sections)
@@ -35,7 +35,6 @@ find_package(absl REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_library(HWLOC hwloc REQUIRED)
-find_library(JEMALLOC jemalloc REQUIRED)
 find_library(PAM pam REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PMIX REQUIRED IMPORTED_TARGET pmix>=4.2)

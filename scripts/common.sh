@@ -7,6 +7,10 @@ build_packages=(g++ cmake ninja-build ccache mold protobuf-compiler libprotobuf-
   libssl-dev libhwloc-dev libfmt-dev libspdlog-dev pkgconf libpmix-dev libpam0g-dev nlohmann-json3-dev
   libabsl-dev libjemalloc-dev zlib1g-dev libpq-dev)
 # shellcheck disable=SC2034
+unit_test_packages=(libgtest-dev libgmock-dev libbenchmark-dev)
+# shellcheck disable=SC2034
+sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)
+# shellcheck disable=SC2034
 mpi_packages=(lmod openmpi-bin libopenmpi-dev)
 # shellcheck disable=SC2034
 desktop_packages=(tigervnc-standalone-server xauth openbox xterm xfonts-base fonts-dejavu-core)
@@ -14,11 +18,13 @@ desktop_packages=(tigervnc-standalone-server xauth openbox xterm xfonts-base fon
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
 
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
 # Installs those of the named Debian packages that are missing, as root or through sudo.
 install_missing() {
   local package missing=()
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}"
@@ -37,10 +43,12 @@ unpack() {
   rm -r "$scratch"
 }
 
-# build TARGET...: one compiler to a core, since each may take a gigabyte.
+preset=release
+
+# build TARGET...: of the preset, with one compiler to a core, since each may take a gigabyte.
 build() {
   install_missing "${build_packages[@]}"
   command -v npm >/dev/null || install_missing nodejs npm
-  cmake --preset release --log-level=WARNING >/dev/null
-  cmake --build --preset release --parallel "$(nproc)" --target "$@"
+  cmake --preset "$preset" --log-level=WARNING >/dev/null
+  cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@"
 }

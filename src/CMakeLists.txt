@@ -30,26 +30,40 @@ berth_library(portal berth_net nlohmann_json::nlohmann_json ${PAM})
 berth_library(webapi berth_cli nlohmann_json::nlohmann_json)
 berth_library(sim berth_core berth_cli ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
+berth_precompile(berth_syntax base/result.h base/time.h)
+berth_precompile(berth_sched sched/planner.h)
+berth_precompile(berth_core core/state.h)
+berth_precompile(berth_cli cli/queries.h)
+foreach(folder model config request guard sim)
+  berth_precompile(berth_${folder} model/job.h model/site.h)
+endforeach()
+foreach(folder api store controller agent shepherd portal webapi)
+  berth_precompile(berth_${folder} api/convert.h proto/agent.pb.h)
+endforeach()
+
 # Among a million jobs, glibc's allocator takes a third of the time.
 berth_program(berthd daemon ${JEMALLOC} berth_controller berth_agent)
 # A shepherd forks for every job, and each mapping that it has makes a fork slower.
-berth_program(berth-shepherd shepherd berth_shepherd -static)
+berth_program(berth-shepherd shepherd berth_shepherd ${STATIC})
 berth_program(berth-pmix pmix berth_pmix)
 berth_program(berth-portal portal berth_portal)
 berth_program(berth-sim sim ${JEMALLOC} berth_sim)
 # One runs for each request.
-berth_program(berth-api webapi berth_webapi -static)
+berth_program(berth-api webapi berth_webapi ${STATIC})
 configure_file(apps/berth-app ${PROJECT_BINARY_DIR}/bin/berth-app COPYONLY)
 
 # It finds berthd beside itself.
 add_library(pam_berth MODULE pam/pam_berth.cpp)
 target_include_directories(pam_berth PRIVATE .)
+# sshd, which loads it, has no sanitizer's run time.
+target_compile_options(pam_berth PRIVATE -fno-sanitize=all)
+target_link_options(pam_berth PRIVATE -fno-sanitize=all)
 target_link_libraries(pam_berth PRIVATE ${PAM} ${CMAKE_DL_LIBS})
 set_target_properties(pam_berth PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # A command lives for under a millisecond, and loading even libc would add half as much again.
 # So it must not call getpwnam or its relatives: see cli/names.h.
-berth_program(berth cli berth_cli -static)
+berth_program(berth cli berth_cli ${STATIC})
 foreach(command ${BERTH_COMMANDS})
   add_custom_command(TARGET berth POST_BUILD COMMAND ln -sf berth $<TARGET_FILE_DIR:berth>/${command})
 endforeach()

@@ -31,6 +31,17 @@ berth_test(sim berth_sim)
 berth_test(faults ${JEMALLOC} berth_core berth_agent berth_config berth_request berth_store)
 # Its own code is much of the time that a seed takes.
 target_compile_options(faults_test PRIVATE -O1)
+add_subdirectory(fuzz)
+
+foreach(folder syntax config request sim)
+  berth_precompile(${folder}_test gmock/gmock.h)
+endforeach()
+foreach(folder cli store faults)
+  berth_precompile(${folder}_test gmock/gmock.h api/convert.h)
+endforeach()
+foreach(folder core sched)
+  berth_precompile(${folder}_test gmock/gmock.h support/test_cluster.h)
+endforeach()
 
 add_test(NAME hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run ${PROJECT_BINARY_DIR})
 set_tests_properties(hosts PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
