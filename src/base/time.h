@@ -8,7 +8,10 @@ namespace berth {
 using namespace std::chrono_literals;
 
 using Duration = std::chrono::seconds;
+using Seconds = std::chrono::duration<double>;
 using Time = std::chrono::sys_seconds;
+
+constexpr double in_seconds(Duration duration) { return Seconds{duration}.count(); }
 
 /// No time limit. A century is beyond any real one, and still safe to add to a `Time`.
 inline constexpr Duration unlimited = std::chrono::years{100};

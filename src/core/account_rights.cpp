@@ -4,14 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "base/containers.h"
+
 namespace berth {
 namespace {
-
-template <class Map>
-const Map::mapped_type* find_in(const Map& map, const std::string& name) {
-    const auto found = map.find(name);
-    return found == map.end() ? nullptr : &found->second;
-}
 
 AdminLevel level_in(const Directory& directory, const std::string& user) {
     const User* const known = find_in(directory.users, user);
@@ -35,8 +31,9 @@ public:
         // One who comes or goes does so with their associations, which are checked.
         const User* const old = find_in(before_.users, user.name);
         if (user.name == name_ || old == nullptr || !after_.users.contains(user.name)) return {};
+        BERTH_TRY(require(old->default_account, after_));
         const bool has_left_it = after_.find({old->default_account, user.name}) == nullptr;
-        return require(has_left_it ? old->default_account : user.default_account, after_);
+        return has_left_it ? Verdict<>{} : require(user.default_account, after_);
     }
 
     Verdict<> check(const Association& association, const Directory& side) const {

@@ -89,7 +89,7 @@ Verdict<> act_on_step(State& state, const Caller& caller, Job& job, const std::s
 Verdict<> set_hold(State& state, const Caller& caller, Job& job, Hold hold) {
     if (job.hold == Hold::Admin && !caller.is_operator()) {
         if (hold != Hold::None) return {};
-        return refuse(Denial::AccessDenied, "an admin holds the job, so only an admin can release it");
+        return refuse(Denial::AccessDenied, "an admin holds the job, so only an operator can release it");
     }
     job.hold = hold;
     state.jobs.touch(job);
@@ -105,7 +105,9 @@ Verdict<> requeue(State& state, const Caller& caller, Job& job, bool hold) {
 }
 
 Verdict<> set_suspended(State& state, const Caller& caller, Job& job, bool is_suspended) {
-    if (!oversees(state, caller, job)) return refuse(Denial::AccessDenied, "only an admin may suspend or resume a job");
+    if (!oversees(state, caller, job))
+        return refuse(Denial::AccessDenied,
+                      "only an operator, or its account's coordinator, may suspend or resume a job");
     if (job.state == JobState::Pending) return refuse(Denial::StillPending);
     if (job.state != (is_suspended ? JobState::Running : JobState::Suspended)) {
         return refuse(is_suspended ? Denial::NotRunning : Denial::NotSuspended);
@@ -120,7 +122,7 @@ Verdict<> set_suspended(State& state, const Caller& caller, Job& job, bool is_su
 }
 
 std::unexpected<Refusal> refuse_absent(const State& state, const JobRef& ref) {
-    if (was_issued(state, ref.id))
+    if (state.was_issued(ref.id))
         return refuse(Denial::AlreadyDone, fmt::format("`berth why {}` says how it ended", to_string(ref)));
     return refuse(Denial::InvalidJobId);
 }
@@ -201,6 +203,8 @@ void Action::note(std::string job, const Verdict<>& verdict) {
         proto::Outcomes::Failure& failure = *outcomes_.add_failures();
         failure.set_job(std::move(job));
         encode(verdict.error(), *failure.mutable_refusal());
+    } else if (verdict.error().denial != Denial::AlreadyDone && verdict.error().denial != Denial::InvalidJobId) {
+        outcomes_.set_unlisted_failures(outcomes_.unlisted_failures() + 1);
     }
 }
 
@@ -218,6 +222,9 @@ void Action::act_on_record(JobId id) {
     const IndexSet tasks = job->is_range() ? filter_.tasks_of(*job) : IndexSet{};
     if (tasks.empty() || tasks == job->array->range) return act_on(*job);
     if (request_.has_cancel()) return act_on(state_.jobs.split(*job, tasks));
+    // All else is refused to a job that waits, so the range can stay whole.
+    if (!request_.has_hold() && !request_.has_release() && !request_.has_update())
+        return note(to_string(JobRef{job->submission(), tasks}), apply(*job));
     for (const std::uint32_t task : tasks.to_vector()) {
         Job& part = split_task(state_, *job, task);
         review(state_, part);
@@ -250,7 +257,7 @@ Verdict<> Action::apply(Job& job) {
     return refuse(Denial::BadRequest, "the request names no action that this version knows");
 }
 
-/// Brings back the jobs that ran and ended lately. Returns whether there were any.
+/// Brings back the jobs that ended lately. Returns whether there were any.
 bool Action::revive(const JobRef& ref) {
     bool has_any = false;
     for (const Job& job : pasts_.at(to_string(ref)).jobs) {
@@ -295,11 +302,6 @@ std::vector<JobRef> pasts_needed(const State& state, const Request& request, con
         }
     }
     return refs;
-}
-
-bool was_issued(const State& state, JobId id) {
-    return id < state.jobs.next_id() &&
-           (std::to_underlying(id) >= state.site().first_job_id || state.jobs.has_any({id}));
 }
 
 }  // namespace berth

@@ -41,7 +41,4 @@ private:
     proto::Outcomes outcomes_;
 };
 
-/// Whether a job with this id has ever been accepted.
-bool was_issued(const State& state, JobId id);
-
 }  // namespace berth

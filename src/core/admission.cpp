@@ -11,6 +11,7 @@
 #include "core/diagnosis.h"
 #include "core/headcount.h"
 #include "core/mail.h"
+#include "core/outlook.h"
 #include "core/transfers.h"
 #include "core/waiting.h"
 #include "sched/named_resources.h"
@@ -88,6 +89,11 @@ Verdict<std::vector<PartitionIndex>> open_partitions(const Site& site, std::stri
     }
     names = join(distinct, ",");
     if (open.empty()) return refuse(Denial::PartitionClosed, fmt::format("an admin has closed {} to new jobs", names));
+    // One that drains goes on starting the jobs that it has, so it must not get this one.
+    std::erase_if(distinct, [&](const std::string& name) {
+        return site[*site.find_partition(name)].state == PartitionState::Drain;
+    });
+    names = join(distinct, ",");
     return open;
 }
 
@@ -153,7 +159,7 @@ Verdict<Job> admit_job(State& state, const Caller& caller, const proto::Submissi
         return refuse(Denial::AccessDenied, "this cluster runs jobs only for the user who started it");
     }
     if (submission.has_priority() && !caller.is_operator()) {
-        return refuse(Denial::AccessDenied, "only an admin may set --priority; --nice lowers a job's");
+        return refuse(Denial::AccessDenied, "only an operator may set --priority; --nice lowers a job's");
     }
 
     enrol(state, caller.user);
@@ -218,9 +224,7 @@ void name_jobs(const proto::Submission& submission, JobId id, proto::Accepted& a
 /// Why a job that the site accepts could not run as things stand.
 Refusal obstacle_to(Layout& layout, const Job& job) {
     for (const Route& route : routes_of(layout, *job.spec)) {
-        if (const auto bar = bar_to(layout, *job.spec, route))
-            return diagnose(layout, *job.spec, route.partition, *bar);
-        if (const auto breach = breach_alone(route.ask())) return diagnose(layout, *job.spec, route.partition, *breach);
+        if (auto obstacle = obstacle_in(layout, *job.spec, route)) return std::move(*obstacle);
     }
     return {Denial::PartitionClosed, fmt::format("{} starts no jobs at present", job.request().partitions)};
 }
@@ -248,6 +252,11 @@ Verdict<> forecast(State& state, const Job& job, proto::Accepted& accepted) {
 
 }  // namespace
 
+Verdict<> check_job_name(const std::string& name) {
+    if (name.size() <= max_job_name_bytes) return {};
+    return refuse(Denial::TooLarge, fmt::format("a job's name may take {} bytes at most", max_job_name_bytes));
+}
+
 Verdict<> check_app_time(const Site& site, const std::string& type, Duration limit) {
     const AppType* const app = site.portal.find_app(type);
     if (app == nullptr) return refuse(Denial::BadRequest, "the site has no such type of app");
@@ -258,11 +267,9 @@ Verdict<> check_app_time(const Site& site, const std::string& type, Duration lim
 
 Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Caller& by) {
     const Site& site = state.site();
-    if (request.name.size() > max_job_name_bytes) {
-        return refuse(Denial::TooLarge, fmt::format("a job's name may take {} bytes at most", max_job_name_bytes));
-    }
+    BERTH_TRY(check_job_name(request.name));
     if (request.nice < 0 && !by.is_operator())
-        return refuse(Denial::InvalidNice, "only an admin may set a negative --nice");
+        return refuse(Denial::InvalidNice, "only an operator may set a negative --nice");
     if (const Fence* const fence = state.layout->inventory.fences().find(request.reservation);
         fence && request.partitions.empty())
         request.partitions = fence->reservation.partition;

@@ -9,6 +9,7 @@ namespace berth {
 /// asks, which is an admin when they update someone's job.
 Verdict<JobSpec> admit_request(State& state, JobRequest request, const Identity& owner, const Caller& by);
 
+Verdict<> check_job_name(const std::string& name);
 Verdict<> check_app_time(const Site& site, const std::string& type, Duration limit);
 
 /// The ended jobs that a submission depends on.

@@ -8,6 +8,7 @@
 #include "api/convert.h"
 #include "core/admission.h"
 #include "core/headcount.h"
+#include "core/privacy.h"
 #include "core/routing.h"
 #include "core/waiting.h"
 #include "syntax/duration.h"
@@ -83,9 +84,8 @@ bool is_a_cap(State& state, const Job& job, Duration limit) {
     JobSpec longer = *job.spec;
     longer.request.time_limit = limit + 1min;
     longer.request.min_time.reset();
-    return std::ranges::all_of(routes_of(*state.layout, longer), [&](const Route& route) {
-        return bar_to(*state.layout, longer, route) || breach_alone(route.ask());
-    });
+    return std::ranges::none_of(routes_of(*state.layout, longer),
+                                [&](const Route& route) { return could_run(*state.layout, longer, route); });
 }
 
 /// In whole minutes, as limits are.
@@ -128,7 +128,7 @@ std::vector<Alternative> alternatives_to(State& state, const Job& job) {
         offer(&JobRequest::qos, "qos", "QOS", state.layout->payer(*job.spec, *partition).allowed_qos);
     std::vector<std::string> partitions;
     for (const Partition& partition : state.site().partitions) {
-        if (!partition.hidden && !state.site().privacy.partitions && may_use(partition, job.owner()))
+        if (!partition.hidden && !hides_nodes(state.site()) && may_use(partition, job.owner()))
             partitions.push_back(partition.name);
     }
     offer(&JobRequest::partitions, "partition", "Partition", partitions);

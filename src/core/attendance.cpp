@@ -47,7 +47,7 @@ Verdict<> Attendance::seat(Channel channel, const Identity& caller, const proto:
     seat.warnings = std::move(warnings);
     if (request.has_known_step()) seat.step = Step{.id = StepId{request.known_step()}, .state = JobState::Pending};
 
-    if (job == nullptr && !was_issued(state_, ref.id)) return refuse(Denial::InvalidJobId);
+    if (job == nullptr && !state_.was_issued(ref.id)) return refuse(Denial::InvalidJobId);
     if (job != nullptr && job->owner().uid != caller.uid) return refuse_stranger(state_, *job);
     if (job != nullptr && request.holds_job() && job->is_batch())
         return refuse(Denial::BadRequest, "a batch job is held by nobody");

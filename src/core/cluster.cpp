@@ -1,13 +1,13 @@
 #include "core/cluster.h"
 
 #include "core/account_admin.h"
-#include "core/admission.h"
 #include "core/capacity.h"
 #include "core/conduct.h"
 #include "core/dependencies.h"
 #include "core/desk.h"
 #include "core/hosts.h"
 #include "core/oversight.h"
+#include "core/reckoning.h"
 #include "core/reservations.h"
 #include "core/running.h"
 #include "core/shares.h"
@@ -37,9 +37,8 @@ void restore_jobs(State& state, Snapshot& snapshot) {
 /// Numbers ascend, and an agent opens a connection only when it has given up the last.
 std::vector<AgentId> connections_before(const State& state, AgentId agent, const std::string& host) {
     std::vector<AgentId> found;
-    for (auto peer = state.peers.begin(); peer->first != agent; ++peer) {
-        if (peer->second.host == host) found.push_back(peer->first);
-    }
+    for (auto peer = state.peers_by_host.lower_bound({host, {}}); peer->second != agent; ++peer)
+        found.push_back(peer->second);
     return found;
 }
 
@@ -114,7 +113,10 @@ void Cluster::handle(Proceed /*event*/) {
     has_more_to_start_ = start_jobs(state_);
 }
 
-void Cluster::handle(const AgentArrived& event) { state_.peers[event.agent] = event.peer; }
+void Cluster::handle(const AgentArrived& event) {
+    state_.peers[event.agent] = event.peer;
+    state_.peers_by_host.emplace(event.peer.host, event.agent);
+}
 
 void Cluster::handle(const AgentSpoke& event) {
     const proto::FromAgent& message = event.message;

@@ -124,7 +124,7 @@ Verdict<Roster> list_conduct(State& state, const Caller& caller, const proto::Li
     std::optional<Uid> only;
     if (request.has_uid() || !sees_all(caller)) only = request.has_uid() ? Uid{request.uid()} : caller.uid;
     if (only != caller.uid && !sees_all(caller))
-        return refuse(Denial::AccessDenied, "only an admin may see another user's record");
+        return refuse(Denial::AccessDenied, "only an operator may see another user's record");
 
     expire_offences(state);
     Roster roster{.guard = state.site().guard};

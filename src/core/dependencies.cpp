@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "base/containers.h"
+
 namespace berth {
 namespace {
 
@@ -211,8 +213,7 @@ Verdict<Boxed<Dependency>> admit_dependency(const State& state, std::string_view
     for (Condition& condition : dependency->conditions) {
         if (condition.kind == DependencyKind::Singleton) continue;
         if (!progress_of(state, condition.job, condition.task, past_of(condition, pasts))) {
-            return refuse(Denial::DependencyProblem,
-                          fmt::format("there has never been a job {}", to_string(target_of(condition))));
+            return refuse(Denial::DependencyProblem, state.no_such_job(target_of(condition)));
         }
         condition.whole_array = !condition.task && state.jobs.array(condition.job) != nullptr;
     }
@@ -272,6 +273,11 @@ void watch(State& state, const Job& job) {
         }
     }
     join_namesakes(state, job, is_singleton);
+}
+
+void reconsider_namesakes(State& state, const Job& job) {
+    if (auto* const namesakes = find_in(state.watchers.by_name, {job.owner().uid, job.request().name}))
+        release_singletons(state, *namesakes);
 }
 
 void leave_namesakes(State& state, const Job& job) {

@@ -26,6 +26,9 @@ void watch(State& state, const Job& job);
 /// For a record that has ended or is about to be renamed.
 void leave_namesakes(State& state, const Job& job);
 
+/// For a record that has gone back to the queue, where it holds up only the singletons behind it.
+void reconsider_namesakes(State& state, const Job& job);
+
 /// Drops the conditions whose delays are over. Returns when the next one is.
 std::optional<Time> expire_delays(State& state, Job& job);
 

@@ -12,9 +12,6 @@ Verdict<proto::ClusterView> describe_cluster(const State& state, const Caller& c
 /// Adds a row for each partition that is not hidden. The cost follows the number of nodes, and not that of jobs.
 void describe_queues(const State& state, proto::ClusterView& view);
 
-/// Whether only operators may see the nodes and partitions.
-inline bool hides_nodes(const Site& site) { return site.privacy.nodes || site.privacy.partitions; }
-
 std::vector<std::string> partitions_hidden_from(const State& state, const Caller& caller);
 
 }  // namespace berth

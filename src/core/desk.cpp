@@ -60,8 +60,11 @@ Verdict<> check_permission(const Caller& caller, const Peer& peer, const proto::
         return refuse(Denial::BadRequest, "the controller, Berth " BERTH_VERSION ", does not know this request");
     if (caller.role == Role::Guest)
         return refuse(Denial::InvalidUser, "this host may not speak for root; use an admin host");
+    const char* const who = may_send(Role::Operator, request.kind_case()) ? "an operator"
+                            : may_send(Role::Admin, request.kind_case())  ? "an admin"
+                                                                          : "root";
     return refuse(Denial::InvalidUser,
-                  caller.role == Role::Admin ? "only root may do that" : "only an admin may do that");
+                  fmt::format("only {} may do that{}", who, peer.speaks_for_root ? "" : ", and only on an admin host"));
 }
 
 /// The others must see every running job in its place, which they may not while there are chores.
@@ -75,8 +78,8 @@ UsageSum sum_of(const State& state, const Caller& caller, const proto::SumUsage&
     return {{bounded(request.since()), bounded(request.until())}, sight_of(state, caller, state.site().privacy.usage)};
 }
 
-std::unexpected<Refusal> refuse_unknown(const JobRef& ref) {
-    return refuse(Denial::InvalidJobId, fmt::format("there has never been a job {}", to_string(ref)));
+std::unexpected<Refusal> refuse_unknown(const State& state, const JobRef& ref) {
+    return refuse(Denial::InvalidJobId, state.no_such_job(ref));
 }
 
 /// Adds those that have ended and are yet to be stored, other than jobs' first.
@@ -299,7 +302,7 @@ Desk::Progress Desk::read_script(Channel channel, Call& call) {
     const auto ref = decoded<JobRef>(call.request.read_script().job());
     const std::vector<JobId> live = state_.jobs.named(ref);
     if (live.empty() && lacks_pasts(channel, call, {ref}, 1)) return std::nullopt;
-    if (live.empty() && call.pasts.at(to_string(ref)).empty()) return refuse_unknown(ref);
+    if (live.empty() && call.pasts.at(to_string(ref)).empty()) return refuse_unknown(state_, ref);
 
     const Job& job = live.empty() ? call.pasts.at(to_string(ref)).jobs.front() : *state_.jobs.find(live.front());
     if (job.owner().uid != call.caller.uid && call.caller.role != Role::Owner) return refuse_stranger(state_, job);
@@ -309,8 +312,10 @@ Desk::Progress Desk::read_script(Channel channel, Call& call) {
 
 Desk::Progress Desk::wait(Channel channel, Call& call) {
     const auto& awaited = call.request.wait().jobs();
-    for (int place = call.waited_for == 0 ? 0 : awaited.size(); place < awaited.size(); ++place) {
-        if (JobId{awaited[place].id()} >= state_.jobs.next_id()) return refuse_unknown(decoded<JobRef>(awaited[place]));
+    if (call.waited_for == 0) {
+        const auto is_to_come = [&](const proto::JobRef& ref) { return JobId{ref.id()} >= state_.jobs.next_id(); };
+        if (const auto unknown = std::ranges::find_if(awaited, is_to_come); unknown != awaited.end())
+            return refuse_unknown(state_, decoded<JobRef>(*unknown));
     }
     for (; call.waited_for < awaited.size(); ++call.waited_for) {
         const auto ref = decoded<JobRef>(awaited[call.waited_for]);
@@ -329,7 +334,7 @@ Desk::Progress Desk::wait(Channel channel, Call& call) {
     JobsEncoder examples{*waited.mutable_examples()};
     for (const JobRef& ref : refs) {
         const Past& past = call.pasts.at(to_string(ref));
-        if (past.empty()) return refuse_unknown(ref);
+        if (past.empty()) return refuse_unknown(state_, ref);
         waited.set_completed(waited.completed() + past.completed);
         waited.set_unsuccessful(waited.unsuccessful() + past.unsuccessful);
         waited.set_highest_exit_code(std::max(waited.highest_exit_code(), past.highest_exit_code));
@@ -342,12 +347,15 @@ Desk::Progress Desk::wait(Channel channel, Call& call) {
     return reply_with(&proto::Reply::mutable_waited, std::move(waited));
 }
 
-Desk::Progress Desk::explain_job(Channel channel, const Call& call) {
+Desk::Progress Desk::explain_job(Channel channel, Call& call) {
     const auto ref = decoded<JobRef>(call.request.explain().job());
+    // A job that has ended since the store was asked is not in its answer.
+    if (const bool is_live = state_.jobs.has_any(ref); std::exchange(call.was_live, is_live) && !is_live)
+        call.pasts.clear();
     if (lacks_pasts(channel, call, {ref}, examples_shown)) return std::nullopt;
     const Past& past = call.pasts.at(to_string(ref));
     const std::vector<JobId> live = state_.jobs.named(ref);
-    if (past.empty() && live.empty()) return refuse_unknown(ref);
+    if (past.empty() && live.empty()) return refuse_unknown(state_, ref);
     const Sight sight = sight_of(state_, call.caller, state_.site().privacy.jobs);
     if (const Job& job = live.empty() ? past.jobs.front() : *state_.jobs.find(live.front()); !sight.sees(job))
         return refuse_stranger(state_, job);

@@ -41,6 +41,7 @@ private:
         std::optional<Action> action;
         int waited_for = 0;                 // How many of a Wait's jobs are known to have ended.
         bool has_missed_a_requeue = false;  // Since it last heard from the store.
+        bool was_live = false;              // The job of an Explain, when the store was asked.
     };
 
     /// A reply, or nothing yet.
@@ -59,7 +60,7 @@ private:
     Progress list_jobs(Channel channel, Call& call);
     Progress read_script(Channel channel, Call& call);
     Progress wait(Channel channel, Call& call);
-    Progress explain_job(Channel channel, const Call& call);
+    Progress explain_job(Channel channel, Call& call);
     Progress put_off(Channel channel);
     /// The shell answers it.
     Progress hand_over();

@@ -267,4 +267,10 @@ std::string describe_nodes(const Inventory& inventory, std::span<const NodeIndex
     return fmt::format("{} ({})", counted(std::ssize(nodes), "node"), brief_names(inventory, nodes));
 }
 
+std::optional<Refusal> obstacle_in(Layout& layout, const JobSpec& spec, const Route& route) {
+    if (const auto bar = bar_to(layout, spec, route)) return diagnose(layout, spec, route.partition, *bar);
+    if (const auto breach = breach_alone(route.ask())) return diagnose(layout, spec, route.partition, *breach);
+    return std::nullopt;
+}
+
 }  // namespace berth

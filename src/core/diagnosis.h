@@ -10,6 +10,8 @@ namespace berth {
 
 Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, Bar bar);
 Refusal diagnose(Layout& layout, const JobSpec& spec, PartitionIndex partition, const Breach& breach);
+/// Nothing if it could run.
+std::optional<Refusal> obstacle_in(Layout& layout, const JobSpec& spec, const Route& route);
 
 /// "account physics has GrpTRES=cpu=4, with 3 in use, and the job needs 2 more".
 std::string describe(const Breach& breach);

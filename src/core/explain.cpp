@@ -44,8 +44,8 @@ std::string exit_of(const Job& job) {
 
 bool has_output(const Job& job) { return job.request().kind == JobKind::Batch; }
 
-bool is_cut_off(const Job& job) {
-    return job.run && job.run->cutoff && *job.run->cutoff < job.run->started + job.run->suspended_for + job.time_limit;
+bool is_cut_off(const Job& job, Time now) {
+    return job.run && job.run->cutoff && *job.run->cutoff < job.own_limit_reached(now);
 }
 
 std::string fate_of(const Job& job) {
@@ -58,7 +58,7 @@ std::string fate_of(const Job& job) {
                                        : "was cancelled" + because;
         case JobState::Timeout:
             if (!because.empty()) return "was stopped by a limit" + because;
-            if (is_cut_off(job)) return "ran to the end of its reservation, " + job.run->reservation;
+            if (is_cut_off(job, ending.time)) return "ran to the end of its reservation, " + job.run->reservation;
             return fmt::format("reached its time limit of {}", format_duration(job.time_limit));
         case JobState::Preempted:
             return job.run->preemption ? fmt::format("was preempted by job {}", job.run->preemption->by)
@@ -85,11 +85,13 @@ void explain_ended(const State& state, const Job& job, const Narrative& story) {
                         kill->node, kill->peak.count(), kill->limit.count()));
         details.say(fmt::format("Submit it again with more, such as --mem={}M.", 2 * kill->limit.count()));
     }
-    if (has_output(job) && job.reason != Reason::JobLaunchFailure) {
+    // A script that a signal killed has that reason too.
+    const bool never_began = job.reason == Reason::JobLaunchFailure && !job.ending->explanation.empty();
+    if (has_output(job) && !never_began) {
         details.say(fmt::format("Its {} went to {}", job.files->error.empty() ? "output" : "errors",
                                 stream_path(job, Stream::Error)));
     }
-    if (job.state == JobState::Timeout && job.ending->explanation.empty() && !is_cut_off(job))
+    if (job.state == JobState::Timeout && job.ending->explanation.empty() && !is_cut_off(job, state.now))
         details.say("Submit it again with a longer --time.");
 }
 
@@ -100,14 +102,14 @@ void explain_started(const State& state, const Job& job, const Narrative& story)
                               job.run->node_list));
         if (will_run_again(job)) details.say("Then it goes back to the queue.");
     } else if (job.state == JobState::Suspended) {
-        story.say(fmt::format("{} is on {}, where an admin suspended it", title_of(job), job.run->node_list),
+        story.say(fmt::format("{} is on {}, where it was suspended", title_of(job), job.run->node_list),
                   job.run->suspended_since);
     } else {
         story.say(fmt::format("{} is running on {}. It started", title_of(job), job.run->node_list), job.run->started);
         if (const auto& preemption = job.run->preemption)
             details.say(fmt::format("Job {} has preempted it, and its grace time runs out", preemption->by),
                         job.run->cutoff);
-        else if (is_cut_off(job))
+        else if (is_cut_off(job, state.now))
             details.say(fmt::format("It must end with its reservation, {},", job.run->reservation), job.run->cutoff);
         else if (job.time_limit != unlimited)
             details.say(fmt::format("Its limit of {} runs out", format_duration(job.time_limit)),
@@ -183,14 +185,10 @@ void explain_partition(State& state, const Job& job, std::string_view name, cons
         story.say(fmt::format("An admin has set {} {}, so it starts no jobs.", name,
                               partition_state == PartitionState::Down ? "down" : "inactive"));
     }
-    const Route route = route_of(*state.layout, *job.spec, *index);
-    const auto bar = bar_to(*state.layout, *job.spec, route);
-    const auto breach = bar ? std::nullopt : breach_alone(route.ask());
-    if (!bar && !breach) return;
+    const auto obstacle = obstacle_in(*state.layout, *job.spec, route_of(*state.layout, *job.spec, *index));
+    if (!obstacle) return;
     story.say(fmt::format("It cannot run in {}:", name));
-    const Refusal refusal =
-        bar ? diagnose(*state.layout, *job.spec, *index, *bar) : diagnose(*state.layout, *job.spec, *index, *breach);
-    for (const std::string_view line : split(refusal.hint, '\n')) story.nested().say(std::string{line});
+    for (const std::string_view line : split(obstacle->hint, '\n')) story.nested().say(std::string{line});
 }
 
 void explain_waiting(State& state, const Job& job, const Narrative& story) {

@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "core/diagnosis.h"
+#include "core/outlook.h"
 #include "core/shares.h"
-#include "core/waiting.h"
 #include "syntax/duration.h"
 
 namespace berth {

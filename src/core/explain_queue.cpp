@@ -9,8 +9,8 @@
 #include "core/diagnosis.h"
 #include "core/explain_policy.h"
 #include "core/outlook.h"
+#include "core/privacy.h"
 #include "core/shares.h"
-#include "core/waiting.h"
 #include "sched/node_fit.h"
 #include "syntax/duration.h"
 #include "syntax/memory.h"
@@ -83,7 +83,7 @@ public:
             story.say(fmt::format("It holds out for --switches={}, and will take any nodes", shape_.max_switches),
                       insists_until(state_.site(), job_));
         }
-        if (!state_.site().privacy.nodes && !state_.site().privacy.partitions) tell_of_nodes(story);
+        if (!hides_nodes(state_.site())) tell_of_nodes(story);
         for (const LicenceNeed need : shape_.licences) tell_of_licence(need, story);
         if (planner_.is_stranded(shape_)) return story.say("It cannot start until an admin brings nodes back.");
         tell_of_line(story);

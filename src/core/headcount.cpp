@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/containers.h"
 #include "base/text.h"
 #include "core/diagnosis.h"
 
@@ -55,8 +56,7 @@ std::vector<JobId> jobs_on_terms(const State& state, const std::function<bool(co
     // Not the planner's, which may lack some until the chores are done.
     for (const auto& [name, host] : state.hosts) std::ranges::copy(host.jobs, std::back_inserter(ids));
     for (const Uid owner : owners) std::ranges::copy(state.jobs.owners().at(owner).jobs, std::back_inserter(ids));
-    std::ranges::sort(ids);
-    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+    sort_and_unique(ids);
     return ids;
 }
 

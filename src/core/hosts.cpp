@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/conduct.h"
+#include "core/reckoning.h"
 #include "core/running.h"
 
 namespace berth {
@@ -13,7 +14,6 @@ namespace {
 /// An agent that has missed so many reports is sent no more work, and must connect again.
 constexpr int reports_missed = 3;
 constexpr std::size_t most_found_features = 16;
-constexpr std::size_t max_finding_bytes = 512;
 
 Duration report_interval(const Site& site) {
     return site.node_timeout == 0s ? 5s : std::clamp<Duration>(site.node_timeout / 4, 1s, 5s);
@@ -56,7 +56,7 @@ void return_to_service(State& state, const Host& host, bool has_rebooted) {
         if (!condition.down || !returns) continue;
         condition.down = false;
         condition.outage = Outage::Ordered;
-        if (!condition.drain) condition = {.comment = condition.comment, .found_features = condition.found_features};
+        if (!condition.drain) condition = condition.in_service();
         set_condition(state, node, std::move(condition));
     }
 }
@@ -66,11 +66,7 @@ void set_down(State& state, const Host& host, Outage outage) {
         NodeCondition condition = state.condition(node);
         if (std::exchange(condition.down, true)) continue;
         condition.outage = outage;
-        if (!condition.drain) {
-            condition.reason = "Not responding";
-            condition.reason_user = "root";
-            condition.reason_time = state.now;
-        }
+        if (!condition.drain) condition.give_reason("Not responding", state.now);
         set_condition(state, node, std::move(condition));
     }
 }
@@ -117,7 +113,9 @@ void greet(State& state, AgentId agent, const proto::Hello& hello) {
 
 void lose(State& state, AgentId agent) {
     const auto peer = state.peers.extract(agent);
-    const auto host = peer ? state.hosts.find(peer.mapped().host) : state.hosts.end();
+    if (!peer) return;
+    state.peers_by_host.erase({peer.mapped().host, agent});
+    const auto host = state.hosts.find(peer.mapped().host);
     if (host == state.hosts.end() || host->second.agent != agent) return;
     host->second.agent.reset();
     refresh_nodes(state, host->first);

@@ -5,6 +5,9 @@
 
 namespace berth {
 
+/// What a host says is wrong with it is cut to this.
+inline constexpr std::size_t max_finding_bytes = 512;
+
 /// An agent has connected. What it runs is brought into line with what it should run.
 void greet(State& state, AgentId agent, const proto::Hello& hello);
 void lose(State& state, AgentId agent);

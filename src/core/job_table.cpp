@@ -3,15 +3,10 @@
 #include <algorithm>
 
 #include "api/convert.h"
+#include "base/containers.h"
 
 namespace berth {
 namespace {
-
-template <class Map>
-auto* find_in(Map& map, JobId id) {
-    const auto place = map.find(id);
-    return place == map.end() ? nullptr : &place->second;
-}
 
 /// Whether `test` holds for some record of the array that `ref` names.
 template <class Test>
@@ -139,8 +134,7 @@ Past JobTable::drop_array(JobId id) { return std::move(arrays_.extract(id).mappe
 
 void JobTable::collect_touched(Changes& changes) {
     std::ranges::copy(std::exchange(revised_, {}), std::back_inserter(changes.revised));
-    std::ranges::sort(touched_);
-    touched_.erase(std::ranges::unique(touched_).begin(), touched_.end());
+    sort_and_unique(touched_);
     for (const JobId id : touched_) {
         if (const Job* const job = find(id)) changes.jobs.push_back(*job);
     }

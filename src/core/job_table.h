@@ -37,8 +37,8 @@ public:
     const Job* find(JobId id) const { return jobs_.find(id); }
     LiveArray* array(JobId id);
     const LiveArray* array(JobId id) const;
-    /// In the order of their ids. Adding or removing a job ends the view.
     std::size_t record_count() const { return jobs_.size(); }
+    /// In the order of their ids. Adding or removing a job ends the view.
     auto all() const { return jobs_.values(); }
     /// Visits them in that order from `first` on, while `visit` returns true.
     void visit_from(JobId first, auto visit) const {

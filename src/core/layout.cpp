@@ -75,7 +75,7 @@ void spread_within(const Bounds& bounds, Shape& shape) {
 
 Verdict<Shape> bounded_shape(const ResourceRequest& request, PartitionIndex partition, bool as_preferred,
                              const Bounds& bounds, const Inventory& inventory) {
-    Shape shape = BERTH_TRY(make_shape(request, partition, as_preferred, inventory));
+    Shape shape = BERTH_TRY(make_shape(request, partition, as_preferred, inventory, nullptr, bounds.waivers));
     shape.fence = bounds.fence;
     if (bounds.fence != nullptr) shape.lane = inventory.lane_of(*bounds.fence);
     shape.max_switches = bounds.max_switches;
@@ -119,9 +119,9 @@ std::shared_ptr<const Shaped> Layout::shape(const ResourceRequest& request, Part
     encode(request, message);
     std::string key = std::to_string(std::to_underlying(partition)) + ' ';
     if (bounds != Bounds{}) {
-        key += fmt::format("{} {} {} {} {} {:d} ", static_cast<const void*>(bounds.fence), bounds.max_switches,
+        key += fmt::format("{} {} {} {} {} {:d}{:d}{:d} ", static_cast<const void*>(bounds.fence), bounds.max_switches,
                            bounds.max_nodes, bounds.max_cpus_per_node, bounds.max_memory_per_node.count(),
-                           bounds.is_preference);
+                           bounds.is_preference, bounds.waivers.min_nodes, bounds.waivers.max_nodes);
     }
     message.AppendToString(&key);
     return last_shaped_ = shapes_.get(key, [&] {

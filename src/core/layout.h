@@ -34,7 +34,7 @@ struct QueueCount {
     std::int64_t waiting = 0;
 };
 
-/// What narrows a request, beside its own options.
+/// What narrows or widens a request, beside its own options.
 struct Bounds {
     const Fence* fence = nullptr;
     std::uint32_t max_switches = 0;
@@ -42,6 +42,7 @@ struct Bounds {
     std::uint32_t max_cpus_per_node = max_count;
     Mebibytes max_memory_per_node = max_memory;
     bool is_preference = false;
+    Waivers waivers;
 
     bool operator==(const Bounds&) const = default;
 };

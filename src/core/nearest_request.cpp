@@ -8,7 +8,6 @@
 #include "core/routing.h"
 #include "syntax/constraint.h"
 #include "syntax/duration.h"
-#include "syntax/memory.h"
 
 namespace berth {
 namespace {
@@ -75,8 +74,7 @@ constexpr auto dials = std::to_array<Dial>({
 });
 
 bool would_run(Layout& layout, const JobSpec& spec, PartitionIndex partition) {
-    const Route route = route_of(layout, spec, partition);
-    return !bar_to(layout, spec, route) && !breach_alone(route.ask());
+    return could_run(layout, spec, route_of(layout, spec, partition));
 }
 
 std::optional<std::string> turn_down(const Dial& dial, Layout& layout, JobSpec spec, PartitionIndex partition) {

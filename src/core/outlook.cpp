@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/waiting.h"
-
 namespace berth {
 namespace {
 
@@ -63,6 +61,13 @@ std::optional<std::vector<Queue::Entry>> rivals_of(const Queue& queue, Rank rank
 }
 
 }  // namespace
+
+Forecast forecast_of(const Booking& booking, const Inventory& inventory) {
+    std::vector<NodeIndex> nodes;
+    nodes.reserve(booking.placement.size());
+    for (const Grant& grant : booking.placement) nodes.push_back(grant.node);
+    return {booking.when.from, inventory.names(nodes)};
+}
 
 const Booking* promise_to(const State& state, JobId job, std::size_t option) {
     const auto& plan = state.planner().full_plan(state.now);

@@ -5,6 +5,11 @@
 
 namespace berth {
 
+/// Whether a planned moment is a real one, and not the end of a job that has no time limit.
+constexpr bool is_foreseeable(Time time, Time now) { return time < now + unlimited / 2; }
+
+Forecast forecast_of(const Booking& booking, const Inventory& inventory);
+
 /// If every job runs to its limit: its promise, or else its earliest fit around the promises to others.
 std::optional<Booking> planned_start(const State& state, JobId job, std::size_t option);
 

@@ -24,6 +24,7 @@ struct Caller : Identity {
 struct Permission {
     proto::Request::KindCase request;
     Role least;
+    bool is_also_for_guests = false;
 };
 
 /// A user's request about a job is also checked against the job's owner, and one about accounts against
@@ -41,7 +42,7 @@ inline constexpr auto permissions = std::to_array<Permission>({
     {proto::Request::kListAccounts, Role::Guest},
     {proto::Request::kAttend, Role::User},
     {proto::Request::kManageHosts, Role::Owner},
-    {proto::Request::kUpdateNodes, Role::Admin},
+    {proto::Request::kUpdateNodes, Role::Admin, true},
     {proto::Request::kUpdatePartition, Role::Admin},
     {proto::Request::kReconfigure, Role::Admin},
     {proto::Request::kChangeAccounts, Role::User},
@@ -54,8 +55,7 @@ inline constexpr auto permissions = std::to_array<Permission>({
 
 constexpr bool may_send(Role role, proto::Request::KindCase request) {
     const auto* const row = std::ranges::find(permissions, request, &Permission::request);
-    if (role == Role::Guest && request == proto::Request::kUpdateNodes) return true;
-    return row != permissions.end() && role >= row->least;
+    return row != permissions.end() && (role >= row->least || (role == Role::Guest && row->is_also_for_guests));
 }
 
 }  // namespace berth

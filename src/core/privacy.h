@@ -8,6 +8,9 @@ namespace berth {
 
 constexpr bool sees_all(const Caller& caller) { return caller.role != Role::User; }
 
+/// Whether only operators may see the nodes and partitions.
+inline bool hides_nodes(const Site& site) { return site.privacy.nodes || site.privacy.partitions; }
+
 /// Of jobs, or of what they used.
 Sight sight_of(const State& state, const Caller& caller, bool is_private);
 

@@ -19,7 +19,6 @@ namespace {
 using enum ReservationFlag;
 
 constexpr std::size_t max_reservations = 4096;
-constexpr std::size_t max_name_bytes = 255;
 /// A start that is typed as "now", or as this minute, has passed by the time that it arrives.
 constexpr Duration lateness = 10min;
 
@@ -53,13 +52,6 @@ Verdict<> check_times(const State& state, const Reservation& reservation, const 
     if (std::ranges::count_if(std::array{Hourly, Daily, Weekday, Weekend, Weekly}, recurs) > 1)
         return refuse(Denial::InvalidReservation, "it can recur in only one way");
     return {};
-}
-
-Verdict<> check_name(const std::string& name) {
-    if (name.size() <= max_name_bytes && printable(name) == name && name.find_first_of(", ") == std::string::npos)
-        return {};
-    return refuse(Denial::InvalidReservation,
-                  fmt::format("a reservation's name has no commas or spaces, and up to {} bytes", max_name_bytes));
 }
 
 /// After its first guest, as in Slurm.
@@ -155,7 +147,7 @@ Verdict<std::string> update_reservation(State& state, const proto::UpdateReserva
     if (update.ByteSizeLong() > max_request_bytes)
         return refuse(Denial::TooLarge, "the reservation's lists are too long");
     for (std::string& account : reservation.accounts) account = to_lower(account);
-    BERTH_TRY(check_name(reservation.name));
+    BERTH_TRY(check_name(reservation.name, "reservation", Denial::InvalidReservation));
     BERTH_TRY(check_guests(state, reservation));
     BERTH_TRY(check_times(state, reservation, old == nullptr ? nullptr : &old->reservation));
     if (old != nullptr) BERTH_TRY(check_running_jobs(state, reservation));

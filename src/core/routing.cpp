@@ -160,6 +160,7 @@ Route route_of(Layout& layout, const JobSpec& spec, PartitionIndex partition) {
     Route route{partition, layout.payer(spec, partition)};
     const Fence* const fence = layout.inventory.fences().find(request.reservation);
     if (fence != nullptr && !fence->has(ReservationFlag::Flexible)) route.bounds.fence = fence;
+    route.bounds.waivers = {route.payer.has(QosFlag::PartitionMinNodes), route.payer.has(QosFlag::PartitionMaxNodes)};
     route.shaped = layout.shape(request.resources, partition, route.bounds);
     // If it cannot be shaped to its limits, it keeps its own shape and waits with the reason of the limit.
     if (const Bounds limited = within_limits(route.bounds, route.payer); limited != route.bounds) {
@@ -208,6 +209,10 @@ std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, const Route
     }
     if (route.least_limit > max_time_in(partition, route.payer)) return Bar::TimeLimit;
     return std::nullopt;
+}
+
+bool could_run(const Layout& layout, const JobSpec& spec, const Route& route) {
+    return !bar_to(layout, spec, route) && !breach_alone(route.ask());
 }
 
 Duration time_limit_in(const Partition& partition, const Payer& payer, const JobRequest& request) {

@@ -58,6 +58,9 @@ std::optional<PartitionIndex> first_partition(const Site& site, const JobRequest
 /// The partition's own state is not looked at, nor are the payer's limits.
 std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, const Route& route);
 
+/// Whether nothing bars it, and it is within each limit when nothing else runs.
+bool could_run(const Layout& layout, const JobSpec& spec, const Route& route);
+
 /// The limit that a job has if it runs in the partition and gets all the time that it asks for.
 Duration time_limit_in(const Partition& partition, const Payer& payer, const JobRequest& request);
 

@@ -1,4 +1,4 @@
-/// A job's attempts: starting one, telling its hosts what is wanted of it, and taking in its end.
+/// A job's attempts: starting one, booking what it holds, and telling its hosts what is wanted of it.
 #pragma once
 
 #include "core/state.h"
@@ -13,6 +13,18 @@ void register_run(State& state, const Job& job);
 
 /// Books what a running job holds, if the layout is new and still lacks it.
 void occupy_again(State& state, const Job& job);
+
+/// Gives back what it held, once it has its ending.
+void vacate(State& state, const Job& job);
+
+/// When its room is expected to be free.
+Time expected_end(const State& state, const Job& job);
+
+inline Attempt attempt_of(const Job& job) { return {job.id, job.restarts}; }
+bool runs_script(const State& state, const Job& job, const std::string& host);
+/// The host's agent must be there.
+void send_launch(State& state, const Job& job, const std::string& host);
+void send_control(State& state, const Job& job, const Deployment& deployment);
 
 /// Tells the planner and the hosts of a change to a running job's limit or state.
 void revise(State& state, Job& job);
@@ -29,13 +41,5 @@ bool will_run_again(const Job& job);
 
 /// The next attempt of a job, waiting. The one that is over goes to the history.
 Job next_attempt(State& state, Job ended);
-
-/// Leaves chores that launch on a host what never arrived there, and stop what should not be there.
-void reconcile(State& state, const std::string& name, const proto::Hello& hello);
-
-void take_end(State& state, const std::string& name, const proto::Ended& ended);
-
-/// Leaves chores that take a host's processes for dead. Each job is told that its node there met with `fate`.
-void write_off(State& state, const std::string& host, const std::string& fate);
 
 }  // namespace berth

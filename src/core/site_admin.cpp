@@ -26,11 +26,7 @@ Verdict<NodeCondition> changed(NodeCondition condition, const proto::UpdateNodes
                                Time now) {
     using enum proto::UpdateNodes::State;
     if (update.has_comment()) condition.comment = update.comment();
-    if (update.has_reason()) {
-        condition.reason = update.reason();
-        condition.reason_user = caller.user;
-        condition.reason_time = now;
-    }
+    if (update.has_reason()) condition.give_reason(update.reason(), now, caller.user);
     if (!update.has_state()) return condition;
 
     const auto wanted = update.state();
@@ -42,8 +38,7 @@ Verdict<NodeCondition> changed(NodeCondition condition, const proto::UpdateNodes
     }
     condition.drain = false;
     if (wanted == UpdateNodes_State_RESUME) condition.down = false;
-    return condition.down ? condition
-                          : NodeCondition{.comment = condition.comment, .found_features = condition.found_features};
+    return condition.down ? condition : condition.in_service();
 }
 
 bool is_in_use(const State& state, std::string_view partition) {
@@ -53,10 +48,7 @@ bool is_in_use(const State& state, std::string_view partition) {
 }
 
 Verdict<> check_partition(const Partition& partition) {
-    if (partition.name.empty() || printable(partition.name) != partition.name ||
-        partition.name.find_first_of(", ") != std::string::npos) {
-        return refuse(Denial::InvalidPartition, "a partition's name has no commas or spaces");
-    }
+    BERTH_TRY(check_name(partition.name, "partition", Denial::InvalidPartition));
     for (const Duration limit : {partition.max_time, partition.default_time.value_or(1min)}) {
         if (limit <= 0s || limit > unlimited) return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
     }
@@ -77,13 +69,21 @@ std::vector<JobId> running_jobs(const State& state) {
     return ids;
 }
 
-/// `earlier` is the use of the same nodes, if they are the same. The jobs follow, a turn at a time.
-void lay_out(State& state, Site configured, Site as_found, std::span<const NodeUse> earlier) {
+void keep_last_busy(const Layout& earlier, Layout& layout) {
+    for (std::size_t place = 0; place < earlier.uses.size(); ++place) {
+        const std::optional<Time> time = earlier.uses[place].last_busy;
+        if (const auto node = time ? layout.site.find_node(earlier.site.nodes[place].name) : std::nullopt)
+            layout.use(*node).last_busy = time;
+    }
+}
+
+/// The jobs follow, a turn at a time.
+void lay_out(State& state, Site configured, Site as_found) {
     for (LiveArray& array : state.jobs.arrays()) array.queued = 0;
     const std::vector<JobId> running = running_jobs(state);
     auto layout = std::make_unique<Layout>(std::move(configured), std::move(as_found), state.reservations,
                                            state.directory, state.usage, state.census);
-    for (std::size_t node = 0; node < earlier.size(); ++node) layout->uses[node].last_busy = earlier[node].last_busy;
+    if (state.layout) keep_last_busy(*state.layout, *layout);
     state.effects.rubbish.emplace_back(std::exchange(state.layout, std::move(layout)));
     state.usage.set_rules(state.site().decay, state.directory, state.now);
     rebuild_shares(state);
@@ -103,7 +103,7 @@ void lay_out(State& state, Site configured, Site as_found, std::span<const NodeU
 
 }  // namespace
 
-void lay_out_again(State& state) { lay_out(state, state.layout->configured, state.site(), state.layout->uses); }
+void lay_out_again(State& state) { lay_out(state, state.layout->configured, state.site()); }
 
 void install(State& state, Site site) {
     site.first_accounts = {};
@@ -118,8 +118,16 @@ void install(State& state, Site site) {
     state.has_new_features = false;
     state.jobs.skip_ids_through(std::max(site.first_job_id, 1U) - 1);
     if (std::exchange(site.clears_usage, false)) state.usage.clear_all(state.now);
-    lay_out(state, std::move(site), std::move(as_found), {});
+    lay_out(state, std::move(site), std::move(as_found));
     welcome_hosts(state);
+}
+
+Verdict<> check_name(const std::string& name, std::string_view kind, Denial denial) {
+    constexpr std::size_t most = 255;
+    if (!name.empty() && name.size() <= most && printable(name) == name &&
+        name.find_first_of(", ") == std::string::npos)
+        return {};
+    return refuse(denial, fmt::format("a {}'s name is 1 to {} bytes, without commas or spaces", kind, most));
 }
 
 Verdict<> update_nodes(State& state, const Identity& caller, const proto::UpdateNodes& update,

@@ -20,10 +20,18 @@ NodeCondition State::shown_condition(NodeIndex index) const {
     const auto& faults = host_of(index).faults;
     const auto fault = faults.find(site()[index].name);
     if (fault == faults.end() || shown.down || std::exchange(shown.drain, true)) return shown;
-    shown.reason = fault->second.reason;
-    shown.reason_user = "root";
-    shown.reason_time = fault->second.since;
+    shown.give_reason(fault->second.reason, fault->second.since);
     return shown;
+}
+
+bool State::was_issued(JobId id) const {
+    return id < jobs.next_id() && (std::to_underlying(id) >= site().first_job_id || jobs.has_any({id}));
+}
+
+std::string State::no_such_job(const JobRef& ref) const {
+    const bool may_be_purged = was_issued(ref.id) && site().purge_after;
+    return (may_be_purged ? "the history no longer has, or never had, a job " : "there has never been a job ") +
+           to_string(ref);
 }
 
 }  // namespace berth

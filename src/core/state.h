@@ -125,6 +125,7 @@ struct State {
     std::map<std::string, NodeCondition> conditions;  // What admins have set, in place of the configuration's.
     bool has_new_features = false;                    // Some in `conditions` are not yet in the layout.
     std::map<AgentId, Peer> peers;
+    std::set<std::pair<std::string, AgentId>> peers_by_host;
     std::map<std::string, Host> hosts;  // All that a node, a job or an agent has named.
     Time next_roll_call;
 
@@ -166,6 +167,11 @@ struct State {
     const NodeCondition& condition(NodeIndex index) const;
     /// With a fault that its agent has found shown as a drain.
     NodeCondition shown_condition(NodeIndex index) const;
+
+    /// Whether a job with this id has ever been accepted.
+    bool was_issued(JobId id) const;
+    /// The hint for a job that is neither in memory nor in the store.
+    std::string no_such_job(const JobRef& ref) const;
 };
 
 }  // namespace berth

@@ -146,8 +146,6 @@ Verdict<const Step*> start_step(State& state, Job& job, const proto::Attend& att
         return refuse(Denial::TooManySteps, fmt::format("MaxStepCount is {}", state.site().max_step_count));
 
     auto request = decoded<StepRequest>(attend.step());
-    if (std::max(request.resources.tasks.value_or(1), request.resources.tasks_per_node.value_or(1)) > max_count)
-        return refuse(Denial::InvalidTaskCount);
     if (attend.holds_job()) request = over_whole_job(std::move(request), job);
     auto shares = BERTH_TRY(lay_out_step(request, usable_shares(state, run), run.steps, state.site()));
     if (!shares) return nullptr;

@@ -82,12 +82,14 @@ Boxed<Staging> staging_of(const proto::Submission& submission, JobId id) {
 proto::Submission stage_for(const Job& job, std::string_view name,
                             const google::protobuf::RepeatedPtrField<proto::Copy>& copies, std::uint32_t umask) {
     const JobRequest& own = job.request();
+    const bool tells_of_end = name == "stage-out" && own.mail_types.contains("STAGE_OUT");
+    const char* const mail_types = tells_of_end ? "END,FAIL" : own.mail_types.empty() ? "" : "FAIL";
     const Submission stage{
         .request = {.kind = JobKind::Transfer,
                     .name = std::string{name},
                     .account = own.account,
                     .mail_user = own.mail_user,
-                    .mail_types = own.mail_types.empty() ? "" : "FAIL",
+                    .mail_types = mail_types,
                     .nice = own.nice},
         .files = {.work_dir = job.files->work_dir, .submit_dir = job.files->submit_dir},
         .payload = {.umask = umask},

@@ -50,9 +50,9 @@ Verdict<std::optional<Duration>> new_time_limit(const State& state, const Job& j
     }
     if (update.has_end_time()) {
         if (!job.run) return refuse(Denial::NotRunning, "only a running job has an end time; set TimeLimit instead");
-        const Time end{bounded(update.end_time())};
+        const Time end = std::min(Time{Duration{update.end_time()}}, state.now + unlimited);
         if (end < state.now) return refuse(Denial::InvalidTimeLimit, "that end time has passed");
-        limit = std::max(1s, job.time_limit + (end - job.limit_reached(state.now)));
+        limit = std::max(1s, job.elapsed(state.now) + (end - state.now));
     }
     if (limit && *limit <= 0s) return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
     return limit ? std::optional{std::min(*limit, unlimited)} : std::nullopt;
@@ -62,12 +62,12 @@ Verdict<std::optional<Duration>> new_time_limit(const State& state, const Job& j
 Verdict<> check_extension(State& state, const Job& job, Duration limit) {
     const auto partition = state.site().find_partition(job.run->partition);
     if (job.request().app.empty() || !partition)
-        return refuse(Denial::AccessDenied, "only an admin may lengthen a running job");
+        return refuse(Denial::AccessDenied, "only an operator may lengthen a running job");
     BERTH_TRY(check_app_time(state.site(), job.request().app, limit));
     JobSpec longer = *job.spec;
     longer.request.time_limit = limit;
     const Route route = route_of(*state.layout, longer, *partition);
-    if (bar_to(*state.layout, longer, route) || breach_alone(route.ask()))
+    if (!could_run(*state.layout, longer, route))
         return refuse(Denial::InvalidTimeLimit, "its partition or your limits allow no job so long");
 
     const Ask more{route.payer, state.planner().tenancy(job.id).held, limit - job.time_limit};
@@ -103,10 +103,8 @@ bool differ_only_in_labels(JobRequest before, const JobRequest& after) {
 Verdict<JobSpec> updated_spec(State& state, const Caller& caller, const Job& job, JobRequest request) {
     const bool is_admin = caller.is_operator();
     if (request.nice < job.request().nice && !is_admin)
-        return refuse(Denial::AccessDenied, "only an admin may lower a job's nice value");
-    if (request.name.size() > max_job_name_bytes) {
-        return refuse(Denial::TooLarge, fmt::format("a job's name may take {} bytes at most", max_job_name_bytes));
-    }
+        return refuse(Denial::AccessDenied, "only an operator may lower a job's nice value");
+    BERTH_TRY(check_job_name(request.name));
     const bool is_relabelled = differ_only_in_labels(job.request(), request);
     if (job.run && !is_relabelled)
         return refuse(Denial::NotPending, "a job that has started keeps its partition and resources");
@@ -145,7 +143,7 @@ void set_throttle(State& state, JobId array, std::uint32_t throttle) {
 Verdict<> update_job(State& state, const Caller& caller, Job& job, const Update& update, const Pasts& pasts) {
     if (job.state == JobState::Completing) return refuse(Denial::AlreadyDone);
     if (update.has_priority() && !caller.is_operator())
-        return refuse(Denial::AccessDenied, "only an admin may set a priority; Nice lowers a job's");
+        return refuse(Denial::AccessDenied, "only an operator may set a priority; Nice lowers a job's");
     if (update.has_throttle() && !job.array) return refuse(Denial::InvalidArray, "the job is not part of an array");
     if (update.has_dependency() && job.run) return refuse(Denial::NotPending);
 

@@ -78,6 +78,15 @@ Time next_lapse(State& state, const Job& job) {
     return next;
 }
 
+/// Lets in the next of an array's throttled records, if there is room for it.
+void admit_throttled(State& state, const Job& of_array) {
+    const LiveArray& array = *state.jobs.array(of_array.submission());
+    if (array.throttled.empty()) return;
+    const Job& next = *state.jobs.find(*array.throttled.begin());
+    if (next.array->throttle == 0 || array.running + array.queued < next.array->throttle)
+        state.to_review.push_back(next.id);
+}
+
 }  // namespace
 
 void foresee(const State& state, Job& job) {
@@ -188,14 +197,6 @@ Job& split_task(State& state, Job& range, std::uint32_t task) {
     return part;
 }
 
-void admit_throttled(State& state, const Job& of_array) {
-    const LiveArray& array = *state.jobs.array(of_array.submission());
-    if (array.throttled.empty()) return;
-    const Job& next = *state.jobs.find(*array.throttled.begin());
-    if (next.array->throttle == 0 || array.running + array.queued < next.array->throttle)
-        state.to_review.push_back(next.id);
-}
-
 void finish(State& state, JobId id, Ending ending, Reason reason) {
     Job& live = *state.jobs.find(id);
     if (!live.run) live.priority = current_priority(state, live);
@@ -225,13 +226,6 @@ void finish(State& state, JobId id, Ending ending, Reason reason) {
 Reason reason_for(Hold hold) {
     if (hold == Hold::Requeue) return Reason::RequeueHeld;
     return hold == Hold::User ? Reason::JobHeldUser : Reason::JobHeldAdmin;
-}
-
-Forecast forecast_of(const Booking& booking, const Inventory& inventory) {
-    std::vector<NodeIndex> nodes;
-    nodes.reserve(booking.placement.size());
-    for (const Grant& grant : booking.placement) nodes.push_back(grant.node);
-    return {booking.when.from, inventory.names(nodes)};
 }
 
 }  // namespace berth

@@ -24,17 +24,9 @@ void leave_queue(State& state, const Job& job);
 /// Gives one task of a range a record of its own, which waits nowhere yet.
 Job& split_task(State& state, Job& range, std::uint32_t task);
 
-/// Lets in the next of an array's throttled records, if there is room for it.
-void admit_throttled(State& state, const Job& of_array);
-
 /// Ends a job that holds no nodes, and moves it to the history.
 void finish(State& state, JobId id, Ending ending, Reason reason);
 
 Reason reason_for(Hold hold);
-
-/// Whether a planned moment is a real one, and not the end of a job that has no time limit.
-constexpr bool is_foreseeable(Time time, Time now) { return time < now + unlimited / 2; }
-
-Forecast forecast_of(const Booking& booking, const Inventory& inventory);
 
 }  // namespace berth

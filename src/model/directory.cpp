@@ -7,14 +7,10 @@
 
 #include <fmt/core.h>
 
+#include "base/containers.h"
+
 namespace berth {
 namespace {
-
-template <class Map>
-const Map::mapped_type* find_in(const Map& map, const typename Map::key_type& key) {
-    const auto found = map.find(key);
-    return found == map.end() ? nullptr : &found->second;
-}
 
 template <class Map>
 auto values_of(const Map& map) {

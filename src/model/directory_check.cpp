@@ -21,9 +21,9 @@ Result<> check_name(std::string_view name, std::string_view kind, bool is_lower_
                           !name.starts_with('+') && !name.starts_with('-');
     if (!name.empty() && name.size() <= max_name_bytes && is_plain && (!is_lower_case || to_lower(name) == name))
         return {};
-    return fail(
-        fmt::format("the name of {} is 1 to {} bytes, without spaces, quotes, any of , | = : or a sign in front", kind,
-                    max_name_bytes));
+    return fail(fmt::format(
+        "\"{}\": the name of {} is 1 to {} bytes{}, without spaces, quotes, any of , | = : or a sign in front",
+        printable(name.substr(0, max_name_bytes)), kind, max_name_bytes, is_lower_case ? " in lower case" : ""));
 }
 
 /// It must fit on one line of a dump.

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "syntax/file_pattern.h"
-
 namespace berth {
 namespace {
 
@@ -26,10 +24,11 @@ Duration Job::elapsed(Time now) const {
     return std::max(0s, until - run->started - run->suspended_for);
 }
 
-Time Job::limit_reached(Time now) const {
-    const Duration paused = run->suspended_for + (now - run->suspended_since.value_or(now));
-    return std::min(run->started + paused + time_limit, run->cutoff.value_or(Time::max()));
+Time Job::own_limit_reached(Time now) const {
+    return run->started + run->suspended_for + (now - run->suspended_since.value_or(now)) + time_limit;
 }
+
+Time Job::limit_reached(Time now) const { return std::min(own_limit_reached(now), run->cutoff.value_or(Time::max())); }
 
 std::string display_id(const Job& job) {
     if (!job.array) return fmt::format("{}", job.id);
@@ -49,10 +48,16 @@ bool names(const JobRef& ref, const Job& job) {
     return job.array->task ? ref.tasks->contains(*job.array->task) : !(*ref.tasks & job.array->range).empty();
 }
 
+PatternValues pattern_values(const Job& job) {
+    return {.job = job.id,
+            .array = job.submission(),
+            .task = job.array ? job.array->task : std::nullopt,
+            .job_name = job.request().name,
+            .user = job.owner().user};
+}
+
 std::string stream_path(const Job& job, Stream stream) {
-    PatternValues values{
-        .job = job.id, .array = job.submission(), .job_name = job.request().name, .user = job.owner().user};
-    if (job.array) values.task = job.array->task;
+    PatternValues values = pattern_values(job);
     if (job.run) values.node = job.run->batch_host;
     std::string path = expand_file_pattern(stream_pattern(job, stream), values);
     if (path.starts_with('/')) return path;

@@ -17,6 +17,7 @@
 #include "model/reports.h"
 #include "model/step.h"
 #include "syntax/dependency.h"
+#include "syntax/file_pattern.h"
 #include "syntax/index_set.h"
 #include "syntax/job_ref.h"
 
@@ -205,7 +206,9 @@ struct Job {
     /// How long it has run, less the time that it spent suspended.
     Duration elapsed(Time now) const;
 
-    /// When a job that has started reaches its time limit or its cutoff, if it runs on from `now`.
+    /// When a job that has started reaches its time limit, if it runs on from `now`.
+    Time own_limit_reached(Time now) const;
+    /// That, or its cutoff if that is sooner.
     Time limit_reached(Time now) const;
 };
 
@@ -222,5 +225,8 @@ enum class Stream : std::uint8_t { Input, Output, Error };
 
 /// The absolute path of one of the script's streams.
 std::string stream_path(const Job& job, Stream stream);
+
+/// What the letters of a file pattern stand for in all of the job.
+PatternValues pattern_values(const Job& job);
 
 }  // namespace berth

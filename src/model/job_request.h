@@ -1,7 +1,7 @@
 /// What a user asks for. Unset and empty members were not asked for.
 ///
 /// Slurm's small languages stay as the text that was typed, because the commands print it back.
-/// The controller parses each once, on admission.
+/// The controller parses them into a `Shape`, which like requests share.
 #pragma once
 
 #include <cstddef>

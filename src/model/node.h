@@ -36,6 +36,15 @@ struct NodeCondition {
     Outage outage = Outage::Ordered;
     std::vector<std::string> found_features;  // What its agent offers beside the configured ones.
 
+    void give_reason(std::string text, Time time, std::string user = "root") {
+        reason = std::move(text);
+        reason_user = std::move(user);
+        reason_time = time;
+    }
+
+    /// With only what outlasts an outage.
+    NodeCondition in_service() const { return {.comment = comment, .found_features = found_features}; }
+
     bool operator==(const NodeCondition&) const = default;
 };
 

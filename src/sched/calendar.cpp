@@ -290,6 +290,19 @@ std::optional<Booking> Calendar::first_fit_on_one(const Shape& shape, const Node
     return booking;
 }
 
+bool Calendar::still_fits(const Booking& booking, const Booking& added) const {
+    for (const Grant& other : added.placement) {
+        const auto own = std::ranges::lower_bound(booking.placement, other.node, {}, &Grant::node);
+        if (own == booking.placement.end() || own->node != other.node) continue;
+        Amounts least = free_during(own->node, booking.when);
+        keep_least(least, own->amounts);
+        if (least != own->amounts) return false;
+    }
+    return std::ranges::all_of(booking.licences, [&](LicenceNeed need) {
+        return free_licences(need.licence, booking.fence, booking.when) >= need.count;
+    });
+}
+
 Time Calendar::latest_end(const Booking& booking, Time wanted) const {
     Interval more{booking.when.until, wanted};
     for (const Grant& grant : booking.placement) more.until = runs_short(timeline(grant.node), grant.amounts, more);

@@ -48,6 +48,9 @@ public:
     /// Nothing if the available nodes could never hold it.
     std::optional<Booking> earliest_fit(const Shape& shape, Time from, Duration length) const;
 
+    /// Whether a booking that did fit, and is not booked yet, does so now that `added` is.
+    bool still_fits(const Booking& booking, const Booking& added) const;
+
     /// How long a booking that fits, and is not booked yet, could last, up to `wanted`.
     Time latest_end(const Booking& booking, Time wanted) const;
 

@@ -8,6 +8,8 @@ namespace {
 
 /// How many nodes the search may look at to better its first answer.
 constexpr std::int64_t search_budget = 100'000;
+/// It is as deep as they are many.
+constexpr std::size_t most_searched = 1000;
 /// A job of several nodes is tried on those that are cheapest to clear, and on so many more.
 constexpr std::size_t spare_nodes = 8;
 
@@ -30,12 +32,36 @@ public:
         candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
         among_ = &among;
         nodes_ = among.size();
+        if (candidates.size() > most_searched || std::ssize(candidates) * nodes_ > search_budget)
+            return clear_one_place(candidates);
         decide(candidates, 0);
     }
 
     const Some& best() const { return best_; }
 
 private:
+    /// Settles where the job goes, and then spares whichever still fit beside it.
+    void clear_one_place(const Some& candidates) {
+        const Booking place = *calendar_.fit_now(shape_, now_, length_, *among_);
+        Some spared;
+        Some evicted;
+        double cost = 0;
+        for (const Evictable* const each : candidates) {
+            calendar_.book(*each->booking);
+            if (calendar_.still_fits(place, *each->booking)) {
+                spared.push_back(each);
+            } else {
+                calendar_.cancel(*each->booking);
+                evicted.push_back(each);
+                cost += each->cost;
+            }
+        }
+        for (const Evictable* const each : spared) calendar_.cancel(*each->booking);
+        if (cost >= best_cost_) return;
+        best_ = std::move(evicted);
+        best_cost_ = cost;
+    }
+
     void decide(std::span<const Evictable* const> undecided, double cost) {
         if (cost >= best_cost_) return;
         if (undecided.empty()) {

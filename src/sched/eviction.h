@@ -18,8 +18,9 @@ struct Evictable {
 /// `calendar` has their bookings, and is left without those of the answer. Nothing if all of them
 /// together are not enough.
 ///
-/// No job of the answer could be spared. It is the cheapest of all such sets if a bounded search can
-/// show that, which it can for a few dozen candidates on the nodes in question.
+/// It is the cheapest of all such sets if a bounded search can show that, which it can for a few dozen
+/// candidates on the nodes in question. No job of the answer could be spared, or, among thousands, not
+/// without moving the new one.
 std::optional<std::vector<JobId>> cheapest_eviction(Calendar& calendar, const Shape& shape, Time now, Duration length,
                                                     const std::vector<Evictable>& candidates);
 

@@ -6,8 +6,6 @@
 namespace berth {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
-
 constexpr Seconds half_life = std::chrono::days{28};
 constexpr std::size_t most_kinds = 100'000;
 
@@ -15,8 +13,6 @@ constexpr double patience_per_drain = 2.5;
 /// Below one, so that long waits cannot feed on themselves.
 constexpr double patience_per_longest_wait = 0.5;
 constexpr double patience_lost_at_full_breadth = 0.75;
-
-double in_seconds(Duration time) { return Seconds{time}.count(); }
 
 auto kind_of(const Job& job) { return std::tuple{job.owner().uid, job.spec->demand.least.cpus, job.time_limit}; }
 

@@ -1,5 +1,5 @@
 /// What the scheduler has learnt from earlier jobs: how long a new one is likely to run, and how long it
-/// can fairly be asked to let quicker ones go first. Both only ever change the order of the queue.
+/// can fairly be asked to let quicker ones go first. They order the queue and inform forecasts, and change no promise.
 #pragma once
 
 #include <absl/container/btree_map.h>

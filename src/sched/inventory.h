@@ -24,7 +24,8 @@ public:
     const Topology& topology() const { return topology_; }
     const Fences& fences() const { return fences_; }
 
-    /// Jobs that wait for a reservation should use up none of their partition's promises.
+    /// A lane is a line of waiting jobs with promises of its own. Each partition has one, and then each
+    /// reservation, so that its jobs use up none of their partition's.
     std::size_t lane_count() const { return site_.partitions.size() + std::ranges::size(fences_); }
     std::uint32_t lane_of(const Fence& fence) const { return site_.partitions.size() + (&fence - &*fences_.begin()); }
 

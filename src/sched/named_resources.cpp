@@ -4,17 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "base/containers.h"
 #include "base/text.h"
 #include "syntax/hostlist.h"
 
 namespace berth {
 namespace {
-
-template <class T>
-void sort_and_unique(std::vector<T>& items) {
-    std::ranges::sort(items);
-    items.erase(std::ranges::unique(items).begin(), items.end());
-}
 
 bool has_feature(const Node& node, std::string_view feature) {
     return std::ranges::find(node.features, feature) != node.features.end();
@@ -37,6 +32,23 @@ Verdict<> add_needs(const Result<std::vector<Gres>>& list, const Site& site, Sha
         }
     }
     return {};
+}
+
+/// --gpus counts the GPUs that the options for each node or task share out, if they could be the same ones.
+Verdict<> join_pooled_need(std::vector<GresNeed>& needs) {
+    const auto pooled = std::ranges::find_if(needs, &GresNeed::is_pooled);
+    const auto is_other = [](const GresNeed& need) { return need.name == "gpu" && !need.is_pooled; };
+    const auto other = std::ranges::find_if(needs, is_other);
+    if (pooled == needs.end() || other == needs.end()) return {};
+    if (std::ranges::count_if(needs, is_other) == 1 && (pooled->type.empty() || other->type.empty())) {
+        if (pooled->type.empty()) pooled->type = other->type;
+        pooled->per_node = std::max(pooled->per_node, other->per_node);
+        pooled->per_task = std::max(pooled->per_task, other->per_task);
+        needs.erase(other);
+    }
+    if (std::ranges::none_of(needs, [&](const GresNeed& need) { return is_other(need) && need.per_task > 0; }))
+        return {};
+    return refuse(Denial::InvalidGres, "--gpus and --gpus-per-task name different types of GPU");
 }
 
 }  // namespace
@@ -128,6 +140,7 @@ Verdict<> resolve_gres(const ResourceRequest& request, const Site& site, Shape& 
     if (std::ranges::count_if(shape.gres, &GresNeed::is_pooled) > 1) {
         return refuse(Denial::NotSupported, "--gpus takes one type of GPU; --gpus-per-node and --gres take several");
     }
+    BERTH_TRY(join_pooled_need(shape.gres));
     std::ranges::stable_partition(shape.gres, [](const GresNeed& need) { return !need.type.empty(); });
     return {};
 }

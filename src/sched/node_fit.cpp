@@ -30,7 +30,7 @@ std::pair<std::int64_t, bool> take_gres(const Shape& shape, Portion portion, con
 std::int64_t cpus_held(const Shape& shape, std::int64_t tasks, std::int64_t gpus, const Node& node,
                        AllocationUnit unit) {
     const std::int64_t sharing = shape.overcommit ? 1 : tasks;
-    std::int64_t cpus = std::max({sharing * shape.cpus_per_task, gpus * shape.cpus_per_gpu, shape.min_cpus_per_node});
+    std::int64_t cpus = shape.cpus_asked(tasks, gpus);
 
     const std::int64_t per_core = std::max(1U, node.cpus / (node.sockets * node.cores_per_socket));
     if (per_core > 1 && (unit != AllocationUnit::Cpu || shape.threads_per_core > 0 || shape.tasks_per_core > 0)) {
@@ -88,6 +88,11 @@ std::expected<Amounts, Misfit> need_of(const Shape& shape, Portion portion, cons
         need.memory = std::min(memory_wanted(shape, need.cpus, gpus, capacity.memory), capacity.memory);
         need.gres = capacity.gres;
     }
+    if (need.memory > shape.max_memory_per_node) {
+        // CPUs that it holds and did not ask for bring no more than there is room for.
+        if (shape.memory_asked(portion.tasks, gpus) > shape.max_memory_per_node) return std::unexpected{Misfit::Memory};
+        need.memory = shape.max_memory_per_node;
+    }
     if (site.memory_policy == MemoryPolicy::Uncounted)
         need.memory = Mebibytes{0};
     else if (need.memory > free.memory)
@@ -107,7 +112,8 @@ Portion room_for(const Shape& shape, const Inventory& inventory, NodeIndex node,
     const Portion least{shape.min_gpus_per_node(), shape.min_tasks_per_node};
     if (free.cpus <= 0 || !fits(least)) return {};
 
-    // Tasks and GPUs set the CPUs by whichever wants more, so the most of each also fit together.
+    // Tasks and pooled GPUs set the CPUs by whichever wants more, and `resolve_gres` sees that they never draw on
+    // the same devices. So the most of each also fit together.
     const std::int64_t most_tasks =
         shape.overcommit ? shape.max_tasks_per_node
                          : std::min<std::int64_t>(shape.max_tasks_per_node, free.cpus / shape.cpus_per_task);

@@ -6,8 +6,6 @@
 namespace berth {
 namespace {
 
-double in_seconds(Duration duration) { return static_cast<double>(duration.count()); }
-
 bool is_ageing(const Queue::Waiting& waiting, const Option& option) { return option.standing.ages && !waiting.is_aged; }
 
 Rank raised(Rank rank, double bonus) {

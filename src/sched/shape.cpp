@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "sched/named_resources.h"
 #include "sched/node_fit.h"
-#include "syntax/memory.h"
 
 namespace berth {
 namespace {
@@ -20,24 +19,6 @@ struct Counts {
     std::optional<std::int64_t> tasks;
     std::optional<std::int64_t> tasks_per_node;
 };
-
-Verdict<> check_ranges(const ResourceRequest& request) {
-    for (const auto& count : {request.tasks, request.tasks_per_node, request.tasks_per_socket, request.tasks_per_core,
-                              request.tasks_per_gpu, request.cpus_per_task, request.cpus_per_gpu}) {
-        if (count && (*count == 0 || *count > max_count)) {
-            return refuse(Denial::InvalidTaskCount, fmt::format("a count of tasks or CPUs is from 1 to {}", max_count));
-        }
-    }
-    if (request.min_nodes.value_or(1) > request.max_nodes.value_or(max_count) || request.max_nodes > max_count) {
-        return refuse(Denial::InvalidNodeCount, fmt::format("a range of nodes ascends, within 1 to {}", max_count));
-    }
-    for (const auto& size : {request.memory_per_node, request.memory_per_cpu, request.memory_per_gpu}) {
-        if (size && (*size < Mebibytes{0} || *size > max_memory)) {
-            return refuse(Denial::InvalidMemory, fmt::format("memory is from 0 to {}", format_memory(max_memory)));
-        }
-    }
-    return {};
-}
 
 /// Where a count of GPUs for the whole job meets one for each node, task or GPU, it settles how
 /// many of those there are.
@@ -79,7 +60,8 @@ Verdict<> apply_gpu_counts(const ResourceRequest& request, Shape& shape, Counts&
     return {};
 }
 
-Verdict<> apply_node_counts(const ResourceRequest& request, const Partition& partition, Counts counts, Shape& shape) {
+Verdict<> apply_node_counts(const ResourceRequest& request, const Partition& partition, Waivers waivers, Counts counts,
+                            Shape& shape) {
     const auto named = static_cast<std::int64_t>(shape.required.size());
     const auto in_quotas = std::transform_reduce(shape.quotas.begin(), shape.quotas.end(), std::int64_t{0}, std::plus{},
                                                  [](const Shape::Quota& quota) { return quota.count; });
@@ -109,8 +91,9 @@ Verdict<> apply_node_counts(const ResourceRequest& request, const Partition& par
         }
         most = std::min(most, shape.pooled_gpus);
     }
-    if (!counts.min_nodes) least = std::max(least, std::min<std::int64_t>(most, partition.min_nodes));
-    most = std::clamp<std::int64_t>(partition.max_nodes.value_or(max_count), least, most);
+    if (!counts.min_nodes && !waivers.min_nodes)
+        least = std::max(least, std::min<std::int64_t>(most, partition.min_nodes));
+    if (!waivers.max_nodes) most = std::clamp<std::int64_t>(partition.max_nodes.value_or(max_count), least, most);
 
     shape.min_nodes = std::min<std::int64_t>(least, max_count);
     shape.max_nodes = std::min<std::int64_t>(most, max_count);
@@ -133,6 +116,17 @@ void apply_default_memory(const Site& site, const JobDefaults& own, bool has_gpu
     }
 }
 
+/// What the fullest of the job's nodes must give it, however widely it is spread.
+Mebibytes least_memory_on_a_node(const Shape& shape) {
+    const std::int64_t tasks = std::max<std::int64_t>(
+        shape.min_tasks_per_node, divide_up(std::int64_t{shape.tasks}, std::int64_t{shape.max_nodes}));
+    std::int64_t gpus = divide_up(shape.pooled_gpus, std::int64_t{shape.max_nodes});
+    for (const GresNeed& need : shape.gres) {
+        if (need.name == "gpu") gpus += std::max(need.per_node, need.per_task * tasks);
+    }
+    return shape.memory_asked(tasks, std::min<std::int64_t>(gpus, max_count));
+}
+
 /// As in Slurm, a job that wants more memory than its CPUs may have is given more CPUs.
 Verdict<> apply_memory_limits(const JobDefaults& limits, Shape& shape) {
     const Mebibytes none{0};
@@ -145,12 +139,14 @@ Verdict<> apply_memory_limits(const JobDefaults& limits, Shape& shape) {
         }
         const std::int64_t cpus = divide_up(shape.memory_per_node.value_or(none).count(), most.count());
         shape.min_cpus_per_node = std::max(shape.min_cpus_per_node, cpus);
+        const std::int64_t for_a_gpu = divide_up(shape.memory_per_gpu.value_or(none).count(), most.count());
+        shape.cpus_per_gpu = std::max(shape.cpus_per_gpu, std::min<std::int64_t>(for_a_gpu, max_count));
         if (shape.memory_per_node == none) shape.exclusive = true;
     }
     if (const Mebibytes most = limits.max_memory_per_node.value_or(none); most > none) {
         if (shape.memory_per_node == none) shape.memory_per_node = most;
-        const std::int64_t cpus = std::min<std::int64_t>(shape.cpus_per_task * shape.min_tasks_per_node, max_count);
-        if (shape.memory_per_node.value_or(shape.memory_per_cpu.value_or(none) * cpus) > most) {
+        shape.max_memory_per_node = most;
+        if (least_memory_on_a_node(shape) > most) {
             return refuse(Denial::InvalidMemory,
                           fmt::format("a job may have {} of a node at most (MaxMemPerNode)", format_memory(most)));
         }
@@ -225,9 +221,27 @@ NodeSet eligible_nodes(const ResourceRequest& request, const Shape& shape, const
 
 }  // namespace
 
+Verdict<> check_amounts(const ResourceRequest& request) {
+    for (const auto& count : {request.tasks, request.tasks_per_node, request.tasks_per_socket, request.tasks_per_core,
+                              request.tasks_per_gpu, request.cpus_per_task, request.cpus_per_gpu}) {
+        if (count && (*count == 0 || *count > max_count)) {
+            return refuse(Denial::InvalidTaskCount, fmt::format("a count of tasks or CPUs is from 1 to {}", max_count));
+        }
+    }
+    for (const auto& size : {request.memory_per_node, request.memory_per_cpu, request.memory_per_gpu}) {
+        if (size && (*size < Mebibytes{0} || *size > max_memory)) {
+            return refuse(Denial::InvalidMemory, fmt::format("memory is from 0 to {}", format_memory(max_memory)));
+        }
+    }
+    return {};
+}
+
 Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partition_index, bool as_preferred,
-                          const Inventory& inventory, Misfits* misfits) {
-    BERTH_TRY(check_ranges(request));
+                          const Inventory& inventory, Misfits* misfits, Waivers waivers) {
+    BERTH_TRY(check_amounts(request));
+    if (request.min_nodes == 0U || request.min_nodes.value_or(1) > request.max_nodes.value_or(max_count) ||
+        request.max_nodes > max_count)
+        return refuse(Denial::InvalidNodeCount, fmt::format("a range of nodes ascends, within 1 to {}", max_count));
     const Site& site = inventory.site();
     const Partition& partition = site[partition_index];
     Shape shape{
@@ -263,7 +277,7 @@ Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partiti
     Counts counts{request.min_nodes, request.max_nodes, request.tasks, request.tasks_per_node};
     BERTH_TRY(resolve_gres(request, site, shape));
     BERTH_TRY(apply_gpu_counts(request, shape, counts));
-    BERTH_TRY(apply_node_counts(request, partition, counts, shape));
+    BERTH_TRY(apply_node_counts(request, partition, waivers, counts, shape));
     BERTH_TRY(apply_defaults(request, site, shape));
 
     shape.eligible =

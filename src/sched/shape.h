@@ -11,6 +11,7 @@
 #include "model/job_request.h"
 #include "model/refusal.h"
 #include "sched/inventory.h"
+#include "syntax/memory.h"
 
 namespace berth {
 
@@ -56,6 +57,7 @@ struct Shape {
     std::optional<Mebibytes> memory_per_node;  // At most one of these three. Zero is all of each node's.
     std::optional<Mebibytes> memory_per_cpu;
     std::optional<Mebibytes> memory_per_gpu;
+    Mebibytes max_memory_per_node = max_memory;
 
     std::vector<GresNeed> gres;    // Those with a type come first.
     std::int64_t pooled_gpus = 0;  // --gpus: so many on all nodes together, and some on each.
@@ -77,6 +79,15 @@ struct Shape {
     std::vector<NodeSet> alternatives;  // If there are any, all nodes come from the same one.
     std::vector<Quota> quotas;
 
+    /// On a node with so many of its tasks and GPUs, before any rounding up.
+    std::int64_t cpus_asked(std::int64_t task_count, std::int64_t gpus) const {
+        return std::max({(overcommit ? 1 : task_count) * cpus_per_task, gpus * cpus_per_gpu, min_cpus_per_node});
+    }
+    Mebibytes memory_asked(std::int64_t task_count, std::int64_t gpus) const {
+        if (memory_per_cpu) return *memory_per_cpu * std::min<std::int64_t>(cpus_asked(task_count, gpus), max_count);
+        return memory_per_gpu ? *memory_per_gpu * gpus : memory_per_node.value_or(Mebibytes{});
+    }
+
     bool names_all_nodes() const { return required.size() == max_nodes; }
 
     std::int64_t min_gpus_per_node() const {
@@ -87,9 +98,21 @@ struct Shape {
 /// The partition's nodes that are not eligible, by the filter that stopped them.
 using Misfits = std::array<std::vector<NodeIndex>, misfit_kinds>;
 
+/// Which of a partition's bounds on a job's nodes its QOS lifts.
+struct Waivers {
+    bool min_nodes = false;
+    bool max_nodes = false;
+
+    bool operator==(const Waivers&) const = default;
+};
+
+/// Refuses counts of tasks or CPUs, or sizes of memory, that the arithmetic of placement is not safe for.
+Verdict<> check_amounts(const ResourceRequest& request);
+
 /// Refuses a request that is malformed, or names what the site does not have. One that is merely
-/// too large gets a shape that `place` never finds room for.
+/// too large gets a shape that `place` never finds room for. `fence`, `max_switches` and `least` are left for the
+/// caller, which knows the job's reservation and limits.
 Verdict<Shape> make_shape(const ResourceRequest& request, PartitionIndex partition, bool as_preferred,
-                          const Inventory& inventory, Misfits* misfits = nullptr);
+                          const Inventory& inventory, Misfits* misfits = nullptr, Waivers waivers = {});
 
 }  // namespace berth

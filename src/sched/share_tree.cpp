@@ -37,10 +37,10 @@ void ShareTree::add(const Association& association, std::uint32_t parent) {
     if (place == 0) return;
     node.depth = nodes_[parent].depth + 1;
     node.parent = parent;
-    node.payer = nodes_[parent].borrows_shares() ? nodes_[parent].payer : parent;
+    node.sharer = nodes_[parent].borrows_shares() ? nodes_[parent].sharer : parent;
     if (node.is_user()) ++users_;
-    if (node.is_user() || !node.borrows_shares()) nodes_[node.payer].members.push_back(place);
-    if (!node.borrows_shares()) nodes_[node.payer].member_shares += association.shares;
+    if (node.is_user() || !node.borrows_shares()) nodes_[node.sharer].members.push_back(place);
+    if (!node.borrows_shares()) nodes_[node.sharer].member_shares += association.shares;
 }
 
 void ShareTree::compute(const UsageBook& usage, const PriorityPolicy& policy, Time now) {
@@ -62,10 +62,10 @@ double ShareTree::factor_of(std::uint32_t association) const {
 
 void ShareTree::weigh_levels() {
     for (Node& node : nodes_ | std::views::drop(1)) {
-        const Node& payer = nodes_[node.payer];
+        const Node& sharer = nodes_[node.sharer];
         node.normal_shares =
-            node.borrows_shares() ? payer.normal_shares : part(node.association->shares, payer.member_shares);
-        node.effective_usage = part(node.usage, payer.usage);
+            node.borrows_shares() ? sharer.normal_shares : part(node.association->shares, sharer.member_shares);
+        node.effective_usage = part(node.usage, sharer.usage);
         if (node.association->shares == 0)
             node.level = 0;
         else if (node.borrows_shares() || node.effective_usage == 0)
@@ -101,11 +101,11 @@ void ShareTree::weigh_classically(double dampening) {
     const double all_usage = nodes_.front().usage;
     nodes_.front().normal_shares = 1;
     for (Node& node : nodes_ | std::views::drop(1)) {
-        const Node& payer = nodes_[node.payer];
-        const double of_payer = node.borrows_shares() ? 1 : part(node.association->shares, payer.member_shares);
+        const Node& sharer = nodes_[node.sharer];
+        const double of_sharer = node.borrows_shares() ? 1 : part(node.association->shares, sharer.member_shares);
         const double own = part(node.usage, all_usage);
-        node.normal_shares = payer.normal_shares * of_payer;
-        node.effective_usage = node.payer == 0 ? own : own + (payer.effective_usage - own) * of_payer;
+        node.normal_shares = sharer.normal_shares * of_sharer;
+        node.effective_usage = node.sharer == 0 ? own : own + (sharer.effective_usage - own) * of_sharer;
     }
     for (Node& node : nodes_)
         node.factor = node.normal_shares > 0 ? std::exp2(-node.effective_usage / node.normal_shares / dampening) : 0;

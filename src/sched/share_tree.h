@@ -20,9 +20,9 @@ public:
         const Association* association = nullptr;
         std::uint32_t depth = 0;
         std::uint32_t parent = 0;  // Places in `nodes`.
-        std::uint32_t payer = 0;   // The nearest above it that has shares of its own.
+        std::uint32_t sharer = 0;  // The nearest above it that has shares of its own.
         std::vector<std::uint32_t>
-            members;  // Those whose payer it is, less the accounts that have no shares of their own.
+            members;  // Those whose sharer it is, less the accounts that have no shares of their own.
         double member_shares = 0;
 
         double usage = 0;

@@ -25,6 +25,9 @@ struct Room {
     bool is_required = false;
     std::int64_t capacity = 0;  // In tasks.
     IndexSet ranks;
+
+    /// A job that holds no memory is on a site that does not count it.
+    bool counts_memory() const { return whole->memory > Mebibytes{}; }
 };
 
 /// A request with its text parsed.
@@ -83,7 +86,7 @@ std::int64_t take_gres(NodeShare& from, const Gres& need, std::int64_t count, st
 }
 
 Verdict<std::vector<Gres>> gres_of(Result<std::vector<Gres>> parsed) {
-    if (!parsed) return refuse(Denial::InvalidGres, parsed.error().hint);
+    if (!parsed) return refuse(Denial::InvalidGres, parsed.error().message);
     return std::move(*parsed);
 }
 
@@ -98,7 +101,9 @@ Verdict<std::vector<Room>> rooms_for(const Needs& needs, std::span<const NodeSha
     std::vector<std::string> excluded = BERTH_TRY(names_in(needs.asked.excluded_nodes));
     std::ranges::sort(excluded);
     const auto constraint = parse_constraint(needs.asked.constraint);
-    if (!constraint) return refuse(Denial::InvalidFeature, constraint.error().hint);
+    if (!constraint) return refuse(Denial::InvalidFeature, constraint.error().message);
+    if (!constraint->quotas.empty() || !constraint->alternatives.empty())
+        return refuse(Denial::NotSupported, "a step's --constraint has no brackets or counts; name its nodes with -w");
 
     std::unordered_map<std::string_view, bool> is_found;
     for (const std::string& name : needs.required) is_found[name] = false;
@@ -173,6 +178,18 @@ void subtract(std::span<Room> rooms, std::span<const Step> running) {
     }
 }
 
+/// How many of the step's tasks a room has the memory for, as far as can be told before its GPUs are chosen.
+std::int64_t capacity_by_memory(const Room& room, const Needs& needs) {
+    const Mebibytes left = room.free.memory - needs.asked.memory_per_node.value_or(Mebibytes{});
+    const Mebibytes per_cpu = needs.asked.memory_per_cpu.value_or(Mebibytes{});
+    if (!room.counts_memory()) return max_count;
+    if (left < Mebibytes{}) return 0;
+    if (per_cpu == Mebibytes{}) return max_count;
+    const std::int64_t cpus = left / per_cpu;
+    if (std::cmp_greater_equal(cpus, room.free.cpus.size())) return max_count;
+    return needs.request.exact ? cpus / needs.cpus_per_task : 0;
+}
+
 /// How many of the step's tasks a room could take.
 std::int64_t capacity_of(const Room& room, const Needs& needs) {
     const NodeShare& free = room.free;
@@ -180,12 +197,16 @@ std::int64_t capacity_of(const Room& room, const Needs& needs) {
     std::int64_t tasks = free.cpus.size() / needs.cpus_per_task;
     if (needs.asked.overcommit) tasks = std::max(tasks, most_tasks_per_node);
     if (needs.tasks_per_node > 0) tasks = std::min(tasks, needs.tasks_per_node);
+    tasks = std::min(tasks, capacity_by_memory(room, needs));
 
     for (std::size_t kind = 0; kind < free.gres.size(); ++kind) {
         if (needs.takes_all(free.gres[kind]) && free.gres[kind] != room.whole->gres[kind]) return 0;
     }
     for (const Gres& need : needs.per_node) tasks = available(free, need) < need.count ? 0 : tasks;
-    for (const Gres& need : needs.pooled) tasks = available(free, need) == 0 && need.count > 0 ? 0 : tasks;
+    for (const Gres& need : needs.pooled) {
+        const std::int64_t least = needs.max_nodes == 1 ? need.count : std::min<std::int64_t>(need.count, 1);
+        if (available(free, need) < least) return 0;
+    }
     for (const Gres& need : needs.per_task)
         tasks = need.count > 0 ? std::min(tasks, available(free, need) / need.count) : tasks;
     if (needs.asked.tasks_per_gpu) tasks = std::min(tasks, available(free, {"gpu"}) * *needs.asked.tasks_per_gpu);
@@ -286,8 +307,7 @@ std::optional<std::vector<StepShare>> take(std::span<Room> rooms, const Needs& n
         share.memory = asked.memory_per_node.value_or(Mebibytes{}) +
                        asked.memory_per_cpu.value_or(Mebibytes{}) * share.cpus.size() +
                        asked.memory_per_gpu.value_or(Mebibytes{}) * gpus;
-        // A job that holds no memory is on a site that does not count it.
-        if (rooms[place].whole->memory > Mebibytes{} && share.memory > free.memory) return std::nullopt;
+        if (rooms[place].counts_memory() && share.memory > free.memory) return std::nullopt;
     }
     return missing > 0 ? std::nullopt : std::optional{std::move(shares)};
 }
@@ -338,6 +358,7 @@ Verdict<std::optional<std::vector<StepShare>>> lay_out_step(const StepRequest& r
                                                             std::span<const NodeShare* const> usable,
                                                             std::span<const Step> running, const Site& site) {
     const ResourceRequest& asked = request.resources;
+    BERTH_TRY(check_amounts(asked));
     Needs needs{.request = request,
                 .required = BERTH_TRY(names_in(asked.required_nodes)),
                 .per_node = BERTH_TRY(gres_of(parse_gres(asked.gres))),

@@ -10,8 +10,6 @@
 
 namespace berth::sim {
 
-using Seconds = std::chrono::duration<double>;
-
 /// Of some jobs that ran. All is zero if there are none.
 struct Service {
     std::uint64_t jobs = 0;

@@ -7,7 +7,6 @@
 #include "api/attempt.h"
 #include "core/cluster.h"
 #include "core/outlook.h"
-#include "core/waiting.h"
 #include "sim/submitter.h"
 #include "sim/waiting_jobs.h"
 

@@ -21,7 +21,7 @@ struct TraceJob {
     std::int64_t number = 0;  // The trace's own.
     Time submitted;
     Duration run{};                 // Positive, and within the limit.
-    std::optional<Duration> limit;  // Unset, it is its partition's.
+    std::optional<Duration> limit;  // Unset, it is its partition's or, on a pool, its run time.
     std::optional<Duration> recorded_wait;
     std::uint32_t processors = 0;
     UserIndex user{};

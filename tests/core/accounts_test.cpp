@@ -168,6 +168,14 @@ TEST(Rights, ACoordinatorRulesBeneathTheirAccountWithinWhatItHas) {
     EXPECT_TRUE(cluster.change_accounts([](Directory& d) { d.users.at("bob").default_account = "lasers"; }, bob));
 }
 
+TEST(Rights, ACoordinatorCannotTakeOverAStrangersDefaultAccount) {
+    Faculty cluster;
+    ASSERT_TRUE(cluster.try_load("Parent - physics\nUser - carol", alice));
+    const auto take_over = [](Directory& directory) { directory.users.at("carol").default_account = "physics"; };
+    EXPECT_THAT(cluster.change_accounts(take_over, alice), IsRefused(Denial::AccessDenied));
+    EXPECT_TRUE(cluster.change_accounts(take_over, carol));
+}
+
 TEST(Rights, ACoordinatorCannotCarryAGrantIntoAnotherAccount) {
     Faculty cluster;
     cluster.load("Account - biology:MaxJobs=1\nParent - physics\nUser - alice:Coordinator=physics,biology");

@@ -151,6 +151,7 @@ TEST(Bulk, AFailureRunsDownALongChain) {
 
     cluster.end(first, 1);
     EXPECT_EQ(cluster.state().jobs.task_count(), 0);
+    EXPECT_EQ(cluster.history().size(), many + 1);
     EXPECT_TRUE(cluster.state().census.empty());
 }
 

@@ -78,7 +78,7 @@ TEST(Queues, EachTaskCountsAndAJobWaitsInAllOfItsPartitions) {
 
 TEST(Queues, TheCountsAgreeWithTheListingWhateverHappens) {
     TestCluster cluster{three_queues};
-    std::mt19937 random{7};  // NOLINT(bugprone-random-generator-seed)
+    std::mt19937 random{7};
     const std::array requests{"-n1", "-p quick -n2", "-p quick,main", "-p secret,main -n2", "--array=1-5%2", "--hold"};
     for (int turn = 0; turn < 400; ++turn) {
         const std::vector<Job> before = cluster.queue();

@@ -149,5 +149,21 @@ TEST_F(Disorder, ADeposedLeaderBringsBackNoJobWhoseIdItHasYetToGiveOut) {
     EXPECT_TRUE(runs({submit(agent, ""), 0}));
 }
 
+TEST_F(Disorder, AJobThatEndsWhileTheHistoryIsReadIsStillExplained) {
+    const AgentId agent = connect();
+    greet(agent);
+    const JobId job = submit(agent, "");
+    const std::string name = to_string(JobRef{job});
+    proto::Request why;
+    encode(JobRef{job}, *why.mutable_explain()->mutable_job());
+    const Channel channel = ask(agent, why).recalls.at(0).channel;
+    Pasts pasts;
+    pasts[name].add(end(agent, {job, 0}), 1);
+
+    ASSERT_THAT(happen(Recalled{channel, {{name, Past{}}}}).recalls, testing::SizeIs(1));
+    EXPECT_THAT(happen(Recalled{channel, pasts}).messages.at(0).message.answer().reply(),
+                testing::HasSubstr("completed"));
+}
+
 }  // namespace
 }  // namespace berth

@@ -50,7 +50,7 @@ TEST(Why, SaysHowAJobEnded) {
     const JobId job = cluster.submit("");
     cluster.end(job, 3);
 
-    EXPECT_THAT(cluster.why(job), AllOf(HasSubstr("3"), HasSubstr("slurm-1.out")));
+    EXPECT_THAT(cluster.why(job), AllOf(HasSubstr("exited with status 3"), HasSubstr("slurm-1.out")));
 }
 
 TEST(Refusal, NamesTheLimitAndAPartitionThatWouldDo) {
@@ -58,8 +58,15 @@ TEST(Refusal, NamesTheLimitAndAPartitionThatWouldDo) {
 
     EXPECT_THAT(cluster.try_submit("--mem=32G").error().hint, AllOf(HasSubstr("8000M"), HasSubstr("large")));
     EXPECT_THAT(cluster.try_submit("-C skylak").error().hint, HasSubstr("skylake"));
-    EXPECT_THAT(cluster.try_submit("-p large --gres=gpu:3").error().hint, HasSubstr("2"));
+    EXPECT_THAT(cluster.try_submit("-p large --gres=gpu:3").error().hint, HasSubstr("gpu:2"));
     EXPECT_TRUE(cluster.try_submit("--mem=32G -p large"));
+}
+
+TEST(Why, ItSaysWhereTheOutputOfAScriptThatASignalKilledWent) {
+    TestCluster cluster{"NodeName=n1"};
+    const JobId job = cluster.submit("");
+    cluster.end_as(job, {.outcome = JobState::Failed, .exit = {.signal = 11}});
+    EXPECT_THAT(cluster.why(job), HasSubstr("Its output went to /slurm-1.out"));
 }
 
 }  // namespace

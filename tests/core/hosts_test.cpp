@@ -23,15 +23,6 @@ void report(TestCluster& cluster, const std::string& node, const std::string& fa
     cluster.tell(message, node);
 }
 
-void end_as(TestCluster& cluster, JobId job, const std::string& host, const Ending& ending,
-            const std::string& fault = "") {
-    proto::FromAgent message;
-    *message.mutable_ended()->mutable_attempt() = cluster.agent(host).attempts.at(job).attempt();
-    encode(ending, *message.mutable_ended()->mutable_ending());
-    message.mutable_ended()->set_fault(fault);
-    cluster.tell(message, host);
-}
-
 TEST(Hosts, AJobHoldsItsNodesUntilEveryHostHasClearedIt) {
     auto cluster = TestCluster::of_hosts("NodeName=n[1-2]");
     const JobId wide = cluster.submit("-N2");
@@ -153,7 +144,7 @@ TEST(Hosts, AFeatureThatAnAgentFindsCanBeAskedForWhileItIsAway) {
 TEST(Hosts, AFailedPrologDrainsItsNodeAndHoldsTheJob) {
     auto cluster = TestCluster::of_hosts("NodeName=n[1-2]");
     const JobId job = cluster.submit("--requeue");
-    end_as(cluster, job, "n1", {.outcome = JobState::Requeued, .explanation = "Prolog error"}, "Prolog error");
+    cluster.end_as(job, {.outcome = JobState::Requeued, .explanation = "Prolog error"}, "n1", "Prolog error");
     EXPECT_THAT(cluster.job(job), Waits(Reason::RequeueHeld));
     EXPECT_EQ(condition_of(cluster, "n1").reason, "Prolog error");
     EXPECT_THAT(cluster.agent("n2").launches, IsEmpty());
@@ -166,7 +157,7 @@ TEST(Hosts, AKillForMemoryOnAnyHostIsWhatWhyTells) {
     auto cluster = TestCluster::of_hosts("NodeName=n[1-2] RealMemory=1000");
     const JobId job = cluster.submit("-N2 --mem=100");
     cluster.end(job, 1, "n1");
-    end_as(cluster, job, "n2", {.memory_kill = MemoryKill{"n2", Mebibytes{99}, Mebibytes{100}}});
+    cluster.end_as(job, {.memory_kill = MemoryKill{"n2", Mebibytes{99}, Mebibytes{100}}}, "n2");
     EXPECT_THAT(cluster.job(job), Is(JobState::OutOfMemory));
     EXPECT_THAT(cluster.why(job), HasSubstr("On n2 it reached a peak of 99 MB against its limit of 100 MB"));
 }

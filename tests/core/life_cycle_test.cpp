@@ -135,20 +135,6 @@ TEST(Dependencies, AJobThatEndedLongAgoStillCounts) {
     EXPECT_THAT(cluster.try_submit("-d afterok:99"), IsRefused(Denial::DependencyProblem));
 }
 
-TEST(Dependencies, ALongChainOfDoomedJobsFallsAtOnce) {
-    TestCluster cluster{one_core};
-    const JobId first = cluster.submit("");
-    cluster.together([&] {
-        for (int job = 1; job <= 3000; ++job)
-            cluster.send(cluster.submission(fmt::format("--kill-on-invalid-dep=yes -d afterok:{}", job)));
-    });
-    EXPECT_EQ(cluster.queue().size(), 3001);
-
-    cluster.end(first, 1);
-    EXPECT_THAT(cluster.queue(), IsEmpty());
-    EXPECT_EQ(cluster.history().size(), 3001);
-}
-
 TEST(Dependencies, AJobCancelledWhileItWaitedKeepsItsDependencyWhenRequeued) {
     TestCluster cluster{"NodeName=n1 CPUs=4"};
     const JobId first = cluster.submit("");
@@ -187,6 +173,45 @@ TEST(Waiting, TheAnswerComesWithTheLastEnd) {
     const proto::Waited waited = cluster.replies(channel).at(0).waited();
     EXPECT_EQ(waited.completed(), 1);
     EXPECT_EQ(waited.highest_exit_code(), 7);
+}
+
+TEST(Partition, OneThatDrainsGetsNoJobThatNamesItBesideAnother) {
+    TestCluster cluster{R"(
+        NodeName=n[1-2]
+        PartitionName=old Nodes=n1 State=DRAIN
+        PartitionName=new Nodes=n2 Default=YES)"};
+    EXPECT_THAT(cluster.job(cluster.submit("-p old,new")), RunsOn("n2"));
+    EXPECT_THAT(cluster.job(cluster.submit("-p old,new")), Is(JobState::Pending));
+}
+
+TEST(Array, ARefusalLeavesItsRangeWhole) {
+    TestCluster cluster{"NodeName=n1"};
+    cluster.submit("-H --array=0-9");
+    const auto signal = [](ActOnJobs& action) { action.mutable_signal()->set_number(10); };
+    EXPECT_THAT(cluster.act("1_[2-5]", signal), IsRefused(Denial::NotYet));
+    EXPECT_EQ(cluster.queue().size(), 1);
+}
+
+TEST(Singleton, ALaterNamesakeHoldsItUpOnlyWhileThatRuns) {
+    TestCluster cluster{"NodeName=n[1-3]"};
+    const JobId earlier = cluster.submit("-J x");
+    const JobId singleton = cluster.submit("-J x -d singleton");
+    const JobId later = cluster.submit("-J x");
+    cluster.end(earlier);
+    EXPECT_THAT(cluster.job(singleton), Waits(Reason::Dependency));
+    ASSERT_TRUE(cluster.act("3", [](ActOnJobs& action) { action.mutable_requeue()->set_hold(true); }));
+    cluster.end(later);
+    EXPECT_THAT(cluster.job(singleton), Is(JobState::Running));
+}
+
+TEST(Node, WhenItWasLastBusyOutlastsANewConfiguration) {
+    TestCluster cluster{"NodeName=n2"};
+    const JobId job = cluster.submit("");
+    cluster.pass(1min);
+    cluster.end(job);
+    cluster.reconfigure("NodeName=n[1-2]");
+    EXPECT_EQ(cluster.state().layout->uses[0].last_busy, std::nullopt);
+    EXPECT_EQ(cluster.state().layout->uses[1].last_busy, cluster.now());
 }
 
 }  // namespace

@@ -242,5 +242,12 @@ TEST(LimitProperty, NoneIsEverExceededAndEveryJobRunsInTheEnd) {
     }
 }
 
+TEST(Limit, AQosLiftsAPartitionsBoundsOnNodesThoughNoneAreAskedFor) {
+    Limited cluster{"QOS - normal:Flags=PartitionMaxNodes,PartitionMinNodes",
+                    "PartitionName=two Nodes=ALL MinNodes=2 MaxNodes=2"};
+    EXPECT_THAT(cluster.job(cluster.submit("-p two -n24")), RunsOn("n[1-3]"));
+    EXPECT_THAT(cluster.job(cluster.submit("-p two -n4")), RunsOn("n4"));
+}
+
 }  // namespace
 }  // namespace berth

@@ -218,5 +218,16 @@ TEST(Reservation, APartitionCanRequireOne) {
     EXPECT_TRUE(cluster.try_submit("--reservation=course"));
 }
 
+TEST(Reservation, AnEndTimeAheadOfItsOwnHoldsForItsJob) {
+    TestCluster cluster{site};
+    ASSERT_TRUE(cluster.reserve(course(cluster, 0s, "n2")));
+    const JobId job = cluster.submit("--reservation=course -t 600");
+    cluster.pass(10min);
+    const Time end = cluster.now() + 20min;
+    ASSERT_TRUE(cluster.act(
+        "1", [&](proto::ActOnJobs& action) { action.mutable_update()->set_end_time(end.time_since_epoch().count()); }));
+    EXPECT_EQ(cluster.job(job).time_limit, 30min);
+}
+
 }  // namespace
 }  // namespace berth

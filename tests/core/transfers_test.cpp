@@ -30,11 +30,7 @@ protected:
     }
 
     void fail_copy(JobId id, const std::string& cause) {
-        proto::FromAgent message;
-        *message.mutable_ended()->mutable_attempt() = cluster.agent().attempts.at(id).attempt();
-        encode(Ending{.time = cluster.now(), .outcome = JobState::Failed, .exit = {1}, .explanation = cause},
-               *message.mutable_ended()->mutable_ending());
-        cluster.tell(message);
+        cluster.end_as(id, {.time = cluster.now(), .outcome = JobState::Failed, .exit = {1}, .explanation = cause});
     }
 
     TestCluster cluster{R"(
@@ -96,10 +92,7 @@ TEST_F(Transfers, OneRunsUpToAMaintenanceWindowAndGoesOnAfterIt) {
     const JobId copy = queue_transfer();
     EXPECT_LE(cluster.job(copy).time_limit, 1h);
     cluster.pass(1h);
-    proto::FromAgent message;
-    *message.mutable_ended()->mutable_attempt() = cluster.agent().attempts.at(copy).attempt();
-    encode(Ending{.time = cluster.now(), .outcome = JobState::Timeout}, *message.mutable_ended()->mutable_ending());
-    cluster.tell(message);
+    cluster.end_as(copy, {.time = cluster.now(), .outcome = JobState::Timeout});
     EXPECT_THAT(cluster.job(copy), Is(JobState::Pending));
     cluster.pass(1h);
     EXPECT_THAT(cluster.job(copy), Is(JobState::Running));
@@ -198,6 +191,13 @@ TEST_F(Transfers, AnArrayIsStagedOnceAndARequeuedJobIsNotStagedAgain) {
     EXPECT_THAT(cluster.job(out), Waits(Reason::Dependency));
     cluster.end(first_task);
     EXPECT_THAT(cluster.job(out), Is(JobState::Running));
+}
+
+TEST_F(Transfers, TheStageOutSendsMailIfTheJobAsksForThat) {
+    ASSERT_TRUE(cluster.ask(staged("--mail-type=STAGE_OUT")));
+    for (const JobId each : {in, job, out}) cluster.end(each);
+    ASSERT_THAT(cluster.mails, SizeIs(1));
+    EXPECT_THAT(cluster.mails[0].subject, HasSubstr("Name=stage-out Ended"));
 }
 
 }  // namespace

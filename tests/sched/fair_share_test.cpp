@@ -142,12 +142,10 @@ TEST(Usage, AJobThatEndedWhileTheControllerWasAwayIsChargedOnlyUntilItsEnd) {
     TestCluster cluster{fmt::format("PriorityDecayHalfLife=0{}", site)};
     cluster.load(accounts);
     const JobId job = cluster.submit("-c4");
-    proto::FromAgent late;
-    *late.mutable_ended()->mutable_attempt() = cluster.agent().attempts.at(job).attempt();
-    encode(Ending{.time = cluster.now() + 100s}, *late.mutable_ended()->mutable_ending());
+    const Ending late{.time = cluster.now() + 100s};
     cluster.pass(5h);
     cluster.restart();
-    cluster.tell(late);
+    cluster.end_as(job, late);
 
     EXPECT_EQ(cluster.share("physics", "alice").raw_usage, 5 * 100);
 }

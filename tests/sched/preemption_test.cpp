@@ -230,5 +230,16 @@ TEST(PreemptionProperty, NoOtherChoiceLosesLessWork) {
     EXPECT_GT(evictions, 30);
 }
 
+TEST(Preemption, AmongThousandsItStopsOnlyTheJobsInItsWay) {
+    TestCluster cluster{by_partition("NodeName=n[1-40] CPUs=32")};
+    cluster.together([&] {
+        for (int job = 0; job < 40 * 32; ++job) cluster.send(cluster.submission("-p low"));
+    });
+    const JobId wide = cluster.submit("-N36 -c10");
+    EXPECT_EQ(being_stopped(cluster).size(), 36 * 10);
+    cluster.together([&] { cluster.end_overdue(); });
+    EXPECT_THAT(cluster.job(wide), Is(JobState::Running));
+}
+
 }  // namespace
 }  // namespace berth

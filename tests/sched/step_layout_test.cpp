@@ -128,5 +128,26 @@ TEST(StepLayout, EveryRankIsPlacedOnceAndNoCpuOrGpuIsGivenTwice) {
     EXPECT_GT(started, 500);
 }
 
+TEST(StepLayout, ItGoesToANodeThatHasTheMemoryOrTheGpus) {
+    Allocation job{{4, 4}};
+    const StepRequest large{
+        .resources = {.max_nodes = 1, .tasks = 1, .memory_per_node = Mebibytes{800}, .gres = "none"}, .exact = true};
+    EXPECT_EQ(job.start(large), "n1:0");
+    EXPECT_EQ(job.start(large), "n2:0");
+    EXPECT_EQ(job.start(large), "waits");
+
+    Allocation other{{4, 4}};
+    EXPECT_EQ(other.start({.resources = {.tasks = 1, .gpus = "1"}, .exact = true}), "n1:0");
+    EXPECT_EQ(other.start({.resources = {.tasks = 1, .gpus = "2"}, .exact = true}), "n2:0");
+}
+
+TEST(StepLayout, ARefusalOfItsTextHasTheCause) {
+    const Allocation job{{4}};
+    EXPECT_NE(job.lay_out({.resources = {.constraint = "a&"}}).error().hint, "");
+    EXPECT_NE(job.lay_out({.resources = {.gres = "gpu:a:b:c"}}).error().hint, "");
+    EXPECT_THAT(job.lay_out({.resources = {.constraint = "[a|b]"}}), IsRefused(Denial::NotSupported));
+    EXPECT_THAT(job.lay_out({.resources = {.tasks_per_gpu = 0}}), IsRefused(Denial::InvalidTaskCount));
+}
+
 }  // namespace
 }  // namespace berth

@@ -204,10 +204,15 @@ std::string TestCluster::why(JobId id, const Identity& caller) {
 }
 
 void TestCluster::end(JobId job, std::uint32_t exit_code, const std::string& host) {
+    const JobState outcome = exit_code == 0 ? JobState::Completed : JobState::Failed;
+    end_as(job, {.time = now_, .outcome = outcome, .exit = {exit_code}}, host);
+}
+
+void TestCluster::end_as(JobId job, const Ending& ending, const std::string& host, const std::string& fault) {
     proto::FromAgent message;
     *message.mutable_ended()->mutable_attempt() = agent(host).attempts.at(job).attempt();
-    const JobState outcome = exit_code == 0 ? JobState::Completed : JobState::Failed;
-    encode(Ending{.time = now_, .outcome = outcome, .exit = {exit_code}}, *message.mutable_ended()->mutable_ending());
+    encode(ending, *message.mutable_ended()->mutable_ending());
+    message.mutable_ended()->set_fault(fault);
     tell(std::move(message), host);
 }
 

@@ -80,6 +80,8 @@ public:
 
     /// The job's processes on a host are gone.
     void end(JobId job, std::uint32_t exit_code = 0, const std::string& host = "");
+    /// The same, with an ending of the test's choosing and perhaps a fault of the host's.
+    void end_as(JobId job, const Ending& ending, const std::string& host = "", const std::string& fault = "");
     /// So are those of every job that has been told to stop, or has reached its deadline.
     void end_overdue();
     /// Agents that are not silent report each second, if the site has a SlurmdTimeout.
