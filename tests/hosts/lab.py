@@ -18,6 +18,8 @@ ADDRESSES = {"head": "10.9.0.1", "login": "10.9.0.2", "c1": "10.9.0.3", "c2": "1
 NAMESPACES = ["--net", "--uts", "--mount", "--ipc"]
 UNSHARE = ["unshare", *NAMESPACES, "--pid", "--fork", "--kill-child", "--mount-proc"]  # For a whole lab.
 PATIENCE = 40
+HOME = Path("/home/alice")
+UNTIL_STOPPED = "--wrap 'echo >>runs; until test -e stop; do sleep 0.05; done'"
 
 # The hosts have this machine's processors, which may be as few as two.
 SLURM_CONF = """

@@ -5,10 +5,11 @@ import shutil
 import signal
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from lab import Host, Lab, eventually
+from lab import PATIENCE, Host, Lab, eventually
 
 ADDRESS = "10.9.0.254"  # The switch's own.
 STORE = f"Store=postgresql://berth@{ADDRESS}/postgres"
@@ -21,6 +22,7 @@ class Database:
 
     def start(self) -> None:
         """It refuses to while any process of the last one is left."""
+        deadline = time.monotonic() + PATIENCE
         while True:
             with Path("/run/database.log").open("a") as log:
                 self.server = subprocess.Popen(["/run/support/postgresql", self.folder, f"--listen_addresses={ADDRESS}"],
@@ -30,6 +32,7 @@ class Database:
                     return
                 time.sleep(0.05)
             assert self.server.returncode != 77, "PostgreSQL is not installed"
+            assert time.monotonic() < deadline, Path("/run/database.log").read_text()
 
     def kill(self) -> None:
         children = Path(f"/proc/{self.server.pid}/task/{self.server.pid}/children").read_text().split()
@@ -41,8 +44,9 @@ class Database:
                 os.waitpid(child, 0)
 
 
-def add_standby(lab: Lab) -> Host:
+def add_standby(lab: Lab, prepare: Callable[[Host], None] = lambda host: None) -> Host:
     spare = Host("spare")
+    prepare(spare)
     lab.hosts.append(spare)
     for name in "slurm.conf", "berth.conf":
         shutil.copy(lab.head.disk / name, spare.disk)

@@ -3,13 +3,13 @@
 import signal
 from collections.abc import Callable
 
-from lab import Host, Lab, eventually, expect, expect_in
+from lab import HOME, UNTIL_STOPPED, Host, Lab, eventually, expect, expect_in
 from standby import STORE, Database, leader, start_with_standby
-from test_jobs import COUNTER, HOME, expect_all_lines, first_line
+from test_jobs import COUNTER, expect_all_lines, first_line
 
 
 def survive(lab: Lab, fault: Callable[[], None], mend: Callable[[], None], next_leader: str) -> None:
-    batch = lab.submit("-N2 --wrap 'echo >>runs; until test -e stop; do sleep 0.05; done'")
+    batch = lab.submit(f"-N2 {UNTIL_STOPPED}")
     srun = lab.login.start(f"srun -Q -l -N2 {COUNTER}", "alice")
     first = first_line(srun)
     fault()

@@ -94,6 +94,7 @@ def test_exemptions_go_by_group_and_file_and_never_by_name(lab: Lab) -> None:
               login1.start("exec b2sum /dev/zero", "alice")]
     for impostor in "exec -a /usr/bin/b2sum ./b2sum /dev/zero", "exec ./berth-shepherd /dev/zero":
         login1.run(impostor, "bob", succeeds=False)
+    eventually(True, lambda: record(lab, "bob") != [])
     expect([process.poll() for process in spared], [None] * 3)
     expect((record(lab, "alice"), record(lab, "carol")), ([], []))
 

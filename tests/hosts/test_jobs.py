@@ -2,11 +2,9 @@
 
 import subprocess
 import time
-from pathlib import Path
 
-from lab import PATIENCE, Lab, eventually, expect, expect_in
+from lab import HOME, PATIENCE, UNTIL_STOPPED, Lab, eventually, expect, expect_in
 
-HOME = Path("/home/alice")
 # Numbers its lines until it is told to stop, and then says how many there were.
 COUNTER = "sh -c 'i=0; until test -e stop; do echo $((i += 1)); sleep 0.02; done; echo $i >count.$SLURMD_NODENAME'"
 
@@ -65,7 +63,7 @@ def test_a_cut_off_node_goes_down_and_comes_back_clean(lab: Lab) -> None:
 
 def test_each_daemon_restarts_under_running_jobs(lab: Lab) -> None:
     lab.start()
-    batch = lab.submit("-N2 --wrap 'echo >>runs; until test -e stop; do sleep 0.05; done'")
+    batch = lab.submit(f"-N2 {UNTIL_STOPPED}")
     srun = lab.login.start(f"srun -Q -l -N2 {COUNTER}", "alice")
     first = first_line(srun)
     for host, daemon in (lab.head, "controller"), (lab.c1, "agent"), (lab.login, "agent"), (lab.head, "agent"):

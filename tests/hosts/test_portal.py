@@ -9,10 +9,9 @@ import subprocess
 from pathlib import Path
 
 from browser import APPS, CERTIFICATE, PORTAL, Browser
-from lab import USERS, Lab, eventually, expect, expect_in, shell
+from lab import HOME, USERS, Lab, eventually, expect, expect_in, shell
 from ssh import has_process
 
-HOME = Path("/home/alice")
 PROXY = "/run/proxy.sock"
 # It answers with the head and the length of the body that it got.
 ECHO = """

@@ -1,10 +1,7 @@
 """Backups, a move to PostgreSQL, and a disk that fills."""
 
-from lab import Lab, eventually, expect, expect_in
+from lab import HOME, UNTIL_STOPPED, Lab, eventually, expect, expect_in
 from standby import STORE, Database, add_standby, leader
-from test_jobs import HOME
-
-UNTIL_STOPPED = "--wrap 'echo >>runs; until test -e stop; do sleep 0.05; done'"
 
 
 def test_the_store_moves_to_postgresql_under_a_running_job(lab: Lab) -> None:

@@ -7,9 +7,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from lab import Host, Lab, eventually, expect
+from lab import HOME, Host, Lab, eventually, expect
 from standby import Database, start_with_standby
-from test_jobs import HOME
 
 JOBS, KILLS = map(int, os.environ.get("BERTH_STORM", "600,8").split(","))
 SPARE_SHEPHERDS = 2

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from lab import Host, Lab, eventually, expect, expect_in
+from lab import HOME, Host, Lab, eventually, expect, expect_in
 from ssh import Terminal, serve_ssh
 
-HOME = Path("/home/alice")
 GIGABYTE = 1 << 30
 
 

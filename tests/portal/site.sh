@@ -1,6 +1,8 @@
 # A cluster with its portal and three users, in namespaces that nothing outlives. The tests and the benchmark share it.
 # shellcheck shell=bash
 set -euo pipefail
+# shellcheck source=tests/support/stop-cluster.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/stop-cluster.sh"
 
 # enter_namespaces ARGUMENT...: starts the calling script again inside them, and returns only there.
 enter_namespaces() {
@@ -64,15 +66,6 @@ prepare_host() {
   export BERTH_STATE_DIR=/run/state
   hash -r
   cd /run/site
-}
-
-# Cgroups outlast the namespaces, so the shepherds get time to remove theirs.
-stop_cluster() {
-  timeout 20 berth down --cancel >/dev/null || true
-  for _ in {1..100}; do
-    pgrep -r RSD berth-shepherd >/dev/null || break
-    sleep 0.05
-  done
 }
 
 # start_cluster [OPTION_OF_BERTH_UP]...

@@ -34,7 +34,7 @@ $ kill -KILL $(cat $BERTH_STATE_DIR/agent.pid); berth up >/dev/null; alice scanc
 ## the time limit holds while both daemons are down
 $ j=$(alice sbatch --parsable -t 10 -o out --wrap 'touch started; exec sleep 300'); eventually started ls started
   started
-$ scontrol update JobId=$j EndTime=now+3; berth down | grep -o 'leaves 1 job running'
+$ scontrol update JobId=$j EndTime=now+6; berth down | grep -o 'leaves 1 job running'
   leaves 1 job running
 $ eventually 'DUE TO TIME LIMIT' grep -o 'DUE TO TIME LIMIT' out; berth up --config $SLURM_CONF >/dev/null; settle $j TIMEOUT
   DUE TO TIME LIMIT

@@ -49,6 +49,7 @@ $ mpicc.openmpi -x c -o quit - <<'END'
 >   return rank == 1 ? MPI_Abort(MPI_COMM_WORLD, 7) : MPI_Barrier(MPI_COMM_WORLD);
 > }
 > END
-$ pmix '' '-N2 -n3 ./quit' &>out; (($? > 0 && $? != 124)) && pgrep -u alice; squeue -h
+$ pmix '' '-N2 -n3 ./quit' &>out; (($? > 0 && $? != 124)) && echo aborted; pgrep -u alice; squeue -h
+  aborted
 $ pmix '' '-N2 printenv PMIX_SERVER_TMPDIR' | xargs ls 2>&1 | grep -c 'No such file'
   2

@@ -26,7 +26,8 @@ $ scontrol create reservation ReservationName=kept StartTime=now+1hour Duration=
   Reservation created: kept
 $ show() { sshare -al; sacctmgr show assoc; scontrol show reservation; }; show >before
 $ kill -9 $(cat $BERTH_STATE_DIR/controller.pid); berth up >/dev/null; show | diff before -
-$ (($(sshare -nP -U -u carol -o RawUsage) >= 8)); scontrol delete ReservationName=kept
+$ (($(sshare -nP -U -u carol -o RawUsage) >= 8))
+$ scontrol delete ReservationName=kept
 
 ## what berth why advises starts the job
 $ scontrol create reservation ReservationName=outage StartTime=now+3hours Duration=60 Users=root Flags=MAINT Nodes=ALL >/dev/null

@@ -36,7 +36,8 @@ $ alice srun -Q -l -N2 sh -c 'i=0; until [ -e stop ]; do echo $((i += 1)); sleep
 $ eventually '0: 1' grep -x '0: 1' out
   0: 1
 $ for daemon in agent controller agent; do kill -KILL $(cat $BERTH_STATE_DIR/$daemon.pid); sleep 0.1; berth up >/dev/null; done
-$ touch stop; wait $! && awk '$2 != ++seen[$1] { print "out of order:", $0; exit }' out; echo $(($(paste -sd+ counts) - $(wc -l <out)))
+$ touch stop; wait $!
+$ awk '$2 != ++seen[$1] { print "out of order:", $0; exit }' out; echo $(($(paste -sd+ counts) - $(wc -l <out)))
   0
 
 ## --pty follows the window, passes Ctrl-C to the task, and restores the terminal
@@ -75,7 +76,7 @@ $ head -c 9M /dev/urandom >data; chmod 755 data; alice salloc -Q -w 'm3a[000-001
 $ for copy in copy.*; do cmp data $copy && stat -c '%n %U %a' $copy; done
   copy.m3a000 alice 755
   copy.m3a001 alice 755
-$ alice salloc -Q sbcast -f data /etc/passwd 2>&1 | grep -o 'Permission denied'
+$ alice salloc -Q sbcast -f data /home/bob/data 2>&1 | grep -o 'Permission denied'
   Permission denied
 
 ## sacct has what a step used, however short it was
