@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t gap = 2;
 
 std::size_t characters_in(std::string_view text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+    return std::ranges::count_if(text, [](char byte) { return !continues_a_character(byte); });
 }
 
 }  // namespace

@@ -12,6 +12,9 @@ namespace berth {
 struct Error {
     std::string message;  // Slurm's own line where it has one, since tools match it.
     std::string hint;     // The cause and the way out. May hold several lines, or none.
+
+    /// What to say beneath another error's message.
+    const std::string& cause() const { return hint.empty() ? message : hint; }
 };
 
 template <class T = void>

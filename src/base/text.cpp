@@ -31,8 +31,7 @@ std::size_t sequence_length(std::string_view text) {
     if (lead < 0x80) return 1;
     if (lead < 0xc2 || lead > 0xf4) return 0;
     const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    const auto continues = [](char c) { return (c & 0xc0) == 0x80; };
-    return text.size() >= length && std::ranges::all_of(text.substr(1, length - 1), continues) ? length : 0;
+    return text.size() >= length && std::ranges::all_of(text.substr(1, length - 1), continues_a_character) ? length : 0;
 }
 
 }  // namespace
@@ -60,6 +59,22 @@ bool equals_ignoring_case(std::string_view a, std::string_view b) { return std::
 
 bool starts_with_ignoring_case(std::string_view text, std::string_view prefix) {
     return equals_ignoring_case(text.substr(0, prefix.size()), prefix);
+}
+
+bool abbreviates(std::string_view word, std::string_view keywords, std::size_t least) {
+    const auto is_meant = [&](std::string_view keyword) { return starts_with_ignoring_case(keyword, word); };
+    return word.size() >= least && std::ranges::any_of(split(keywords, '|'), is_meant);
+}
+
+std::string up_to_dot(std::string_view name) { return std::string{name.substr(0, name.find('.'))}; }
+
+std::string without_escapes(std::string_view text) {
+    std::string plain;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '\\') ++i;
+        if (i < text.size()) plain += text[i];
+    }
+    return plain;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -17,6 +18,18 @@ std::string to_upper(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 bool starts_with_ignoring_case(std::string_view text, std::string_view prefix);
 
+/// Whether `word` is at least `least` letters of a keyword, or of one of "A|B|C", in any letter case.
+bool abbreviates(std::string_view word, std::string_view keywords, std::size_t least);
+
+/// A host goes by this much of its name.
+std::string up_to_dot(std::string_view name);
+
+/// Each backslash is dropped, and what follows it is kept.
+std::string without_escapes(std::string_view text);
+
+/// Whether, in UTF-8, it is a byte after a character's first.
+constexpr bool continues_a_character(char byte) { return (byte & 0xc0) == 0x80; }
+
 /// The pieces between separators, empty ones included. Empty text has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -28,12 +41,12 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 /// "1 node", "3 nodes".
 std::string counted(std::int64_t count, std::string_view noun);
 
-/// The whole of `text` as a decimal number that fits in a T.
+/// The whole of `text` as a number that fits in a T. An integer may be given a base other than ten.
 template <class T>
-std::optional<T> parse_number(std::string_view text) {
+std::optional<T> parse_number(std::string_view text, std::same_as<int> auto... base) {
     T value{};
     const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.begin(), end, value);
+    const auto [stop, error] = std::from_chars(text.begin(), end, value, base...);
     if (error != std::errc{} || stop != end) return std::nullopt;
     return value;
 }

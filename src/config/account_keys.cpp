@@ -278,7 +278,7 @@ constexpr LimitOwner owner_of = std::is_same_v<Record, Qos> ? LimitOwner::Qos : 
 template <class Record>
 const Row<Record>* find_row(Text word) {
     for (const Row<Record>& row : rows_of<Record>()) {
-        if (shortens(word, row.names, row.least)) return &row;
+        if (abbreviates(word, row.names, row.least)) return &row;
     }
     return nullptr;
 }
@@ -357,9 +357,9 @@ Text to_string(AdminLevel level) {
 }
 
 Result<AdminLevel> parse_admin_level(Text text) {
-    if (shortens(text, "None", 1)) return AdminLevel::None;
-    if (shortens(text, "Operator", 1)) return AdminLevel::Operator;
-    if (shortens(text, "Administrator|SuperUser", 1)) return AdminLevel::Administrator;
+    if (abbreviates(text, "None", 1)) return AdminLevel::None;
+    if (abbreviates(text, "Operator", 1)) return AdminLevel::Operator;
+    if (abbreviates(text, "Administrator|SuperUser", 1)) return AdminLevel::Administrator;
     return fail(fmt::format("\"{}\" is not one of None, Operator, Administrator", text));
 }
 

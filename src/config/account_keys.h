@@ -41,8 +41,6 @@ Result<> apply_edit(Record& record, const Edit& edit, EditContext& context);
 template <class Record>
 std::vector<Edit> settings_of(const Record& record);
 
-/// "cpu=8,gres/gpu=1,mem=16G". Empty if there is no limit of that kind.
-std::string format_tres_limit(const Limits& limits, LimitKind kind);
 std::string format_flags(const Qos& qos);
 std::string_view to_string(AdminLevel level);
 Result<AdminLevel> parse_admin_level(std::string_view text);

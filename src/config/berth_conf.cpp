@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "config/account_file.h"
+#include "config/nodes.h"
 #include "config/portal_keys.h"
 #include "config/transfer_nodes.h"
 #include "config/values.h"
@@ -54,14 +55,24 @@ Outcome extend(std::vector<std::string>& list, Result<std::vector<std::string>> 
 
 Result<std::vector<std::string>> paths(Text text) {
     std::vector<std::string> items = split_list(text);
-    for (const std::string& item : items) BERTH_TRY(absolute_path(item));
+    for (const std::string& item : items) BERTH_TRY(require_absolute(item));
     return items;
 }
 
-/// A host goes by its name up to the first dot.
-Result<std::vector<std::string>> hosts(Text text) {
+Result<std::string> short_host_name(const std::string& name) {
+    std::string host = up_to_dot(name);
+    if (host != name && host.find_first_not_of("0123456789") == host.npos)
+        return fail(fmt::format("{} is not a host's name", name), "a host goes by its name, up to the first dot");
+    BERTH_TRY(check_node_name(host));
+    return host;
+}
+
+/// The name of one of `site`'s nodes is kept whole.
+Result<std::vector<std::string>> hosts(Text text, const Site* site = nullptr) {
     std::vector<std::string> names = BERTH_TRY(expand_hostlist(text));
-    for (std::string& name : names) name.resize(std::min(name.size(), name.find('.')));
+    for (std::string& name : names) {
+        if (site == nullptr || !site->find_node(name)) name = BERTH_TRY(short_host_name(name));
+    }
     return names;
 }
 
@@ -140,7 +151,7 @@ constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
      [](Text v, OwnDraft& d) { return set(d.headquarters.certificate_lifetime, time_from(10s, v)); }},
     {"Store", [](Text v, OwnDraft& d) { return set(d.headquarters.store_url, parse_store_url(v)); }},
     {"PurgeJobAfter", [](Text v, OwnDraft& d) { return set(d.site.purge_after, age(v)); }},
-    {"ArchiveDir", [](Text v, OwnDraft& d) { return set(d.site.archive_folder, absolute_path(v)); }},
+    {"ArchiveDir", [](Text v, OwnDraft& d) { return set(d.site.archive_folder, require_absolute(v)); }},
     {"Accounts", read_accounts},
     {"DefaultAccount", [](Text v, OwnDraft& d) { return set(d.site.default_account, verbatim(to_lower(v))); }},
     {"Waive", waive},
@@ -148,7 +159,7 @@ constexpr auto berth_keys = std::to_array<Key<OwnDraft>>({
     {"AdminGroup", [](Text v, OwnDraft& d) { return set(d.site.admin_group, one_name(v)); }},
 
     {"LoginNodes", [](Text v, OwnDraft& d) { return extend(d.site.login_hosts, hosts(v)); }},
-    {"TransferNodes", [](Text v, OwnDraft& d) { return extend(d.transfers.names, hosts(v)); }},
+    {"TransferNodes", [](Text v, OwnDraft& d) { return extend(d.transfers.names, hosts(v, &d.site)); }},
     {"TransfersPerNode", [](Text v, OwnDraft& d) { return set(d.transfers.transfers_per_node, number(v, 1, 1000)); }},
     {"TransferPartition", [](Text v, OwnDraft& d) { return set(d.transfers.partition, one_name(v)); }},
 

@@ -30,7 +30,7 @@ struct Draft {
 Result<std::vector<std::string>> expand_files(Text text) {
     std::vector<std::string> files = BERTH_TRY(expand_hostlist(text));
     if (std::ssize(files) > max_devices) return fail(fmt::format("a line may name {} files at most", max_devices));
-    for (const std::string& file : files) BERTH_TRY(absolute_path(file));
+    for (const std::string& file : files) BERTH_TRY(require_absolute(file));
     return files;
 }
 

@@ -6,6 +6,7 @@
 #include "config/cluster_keys.h"
 #include "config/headquarters.h"
 #include "config/values.h"
+#include "syntax/mpi.h"
 
 namespace berth::config {
 namespace {
@@ -14,7 +15,7 @@ using Draft = ClusterDraft;
 
 Result<std::uint16_t> port(Text text) { return static_cast<std::uint16_t>(BERTH_TRY(number(text, 1, 65535))); }
 
-Result<std::string> program(Text text) { return text.empty() ? std::string{} : absolute_path(text); }
+Result<std::string> program(Text text) { return text.empty() ? std::string{} : require_absolute(text); }
 
 Outcome read_controller(Text text, Draft& draft) {
     const std::string address = BERTH_TRY(parse_controller_host(text)).address;
@@ -87,10 +88,10 @@ Outcome read_health_scope(Text text, Draft& draft) {
 }
 
 Outcome read_mpi(Text text, Draft& draft) {
-    const std::string type = to_lower(text);
-    if (type == "pmix" || type.starts_with("pmix_v")) {
+    const std::optional<Mpi> type = parse_mpi(to_lower(text));
+    if (type == Mpi::Pmix) {
         draft.site.step_defaults.mpi = "pmix";
-    } else if (!type.empty() && type != "none") {
+    } else if (!type) {
         return Judgement{Support::Unsupported,
                          fmt::format("srun serves pmix and not {}, so the default is none", text)};
     }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/values.h"
+#include "syntax/count.h"
 #include "syntax/duration.h"
 #include "syntax/memory.h"
 
@@ -59,10 +60,8 @@ Result<Amount> read_amount(Text tres, Text text) {
     if (text == "-1" || is_unlimited(text)) return std::nullopt;
     // A plain number may be mebibyte-minutes, which run far higher than any size.
     if (tres == "mem" && !parse_number<std::int64_t>(text)) return BERTH_TRY(parse_memory(text)).count();
-    const std::size_t suffix = text.empty() ? Text::npos : Text{"kmgt"}.find(to_lower(text).back());
-    const int shift = suffix == Text::npos ? 0 : 10 * static_cast<int>(suffix + 1);
-    const Amount count = parse_number<std::int64_t>(text.substr(0, text.size() - (shift > 0 ? 1 : 0)));
-    if (count && *count >= 0 && *count <= highest_amount >> shift) return *count << shift;
+    if (const Amount count = parse_scaled(text, "kmgt", highest_amount); count && *count <= highest_amount)
+        return count;
     return fail(fmt::format("\"{}\" is not a whole number, or -1 for no limit", text));
 }
 
@@ -94,14 +93,9 @@ Result<> apply_list(Limits& limits, LimitKind kind, Text list, EditContext& cont
 
 }  // namespace
 
-bool shortens(Text word, Text names, std::size_t least) {
-    return word.size() >= least &&
-           std::ranges::any_of(split(names, '|'), [&](Text name) { return starts_with_ignoring_case(name, word); });
-}
-
 const LimitKey* find_limit_key(Text word, LimitOwner owner) {
     const auto* const found =
-        std::ranges::find_if(keys, [&](const LimitKey& key) { return shortens(word, key.names, 4); });
+        std::ranges::find_if(keys, [&](const LimitKey& key) { return abbreviates(word, key.names, 4); });
     if (found == keys.end() || (owner == LimitOwner::Association && info_of(found->kind).association_name.empty()))
         return nullptr;
     return found;

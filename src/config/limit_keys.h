@@ -1,6 +1,7 @@
-/// The names by which a limit is set, and its values. For account_keys.cpp.
+/// The names by which a limit is set, and its values.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,7 @@ Result<> apply_limit(Limits& limits, const LimitKey& key, std::string_view value
 
 void append_limits(const Limits& limits, LimitOwner owner, std::vector<Edit>& settings);
 
-/// Whether `word` is `least` letters or more of one of "A|B|C", in any letter case.
-bool shortens(std::string_view word, std::string_view names, std::size_t least);
+/// "cpu=8,gres/gpu=1,mem=16G". Empty if there is no limit of that kind.
+std::string format_tres_limit(const Limits& limits, LimitKind kind);
 
 }  // namespace berth::config

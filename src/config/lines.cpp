@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "syntax/pasted_text.h"
 
@@ -23,14 +24,16 @@ std::string excerpt(std::string_view text) {
 
 /// Appends a line to `joined`, less its comment and escapes. Returns whether it goes on in the next.
 bool append_line(std::string_view line, std::string& joined) {
-    bool in_quotes = false;
-    for (std::size_t i = 0; i < line.size() && (in_quotes || line[i] != '#'); ++i) {
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
         if (line[i] == '\\') {
             const std::size_t next = line.find_first_not_of(blanks, i + 1);
             if (next == line.npos || (next > i + 1 && line[next] == '#')) return true;
             ++i;
-        } else if (line[i] == '"') {
-            in_quotes = !in_quotes && line.find('"', i + 1) != line.npos;
+        } else if (quote != 0) {
+            if (line[i] == quote) quote = 0;
+        } else if (line[i] == '"' || (line[i] == '\'' && trim(joined).ends_with('='))) {
+            if (line.find(line[i], i + 1) != line.npos) quote = line[i];
         }
         joined += line[i];
     }
@@ -141,8 +144,6 @@ private:
 };
 
 }  // namespace
-
-std::string folder_of(std::string_view path) { return std::string{path.substr(0, path.rfind('/') + 1)}; }
 
 Result<std::vector<Line>> read_lines(const std::string& path) {
     Reader reader{folder_of(path)};

@@ -25,9 +25,6 @@ struct Pair {
 /// Never empty.
 using Line = std::vector<Pair>;
 
-/// The folder of `path`, ending in a slash, or nothing if it names none.
-std::string folder_of(std::string_view path);
-
 Result<std::vector<Line>> read_lines(const std::string& path);
 
 /// For text that is in no file, and so can include none.

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "config/berth_conf.h"
 #include "config/cgroups.h"
@@ -137,7 +138,6 @@ Result<CheckedSite> read_slurm_conf(const Sections& sections, Report report, std
     site.rules.containment = BERTH_TRY(read_containment(cgroup_lines, cluster.heeds_cgroup_conf, report));
     if (cluster.has_topology && !path.empty()) BERTH_TRY(read_network(folder_of(path) + "topology.conf", site, report));
     remark_on_weights(site, report);
-    site.settings = list_settings(site, sections.cluster, path);
     Headquarters headquarters{BERTH_TRY(read_controllers(sections.controllers, site))};
     return CheckedSite{std::move(site), std::move(report), std::move(headquarters)};
 }
@@ -168,6 +168,7 @@ Result<CheckedSite> check_site(const std::string& slurm_conf_path) {
     BERTH_TRY(read_devices(lines, checked.site, checked.report));
     checked = BERTH_TRY(read_berth_conf(BERTH_TRY(read_optional(folder + "berth.conf")), folder, std::move(checked)));
     judge_standbys(sections.controllers, checked);
+    checked.site.settings = list_settings(checked.site, sections.cluster, slurm_conf_path);
     return checked;
 }
 
@@ -194,6 +195,7 @@ Result<RunnableSite> parse_site(std::string_view slurm_conf) {
     const Sections sections = sort_lines(BERTH_TRY(parse_lines(slurm_conf, "slurm.conf")), report);
     CheckedSite checked = BERTH_TRY(read_slurm_conf(sections, std::move(report), {}, ""));
     judge_standbys(sections.controllers, checked);
+    checked.site.settings = list_settings(checked.site, sections.cluster, "");
     return make_runnable(std::move(checked));
 }
 

@@ -111,7 +111,7 @@ constexpr auto node_keys = std::to_array<Key<Draft>>({
     unsupported("CpuSpecList", "no cores are kept back for the system"),
     unsupported("RestrictedCoresPerGPU", "no cores are kept back for GPU jobs", "0"),
     unsupported("CpuBind", "a task is bound as srun asks, or else to its CPUs", "none"),
-    unsupported("Topology", "placement does not know the network"),
+    unsupported("Topology", "a node's switch is named in topology.conf"),
     unsupported("Parameters", "it tunes a part of Slurm that Berth does not have"),
 });
 
@@ -211,10 +211,7 @@ private:
     }
 
     Result<> claim(const std::string& name, const Pair& head) {
-        if (equals_ignoring_case(name, "ALL") || name.find_first_of("/=") != std::string::npos ||
-            name != printable(name)) {
-            return fail(fmt::format("a node cannot be called {}", name));
-        }
+        BERTH_TRY(check_node_name(name));
         const auto [earlier, is_new] = places_.emplace(name, head.place);
         if (!is_new) return fail(fmt::format("{} is already defined, at {}", name, earlier->second));
         return {};
@@ -303,6 +300,12 @@ Result<> read_down_nodes(const Line& line, const NodeNames& names, Site& site, R
     for (const NodeIndex node : BERTH_TRY(at(line[0], names.resolve(draft.names)))) {
         site.nodes[std::to_underlying(node)].condition = finished(draft.node.condition);
     }
+    return {};
+}
+
+Result<> check_node_name(const std::string& name) {
+    if (equals_ignoring_case(name, "ALL") || name.find_first_of("/=") != std::string::npos || name != printable(name))
+        return fail(fmt::format("a node cannot be called {}", name));
     return {};
 }
 

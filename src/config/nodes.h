@@ -35,4 +35,6 @@ Result<NodeNames> read_nodes(std::span<const Line> lines, Site& site, Report& re
 
 Result<> read_down_nodes(const Line& line, const NodeNames& names, Site& site, Report& report);
 
+Result<> check_node_name(const std::string& name);
+
 }  // namespace berth::config

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -5,6 +6,7 @@
 #include "base/text.h"
 #include "config/cluster_keys.h"
 #include "config/job_keys.h"
+#include "config/slurm_release.h"
 #include "syntax/duration.h"
 
 namespace berth::config {
@@ -40,7 +42,7 @@ Outcome read_tracked_resources(Text text, Draft& draft) {
             draft.site.tracked_gres.push_back(name);
         } else if (starts_with_ignoring_case(item, "license/")) {
             draft.site.tracked_licences.push_back(name);
-        } else if (find_word("cpu|mem|energy|node|billing|fs/disk|vmem|pages", item).empty()) {
+        } else if (std::ranges::count(built_in_tres, to_lower(item)) == 0) {
             judgement = {Support::Unsupported, fmt::format("{} is not recorded", item)};
         }
     }
@@ -132,7 +134,7 @@ Outcome read_exempt_time(Text text, Draft& draft) {
 }
 
 Outcome read_mail_program(Text text, Draft& draft) {
-    draft.site.mail_program = text.empty() ? "" : BERTH_TRY(absolute_path(text));
+    draft.site.mail_program = text.empty() ? "" : BERTH_TRY(require_absolute(text));
     return {};
 }
 

@@ -72,7 +72,7 @@ Text host_in(Text url) {
 
 Outcome read_disks(Text text, PortalDraft& draft) {
     for (const std::string& path : split_list(text))
-        draft.value.disks.push_back(path.starts_with("%h") ? path : BERTH_TRY(absolute_path(path)));
+        draft.value.disks.push_back(path.starts_with("%h") ? path : BERTH_TRY(require_absolute(path)));
     return {};
 }
 
@@ -88,7 +88,7 @@ constexpr auto portal_keys = std::to_array<Key<PortalDraft>>({
     {"PortalCertificate", [](Text v, PortalDraft& d) { return set(d.value.certificate, d.path(v)); }},
     {"PortalKey", [](Text v, PortalDraft& d) { return set(d.value.key, d.path(v)); }},
     {"PortalPamService", [](Text v, PortalDraft& d) { return set(d.value.pam_service, word(v)); }},
-    {"PortalProxySocket", [](Text v, PortalDraft& d) { return set(d.value.proxy_socket, absolute_path(v)); }},
+    {"PortalProxySocket", [](Text v, PortalDraft& d) { return set(d.value.proxy_socket, require_absolute(v)); }},
     {"PortalProxyGroup", [](Text v, PortalDraft& d) { return set(d.value.proxy_group, word(v)); }},
     {"PortalProxyHeader", [](Text v, PortalDraft& d) { return set(d.value.proxy_header, word(v)); }},
     {"PortalMinUid", [](Text v, PortalDraft& d) { return set(d.value.min_uid, number(v, 1)); }},

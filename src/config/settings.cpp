@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "config/slurm_release.h"
 #include "config/values.h"
 #include "syntax/duration.h"
 
@@ -79,10 +80,10 @@ void add_accounting(Listing& list, const Site& site) {
     const auto [associations, limits, qos, safe] = site.enforces;
     list.add("AccountingStorageEnforce",
              words_of({{associations, "associations"}, {limits, "limits"}, {qos, "qos"}, {safe, "safe"}}, "none"));
-    std::string tracked = "cpu,mem,energy,node,billing,fs/disk,vmem,pages";
-    for (const std::string& gres : site.tracked_gres) tracked += ",gres/" + gres;
-    for (const std::string& licence : site.tracked_licences) tracked += ",license/" + licence;
-    list.add("AccountingStorageTRES", tracked);
+    std::vector<std::string> tracked{built_in_tres.begin(), built_in_tres.end()};
+    for (const std::string& gres : site.tracked_gres) tracked.push_back("gres/" + gres);
+    for (const std::string& licence : site.tracked_licences) tracked.push_back("license/" + licence);
+    list.add("AccountingStorageTRES", join(tracked, ","));
     // Tools read this as "sacct works", which it always does.
     list.add("AccountingStorageType", "accounting_storage/slurmdbd");
 }
@@ -96,7 +97,9 @@ void add_jobs(Listing& list, const Site& site) {
     list.copy("Epilog");
     if (site.priority.multifactor) list.add("FairShareDampeningFactor", site.priority.dampening);
     list.add("FirstJobId", site.first_job_id);
-    list.add("GresTypes", listed(site.gres_types));
+    std::vector<std::string> gres_types = site.gres_types;
+    if (!site.transfer_partition.empty()) std::erase(gres_types, transfer_slot);  // It is Berth's own.
+    list.add("GresTypes", listed(gres_types));
     list.add("HealthCheckInterval", site.rules.health_interval.count(), " sec");
     list.copy("HealthCheckNodeState", "ANY");
     list.copy("HealthCheckProgram");
@@ -183,7 +186,7 @@ void add_system(Listing& list, const Site& site, Text path) {
     list.add("SlurmdPort", site.agent_port);
     list.copy("SlurmdTimeout", "300", " sec");
     list.add("SLURM_CONF", path.empty() ? none : path);
-    list.add("SLURM_VERSION", "22.05.8");
+    list.add("SLURM_VERSION", slurm_release);
     list.copy("TaskEpilog");
     list.copy("TaskPlugin", "task/none");
     list.copy("TaskProlog");

@@ -5,16 +5,15 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "syntax/count.h"
 #include "syntax/memory.h"
 
 namespace berth::config {
 
 Result<std::uint32_t> number(Text text, std::uint32_t least, std::uint32_t most) {
     // Slurm reads a final k as 1024.
-    const bool in_kibi = text.ends_with('k') || text.ends_with('K');
-    const auto digits = parse_number<std::uint32_t>(text.substr(0, text.size() - (in_kibi ? 1 : 0)));
-    const std::uint64_t value = std::uint64_t{digits.value_or(0)} * (in_kibi ? 1024 : 1);
-    if (digits && value >= least && value <= most) return static_cast<std::uint32_t>(value);
+    const auto value = parse_scaled(text, "k", most);
+    if (value && *value >= least && *value <= most) return static_cast<std::uint32_t>(*value);
     return fail(fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
 }
 
@@ -28,7 +27,7 @@ Result<Duration> seconds(Text text) { return Duration{BERTH_TRY(number(text, 0, 
 
 Result<std::string> verbatim(Text text) { return std::string{text}; }
 
-Result<std::string> absolute_path(Text text) {
+Result<std::string> require_absolute(Text text) {
     if (!text.starts_with('/')) return fail(fmt::format("\"{}\" is not an absolute path", text));
     return std::string{text};
 }

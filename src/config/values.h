@@ -18,7 +18,7 @@ Result<std::uint32_t> number(Text text, std::uint32_t least = 0,
 Result<bool> boolean(Text text);
 Result<Duration> seconds(Text text);
 Result<std::string> verbatim(Text text);
-Result<std::string> absolute_path(Text text);
+Result<std::string> require_absolute(Text text);
 
 /// "UNLIMITED" or "INFINITE".
 bool is_unlimited(Text text);

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "request/job_environment.h"
 #include "request/node_files.h"
@@ -60,9 +61,23 @@ Result<Script> read_script(std::span<const std::string> operands, Environment en
     return script;
 }
 
+/// An answer would take the place of the job. `#SBATCH -V` is what a hasty translation makes of `#PBS -V`.
+void drop_questions(std::vector<OptionUse>& uses, std::vector<std::string>& advice) {
+    const auto is_question = [](const OptionUse& use) {
+        const std::string_view name = use.option->name;
+        return name == "help" || name == "usage" || name == "version";
+    };
+    for (const OptionUse& use : uses) {
+        if (is_question(use))
+            advice.push_back(fmt::format("{}: --{} has no effect in a script", use.origin, use.option->name));
+    }
+    std::erase_if(uses, is_question);
+}
+
 /// The options of the script, then of `later`. #SBATCH lines override those of other schedulers.
 Parsed<std::vector<OptionUse>> with_directives(const Directives& directives, std::string_view name,
-                                               const OptionScanner& scanner, std::span<const OptionUse> later) {
+                                               const OptionScanner& scanner, std::span<const OptionUse> later,
+                                               std::vector<std::string>& advice) {
     std::vector<OptionUse> own;
     for (const Directive& directive : directives.lines) {
         if (directive.prefix == "#SBATCH") BERTH_TRY(scan_directive(directive, name, scanner, own));
@@ -73,6 +88,7 @@ Parsed<std::vector<OptionUse>> with_directives(const Directives& directives, std
             {{"--wrap is not supported in a script", "write the command below the directives"}, Form::Option},
             wrap->origin);
     }
+    drop_questions(own, advice);
     own.insert(own.end(), later.begin(), later.end());
     if (has_option(own, "ignore-pbs")) return own;
 
@@ -101,9 +117,7 @@ void name_script(JobOptions& options, const Script& script) {
     if (!script.path.empty())
         files.command = shown_line(absolute_path(script.path, files.submit_dir), options.submission.payload.arguments);
     if (JobRequest& request = options.submission.request; request.name.empty()) {
-        request.name = options.wrap          ? "wrap"
-                       : script.path.empty() ? "sbatch"
-                                             : script.path.substr(script.path.rfind('/') + 1);
+        request.name = options.wrap ? "wrap" : script.path.empty() ? "sbatch" : base_name(script.path);
     }
 }
 
@@ -133,7 +147,7 @@ Parsed<JobOptions> read_batch_command(std::vector<std::string> words, Environmen
         script = BERTH_TRY(read_script(operands, environment));
         directives = BERTH_TRY(find_directives(script.text));
         options.advice = std::move(directives.advice);
-        uses = BERTH_TRY(with_directives(directives, script.name(), scanner, uses));
+        uses = BERTH_TRY(with_directives(directives, script.name(), scanner, uses, options.advice));
         if (!operands.empty()) options.submission.payload.arguments.assign(operands.begin() + 1, operands.end());
     } else if (!operands.empty()) {
         return fail("Script arguments not permitted with --wrap option",

@@ -65,7 +65,6 @@ struct JobOptions {
     std::vector<std::string> clusters;
     std::string user;
     std::string group;
-    bool ignore_pbs = false;
     bool parsable = false;
     bool quiet = false;
     bool verbose = false;

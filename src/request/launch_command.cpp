@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "request/inheritance.h"
 #include "request/job_environment.h"
 #include "request/node_files.h"
@@ -68,8 +69,7 @@ Parsed<JobOptions> read_srun_command(std::vector<std::string> words, Environment
     Submission& submission = options.submission;
     submission.request.kind = JobKind::Srun;
     if (!launch.command.empty()) submission.files.command = shown_line(launch.command.front(), {});
-    if (submission.request.name.empty())
-        submission.request.name = submission.files.command.substr(submission.files.command.rfind('/') + 1);
+    if (submission.request.name.empty()) submission.request.name = base_name(submission.files.command);
     if (launch.is_multi_prog && !launch.command.empty()) BERTH_TRY(read_programs(options));
 
     const auto host_file = find_variable(environment, "SLURM_HOSTFILE");

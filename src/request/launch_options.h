@@ -10,17 +10,10 @@
 #include "base/time.h"
 #include "syntax/binding.h"
 #include "syntax/job_ref.h"
+#include "syntax/mpi.h"
 #include "syntax/multi_prog.h"
 
 namespace berth {
-
-enum class Mpi : std::uint8_t { None, Pmix, List };
-
-/// A value of --mpi or MpiDefault.
-inline std::optional<Mpi> parse_mpi(std::string_view name) {
-    if (name == "pmix" || name.starts_with("pmix_v")) return Mpi::Pmix;
-    return name.empty() || name == "none" ? std::optional{Mpi::None} : std::nullopt;
-}
 
 /// What the first Ctrl-C does.
 enum class OnInterrupt : std::uint8_t { Report, Forward, Quit };

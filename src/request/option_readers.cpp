@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "model/refusal.h"
 #include "request/process_limits.h"
+#include "syntax/count.h"
 #include "syntax/date.h"
 #include "syntax/duration.h"
 #include "syntax/memory.h"
@@ -43,10 +44,8 @@ std::unexpected<Rejection> unsupported(std::string_view what, std::string_view w
 
 /// With Slurm's k and m, for 1024 and its square.
 Parsed<std::uint32_t> node_count(std::string_view text) {
-    const std::string lower = to_lower(text);
-    const int shift = lower.ends_with('k') ? 10 : lower.ends_with('m') ? 20 : 0;
-    const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - (shift > 0 ? 1 : 0)));
-    if (count && *count > 0 && *count <= max_count >> shift) return *count << shift;
+    const std::int64_t count = parse_scaled(text, "km", max_count).value_or(0);
+    if (count > 0 && count <= max_count) return static_cast<std::uint32_t>(count);
     return reject(Form::Option, fmt::format("\"{}\" is not a valid node count", text),
                   fmt::format("write N or MIN-MAX, from 1 to {}", max_count));
 }
@@ -147,6 +146,8 @@ Parsed<> exclusive(const OptionUse& use, JobOptions& options) {
 }
 
 Parsed<> hint(const OptionUse& use, JobOptions& options) {
+    if (equals_ignoring_case(use.text, "help"))
+        return reject(Form::Request, "--hint takes compute_bound, memory_bound, multithread or nomultithread");
     if (const auto known = choose(use, use.text, {"compute_bound", "memory_bound", "multithread", "nomultithread"});
         !known) {
         return reject(Form::Request, fmt::format("unrecognized --hint argument \"{}\", see --hint=help", use.text),
@@ -155,6 +156,9 @@ Parsed<> hint(const OptionUse& use, JobOptions& options) {
     options.hint = to_lower(use.text);
     return {};
 }
+
+/// It acts earlier, when the directives are gathered.
+Parsed<> ignore_pbs(const OptionUse& /*use*/, JobOptions& /*options*/) { return {}; }
 
 Parsed<> distribution(const OptionUse& use, JobOptions& options) {
     const std::string text = to_lower(use.text);
@@ -211,8 +215,13 @@ Parsed<> memory_bind(const OptionUse& use, JobOptions& options) {
         const std::size_t kind = BERTH_TRY(choose(use, word,
                                                   {"rank", "map_mem", "mask_mem", "verbose", "v", "quiet", "q", "none",
                                                    "no", "prefer", "p", "local", "sort"}));
-        if (kind < bindings && options.command == Srun)
-            return unsupported(fmt::format("mem-bind={}", word), "start the program through numactl");
+        if (kind >= bindings) continue;
+        constexpr std::string_view way_out = "start the program through numactl";
+        if (options.command == Srun) return unsupported(fmt::format("mem-bind={}", word), way_out);
+        // As the default of the job's steps, it would have each of them refused.
+        options.advice.push_back(fmt::format("--mem-bind={} has no effect; {}", word, way_out));
+        options.variables.erase("SLURM_MEM_BIND");
+        return {};
     }
     options.variables["SLURM_MEM_BIND"] = use.text;
     return {};

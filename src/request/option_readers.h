@@ -90,8 +90,8 @@ Parsed<> moment(const OptionUse& use, JobOptions& options) {
 using Reader = Parsed<>(const OptionUse& use, JobOptions& options);
 
 Reader account, accounting_frequency, clusters, delay_boot, distribution, exclusive, extra_node_info, get_user_env,
-    gpu_bind, gres_flags, hint, kill_on_invalid_dependency, mail_type, memory_bind, nice, no_kill, node_list, nodes,
-    open_mode, priority, profile, propagate, qos, refuse, signal, switches, wait_all_nodes;
+    gpu_bind, gres_flags, hint, ignore_pbs, kill_on_invalid_dependency, mail_type, memory_bind, nice, no_kill,
+    node_list, nodes, open_mode, priority, profile, propagate, qos, refuse, signal, switches, wait_all_nodes;
 
 // Of srun and salloc.
 Reader any_number, cpu_bind, immediate, job_id, kill_command, kill_on_bad_exit, mpi;

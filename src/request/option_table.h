@@ -42,7 +42,7 @@ struct JobOption {
     std::string_view variables;
     std::uint8_t commands;
     Parsed<> (*read)(const OptionUse&, JobOptions&);
-    std::string_view help;  // Or why it has no effect, or is refused. An old spelling has none.
+    std::string_view help;  // Or why it has no effect, or is refused. An old spelling has none, and follows its option.
     Effect effect = Effect::Honoured;
 };
 

@@ -4,22 +4,20 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <climits>
 
 #include <fmt/core.h>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "request/process_limits.h"
-#include "request/settle.h"
 
 namespace berth {
 namespace {
 
 Result<std::uint32_t> job_umask(Environment environment) {
     if (const auto text = find_variable(environment, "SLURM_UMASK")) {
-        std::uint32_t mask = 0;
-        const auto [stop, error] = std::from_chars(text->begin(), text->end(), mask, 8);
-        if (error == std::errc{} && stop == text->end() && mask <= 0777) return mask;
+        if (const auto mask = parse_number<std::uint32_t>(*text, 8); mask && *mask <= 0777) return *mask;
         return fail(fmt::format("SLURM_UMASK={} is not an octal mask such as 0022", *text));
     }
     const mode_t mask = ::umask(0);

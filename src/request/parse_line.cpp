@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "request/job_environment.h"
 #include "request/script.h"
 #include "request/settle.h"

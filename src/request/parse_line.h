@@ -1,4 +1,4 @@
-/// Job options from one line of text, for tests and simulations.
+/// Job options from one line of text, for tests, and for the keys of `scontrol update` that take an option's value.
 #pragma once
 
 #include <string_view>

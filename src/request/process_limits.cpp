@@ -40,8 +40,10 @@ Result<std::uint32_t> parse_limit_names(std::string_view text) {
         const std::string_view name = std::string_view{word}.substr(word.starts_with("RLIMIT_") ? 7 : 0);
         const auto* const limit = std::ranges::find(limits, name, &NamedLimit::name);
         if (limit == limits.end()) {
-            return fail(fmt::format(
-                "{} is not one of AS, CORE, CPU, DATA, FSIZE, MEMLOCK, NOFILE, NPROC, RSS and STACK", word));
+            std::vector<std::string> names;
+            names.reserve(limits.size());
+            for (const NamedLimit& each : limits) names.emplace_back(each.name);
+            return fail(fmt::format("{} is not one of {}", word, join(names, ", ")));
         }
         chosen |= 1U << limit->resource;
     }

@@ -19,6 +19,12 @@ bool turns_flag_on(std::string_view value) {
     return value.empty() || equals_ignoring_case(value, "yes") || parse_number<int>(value).value_or(0) != 0;
 }
 
+/// The rules that tie options together know each by one name.
+const JobOption* present_spelling(const JobOption* option) {
+    while (option->help.empty()) --option;
+    return option;
+}
+
 }  // namespace
 
 std::string variable_for(JobCommand command, std::string_view item) {
@@ -68,7 +74,7 @@ Parsed<std::span<std::string>> OptionScanner::scan(std::span<std::string> words,
         if (code == -1) return words.subspan(::optind - 1);
         if (code == '?' || code == ':')
             return located({complaint(code, pointers[word]), Rejection::Form::Usage}, origin);
-        uses.push_back({&row(code), ::optarg != nullptr ? ::optarg : "", source, origin});
+        uses.push_back({present_spelling(&row(code)), ::optarg != nullptr ? ::optarg : "", source, origin});
     }
 }
 
@@ -146,7 +152,7 @@ Parsed<> apply_options(std::span<const OptionUse> uses, JobOptions& options) {
 
 std::unexpected<Rejection> located(Rejection rejection, std::string_view origin) {
     Error& error = rejection.error;
-    if (!origin.empty()) error.hint = fmt::format("{}: {}", origin, error.hint.empty() ? error.message : error.hint);
+    if (!origin.empty()) error.hint = fmt::format("{}: {}", origin, error.cause());
     return std::unexpected{std::move(rejection)};
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "model/refusal.h"
+#include "syntax/dependency.h"
 #include "syntax/gres.h"
 #include "syntax/hostlist.h"
 
@@ -167,6 +168,18 @@ void settle_hint(JobOptions& options) {
     options.variables["SLURM_HINT"] = options.hint;
 }
 
+/// As in Slurm, any kind takes a delay and only one heeds it. A malformed list is the controller's to refuse.
+void advise_on_delays(JobOptions& options) {
+    const std::string& text = options.submission.dependency;
+    if (!text.contains('+')) return;
+    const auto is_unheeded = [](const Condition& each) {
+        return each.delay > 0s && each.kind != DependencyKind::After;
+    };
+    if (const auto dependency = parse_dependency(text);
+        dependency && std::ranges::any_of(dependency->conditions, is_unheeded))
+        options.advice.emplace_back("--dependency: +MINUTES has no effect but in after:ID");
+}
+
 }  // namespace
 
 Parsed<> settle_options(JobOptions& options) {
@@ -178,16 +191,10 @@ Parsed<> settle_options(JobOptions& options) {
     BERTH_TRY(settle_gpus(options));
     settle_hint(options);
 
+    advise_on_delays(options);
     const Submission& submission = options.submission;
     if (!submission.dependency.empty()) options.variables["SLURM_JOB_DEPENDENCY"] = submission.dependency;
     return {};
-}
-
-std::string absolute_path(std::string_view path, std::string_view folder) {
-    if (path.starts_with('/')) return std::string{path};
-    while (path.starts_with("./")) path.remove_prefix(std::min(path.find_first_not_of('/', 1), path.size()));
-    if (path.empty() || path == ".") return std::string{folder};
-    return fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
 }
 
 }  // namespace berth

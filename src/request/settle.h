@@ -1,8 +1,7 @@
 /// The rules that tie job options to each other, applied once all of them are known.
 #pragma once
 
-#include <string_view>
-
+#include "base/path.h"
 #include "request/job_options.h"
 
 namespace berth {
@@ -10,8 +9,5 @@ namespace berth {
 /// Refuses options that contradict each other, and works out the counts that follow from others.
 /// It leaves whatever needs the site to the controller.
 Parsed<> settle_options(JobOptions& options);
-
-/// Makes `path` absolute, with no change that a symbolic link could make wrong.
-std::string absolute_path(std::string_view path, std::string_view folder);
 
 }  // namespace berth

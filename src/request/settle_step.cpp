@@ -98,8 +98,33 @@ void settle_part_of_job(JobOptions& options) {
         resources.tasks <= resources.min_nodes && !resources.tasks_per_node)
         step.distribution = Distribution::Cyclic;
 
-    constexpr std::array for_new_jobs{"account", "begin",     "deadline", "dependency",  "hold",  "licenses",
-                                      "nice",    "partition", "qos",      "reservation", "signal"};
+    constexpr std::array for_new_jobs{"account",
+                                      "begin",
+                                      "comment",
+                                      "contiguous",
+                                      "deadline",
+                                      "dependency",
+                                      "gpus-per-socket",
+                                      "hint",
+                                      "hold",
+                                      "licenses",
+                                      "mail-type",
+                                      "mail-user",
+                                      "mincpus",
+                                      "nice",
+                                      "ntasks-per-core",
+                                      "ntasks-per-socket",
+                                      "partition",
+                                      "prefer",
+                                      "priority",
+                                      "qos",
+                                      "reservation",
+                                      "signal",
+                                      "switches",
+                                      "threads-per-core",
+                                      "time-min",
+                                      "tmp",
+                                      "wckey"};
     for (const char* const name : for_new_jobs) {
         if (!is_typed(options, name)) continue;
         options.advice.push_back(

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "request/scan.h"
 #include "syntax/pasted_text.h"
 
@@ -30,15 +31,6 @@ std::optional<std::size_t> find_closer(std::string_view text, Glyph opener) {
         place = next;
     }
     return other_sort;
-}
-
-std::string without_escapes(std::string_view text) {
-    std::string plain;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] == '\\') ++i;
-        if (i < text.size()) plain += text[i];
-    }
-    return plain;
 }
 
 /// Takes a quoted piece off the front of `text`.

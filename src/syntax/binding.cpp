@@ -48,14 +48,9 @@ constexpr auto gpu_names = std::to_array<Name>({
     {"mask_gpu", Kind::Listed, Tail::Masks},
 });
 
-std::optional<std::uint32_t> parse_hexadecimal(std::string_view digits) {
-    std::uint32_t value = 0;
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), value, 16);
-    return error == std::errc{} && stop == digits.end() ? std::optional{value} : std::nullopt;
-}
-
 Result<IndexSet> parse_one(std::string_view text) {
-    const auto number = text.starts_with("0x") ? parse_hexadecimal(text.substr(2)) : parse_number<std::uint32_t>(text);
+    const auto number =
+        text.starts_with("0x") ? parse_number<std::uint32_t>(text.substr(2), 16) : parse_number<std::uint32_t>(text);
     if (number && *number < most_numbers) return IndexSet{{*number, *number}};
     return fail(fmt::format("\"{}\" is not a number below {}", text, most_numbers));
 }
@@ -65,7 +60,7 @@ Result<IndexSet> parse_mask(std::string_view text) {
     if (digits.size() > most_numbers / 4) return fail(fmt::format("a mask may have {} bits at most", most_numbers));
     IndexSet set;
     for (std::uint32_t place = 0; place < digits.size(); ++place) {
-        const auto bits = parse_hexadecimal(digits.substr(digits.size() - 1 - place, 1));
+        const auto bits = parse_number<std::uint32_t>(digits.substr(digits.size() - 1 - place, 1), 16);
         if (!bits) return fail(fmt::format("\"{}\" is not a hexadecimal mask", text));
         for (std::uint32_t bit = 0; bit < 4; ++bit) {
             if ((*bits >> bit & 1) != 0) set.insert(4 * place + bit);

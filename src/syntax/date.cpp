@@ -25,13 +25,6 @@ constexpr auto units =
 constexpr auto times_of_day =
     std::to_array<NamedLength>({{"midnight", 0h}, {"noon", 12h}, {"fika", 15h}, {"teatime", 16h}});
 
-std::tm local(Time time) {
-    const std::time_t seconds = time.time_since_epoch().count();
-    std::tm fields{};
-    ::localtime_r(&seconds, &fields);
-    return fields;
-}
-
 year_month_day date_of(int year, int month, int day) { return std::chrono::year{year} / month / day; }
 
 Time at(year_month_day date, Duration time_of_day) {
@@ -50,7 +43,7 @@ Time at(year_month_day date, Duration time_of_day) {
 class DateReader {
 public:
     DateReader(std::string_view text, Time now, Tense tense) : rest_{text}, now_{now}, tense_{tense} {
-        const std::tm fields = local(now);
+        const std::tm fields = local_fields(now);
         today_ = date_of(fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday);
     }
 
@@ -194,7 +187,7 @@ Result<Time> parse_date(std::string_view text, Time now, Tense tense) {
 }
 
 std::string format_date(Time time) {
-    const std::tm fields = local(time);
+    const std::tm fields = local_fields(time);
     std::string text = "0000-00-00T00:00:00";
     const auto put = [&](std::size_t place, int two_digits) {
         text[place] = static_cast<char>('0' + two_digits / 10 % 10);
@@ -208,6 +201,13 @@ std::string format_date(Time time) {
     put(14, fields.tm_min);
     put(17, fields.tm_sec);
     return text;
+}
+
+std::tm local_fields(Time time) {
+    const std::time_t seconds = time.time_since_epoch().count();
+    std::tm fields{};
+    ::localtime_r(&seconds, &fields);
+    return fields;
 }
 
 }  // namespace berth

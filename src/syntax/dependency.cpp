@@ -1,7 +1,6 @@
 #include "syntax/dependency.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <tuple>
 
@@ -13,15 +12,11 @@
 namespace berth {
 namespace {
 
-/// In the order of DependencyKind.
-constexpr auto kind_names =
-    std::to_array<std::string_view>({"after", "afterany", "afterok", "afternotok", "aftercorr", "singleton"});
-
 Result<DependencyKind> parse_kind(std::string_view text) {
-    const auto* const found = std::ranges::find(kind_names, to_lower(text));
-    if (found != kind_names.end()) return static_cast<DependencyKind>(found - kind_names.begin());
-    return fail(
-        fmt::format("\"{}\" is not one of after, afterany, afterok, afternotok, aftercorr and singleton", text));
+    const auto* const found = std::ranges::find(dependency_kind_names, to_lower(text));
+    if (found != dependency_kind_names.end()) return static_cast<DependencyKind>(found - dependency_kind_names.begin());
+    const std::vector<std::string> names{dependency_kind_names.begin(), dependency_kind_names.end()};
+    return fail(fmt::format("\"{}\" is not one of {}", text, join(names, ", ")));
 }
 
 /// Splits at commas and question marks, but not at those in a list of tasks.
@@ -101,7 +96,7 @@ Result<Dependency> parse_dependency(std::string_view text) {
     return dependency;
 }
 
-std::string_view to_string(DependencyKind kind) { return kind_names.at(std::to_underlying(kind)); }
+std::string_view to_string(DependencyKind kind) { return dependency_kind_names.at(std::to_underlying(kind)); }
 
 std::string to_string(const Dependency& dependency) {
     std::string text;

@@ -1,6 +1,7 @@
 /// The value of --dependency: "afterok:12:13,singleton", "afterany:12_3?after:14+30".
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ enum class DependencyKind : std::uint8_t {
     AfterCorr = 4,
     Singleton = 5,
 };
+
+/// In the same order.
+inline constexpr auto dependency_kind_names =
+    std::to_array<std::string_view>({"after", "afterany", "afterok", "afternotok", "aftercorr", "singleton"});
 
 /// One job to wait for.
 struct Condition {

@@ -69,4 +69,9 @@ std::string format_duration(Duration duration) { return format(duration, false);
 
 std::string format_duration_padded(Duration duration) { return format(duration, true); }
 
+std::string format_cpu_time(Duration time) {
+    return time < unlimited ? format_duration_padded(time)
+                            : fmt::format("{}-{}", time / day, format_duration_padded(time % day));
+}
+
 }  // namespace berth

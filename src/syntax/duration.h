@@ -21,4 +21,7 @@ std::string format_duration(Duration duration);
 /// As scontrol and sacct print: "00:05:00", "2-00:00:00", "UNLIMITED".
 std::string format_duration_padded(Duration duration);
 
+/// The same, but it goes on past the century that stands for no limit, as a large job's CPU time does.
+std::string format_cpu_time(Duration time);
+
 }  // namespace berth

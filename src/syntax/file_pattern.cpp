@@ -37,14 +37,9 @@ std::optional<std::string> value_of(char letter, std::size_t width, const Patter
 }  // namespace
 
 std::string expand_file_pattern(std::string_view pattern, const PatternValues& values) {
+    // A backslash anywhere turns every replacement off.
+    if (pattern.contains('\\')) return without_escapes(pattern);
     std::string name;
-    if (pattern.contains('\\')) {  // A backslash anywhere turns every replacement off.
-        for (std::size_t i = 0; i < pattern.size(); ++i) {
-            if (pattern[i] == '\\') ++i;
-            if (i < pattern.size()) name += pattern[i];
-        }
-        return name;
-    }
     for (std::size_t percent = pattern.find('%'); percent != pattern.npos; percent = pattern.find('%')) {
         const std::size_t letter = pattern.find_first_not_of("0123456789", percent + 1);
         if (letter == pattern.npos) break;

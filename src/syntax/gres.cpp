@@ -7,21 +7,13 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "syntax/count.h"
 
 namespace berth {
 namespace {
 
-/// Unset if `text` does not look like a count, as the type in "gpu:2080ti" does not. A count that
-/// is too large comes back as one above the limit.
-std::optional<std::int64_t> read_count(std::string_view text) {
-    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-    const std::string suffix = to_lower(text.substr(digits.size()));
-    const std::size_t unit = suffix.size() == 1 ? std::string_view{"kmgt"}.find(suffix) : std::string::npos;
-    if (digits.empty() || (!suffix.empty() && unit == std::string::npos)) return std::nullopt;
-    const std::size_t shift = suffix.empty() ? 0 : 10 * (unit + 1);
-    const auto count = parse_number<std::int64_t>(digits);
-    return count && *count <= max_gres_count >> shift ? *count << shift : max_gres_count + 1;
-}
+/// Unset if `text` does not look like a count, as the type in "gpu:2080ti" does not.
+std::optional<std::int64_t> read_count(std::string_view text) { return parse_scaled(text, "kmgt", max_gres_count); }
 
 bool is_name(std::string_view text) {
     return !text.empty() && text[0] != '-' && text.find_first_of(" \t\n=()") == text.npos;

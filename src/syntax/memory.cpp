@@ -14,7 +14,7 @@ namespace {
 std::optional<std::int64_t> unit_of(std::string_view suffix) {
     if (suffix.empty()) return 1024;
     const std::string lower = to_lower(suffix);
-    const std::size_t power = std::string_view{"kmgt"}.find(lower[0]);
+    const std::size_t power = std::string_view{"kmgtp"}.find(lower[0]);
     const std::string_view rest = std::string_view{lower}.substr(1);
     if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) return std::nullopt;
     return std::int64_t{1} << (10 * power);
@@ -37,7 +37,7 @@ Result<Mebibytes> parse_memory(std::string_view text) {
     const auto unit = unit_of(size.substr(number.size()));
     if (!unit || (whole.empty() && places.empty()) || places.contains('.')) {
         return fail(fmt::format("\"{}\" is not a size", text),
-                    "write a number, then K, M, G or T; a bare number is in M");
+                    "write a number, then K, M, G, T or P; a bare number is in M");
     }
 
     const std::int64_t most = max_memory.count() * 1024;

@@ -15,6 +15,7 @@ TEST(Text, SplitKeepsEmptyPiecesAndAListDropsThem) {
 
 TEST(Text, ANumberMustBeTheWholeTextAndFit) {
     EXPECT_EQ(parse_number<int>("-12"), -12);
+    EXPECT_EQ(parse_number<int>("ff", 16), 255);
     EXPECT_EQ(parse_number<int>("12x"), std::nullopt);
     EXPECT_EQ(parse_number<int>(""), std::nullopt);
     EXPECT_EQ(parse_number<std::uint8_t>("256"), std::nullopt);
@@ -32,6 +33,12 @@ TEST(Text, NearestFindsAMisspellingAndNothingElse) {
     EXPECT_EQ(nearest("skylak", words), "skylake");
     EXPECT_EQ(nearest("k80", words), "K80");
     EXPECT_EQ(nearest("nosuch", words), std::nullopt);
+}
+
+TEST(Text, AWordMayAbbreviateAnyOfSeveralKeywords) {
+    EXPECT_TRUE(abbreviates("super", "Administrator|SuperUser", 2));
+    EXPECT_FALSE(abbreviates("s", "Administrator|SuperUser", 2));
+    EXPECT_FALSE(abbreviates("user", "Administrator|SuperUser", 2));
 }
 
 }  // namespace

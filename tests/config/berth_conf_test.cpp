@@ -117,6 +117,9 @@ TEST_F(BerthConf, ABadValueIsRefusedWithItsCause) {
              {"App=a Time=UNLIMITED", "needs a time limit"},
              {"App=a Partition=gpu", "no partition gpu"},
              {"TransferNodes=dtn[2-", "TransferNodes"},
+             {"TransferNodes=ALL", "cannot be called ALL"},
+             {"TransferNodes=.x", "is not a host's name"},
+             {"LoginNodes=10.0.0.5", "is not a host's name"},
              {"TransferNodes=alias", "is the host of the node a1"},
              {"TransferNodes=dtn TransferPartition=main", "TransferPartition"}}) {
         EXPECT_THAT(failure_of(load(line)), AllOf(HasSubstr("berth.conf:1"), HasSubstr(cause)));
@@ -143,6 +146,21 @@ TEST_F(BerthConf, ANewTransferNodeJoinsNoOtherPartitionOrSwitch) {
     EXPECT_TRUE(node_of(site, "dtn1").only_transfers);
     EXPECT_FALSE(node_of(site, "a1").only_transfers);
     EXPECT_EQ(partition_of(site, "transfer").defaults.memory_per_node, Mebibytes{250});
+}
+
+TEST_F(BerthConf, ANodeWithADotInItsNameMayTakeTransfers) {
+    write("berth.conf", "TransferNodes=dtn1.example.org");
+    const auto loaded = load_site(write("slurm.conf", "NodeName=dtn1.example.org\nPartitionName=main Nodes=ALL"));
+    EXPECT_EQ(members_of(loaded.value().site, "transfer"), "dtn1.example.org");
+}
+
+TEST_F(BerthConf, TheListedSettingsFollowIt) {
+    const Site site = load("Policy=fcfs TransferNodes=dtn").value().site;
+    std::map<std::string, std::string> listed;
+    for (const auto& [key, value] : site.settings) listed[key] = value;
+    EXPECT_EQ(listed["SchedulerType"], "sched/builtin");
+    EXPECT_EQ(listed["MaxNodeCount"], "4");
+    EXPECT_EQ(listed["GresTypes"], "(null)");
 }
 
 }  // namespace

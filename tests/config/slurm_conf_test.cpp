@@ -227,5 +227,10 @@ TEST(Settings, AreInSlurmsFormatsAndHoldNoSecret) {
     EXPECT_THAT(lines, Not(Contains(HasSubstr("hunter2"))));
 }
 
+TEST(SlurmConf, AHashBetweenSingleQuotesStartsNoComment) {
+    const Site site = site_of("NodeName=n1 State=DOWN Reason='disk #3' # It's noisy.\nPartitionName=main Nodes=ALL");
+    EXPECT_EQ(node_of(site, "n1").condition.reason, "disk #3");
+}
+
 }  // namespace
 }  // namespace berth

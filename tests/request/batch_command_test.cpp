@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "support/scratch_folder.h"
+#include "syntax/hostlist.h"
 
 namespace berth {
 namespace {
@@ -195,6 +196,28 @@ TEST_F(Batch, TheExampleScriptAsksForItsFeature) {
     const auto options = read_batch_command({BERTH_SOURCE_DIR "/examples/monash-m3/job.sh"}, {}, Time{});
     EXPECT_EQ(options.value().submission.request.resources,
               (ResourceRequest{.tasks = 4, .tasks_per_node = 2, .constraint = "skylake"}));
+}
+
+TEST_F(Batch, AScriptThatAsksForTheVersionIsSubmitted) {
+    const JobOptions options = run("#!/bin/sh\n#SBATCH -V\n#SBATCH --help --usage\ntrue").value();
+    EXPECT_FALSE(options.is_answered());
+    EXPECT_THAT(options.advice, testing::Contains(HasSubstr("line 2: --version has no effect")));
+}
+
+TEST_F(Batch, RepeatedNodesKeepTheirBracketsAndHaveALimit) {
+    EXPECT_EQ(expand_hostlist(request("#SBATCH -w n[1,3]*2").resources.required_nodes).value().back(), "n3");
+    EXPECT_THAT(failure("#!/bin/sh", {"-w", std::string(100'000, 'n') + "*262144"}), HasSubstr("4 MiB at most"));
+}
+
+TEST_F(Batch, ABindingThatStepsWouldRefuseIsNotPassedOn) {
+    environment = {"HOME=/home/alice"};
+    EXPECT_THAT(exported("--mem-bind=local"), testing::Contains("SLURM_MEM_BIND=local"));
+    EXPECT_THAT(exported("--mem-bind=rank"), testing::Not(testing::Contains(HasSubstr("SLURM_MEM_BIND"))));
+}
+
+TEST_F(Batch, ADelayThatIsNotHeededGetsAdvice) {
+    EXPECT_THAT(run("#!/bin/sh", {"-d", "afterok:12+30"}).value().advice, ElementsAre(HasSubstr("+MINUTES")));
+    EXPECT_THAT(run("#!/bin/sh", {"-d", "after:12+30"}).value().advice, ElementsAre());
 }
 
 }  // namespace

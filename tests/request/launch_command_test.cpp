@@ -60,5 +60,15 @@ TEST(Srun, RefusesWhatCannotWork) {
     EXPECT_FALSE(srun("--mpi=pmi2 true"));
 }
 
+TEST(Srun, AnOldSpellingFollowsItsOptionsRules) {
+    EXPECT_EQ(srun("-m arbitrary -w a,b,c --tasks=2 true").value().step.resources.tasks, 2);
+    EXPECT_TRUE(srun("--tasks-per-node=1 true", {"SLURM_JOB_ID=7", "SLURM_NTASKS_PER_GPU=2"}));
+}
+
+TEST(Srun, AStepSaysWhichOptionsAreForAJob) {
+    EXPECT_THAT(srun("--mail-type=END --tmp=1G true", {"SLURM_JOB_ID=7"}).value().advice,
+                ElementsAre(HasSubstr("--mail-type is for a new job"), HasSubstr("--tmp is for a new job")));
+}
+
 }  // namespace
 }  // namespace berth

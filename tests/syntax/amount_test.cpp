@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "syntax/count.h"
 #include "syntax/gres.h"
 #include "syntax/memory.h"
 
@@ -19,6 +20,20 @@ TEST(Memory, TakesUnitsAndFractions) {
     for (const char* text : {"", ".", "G", "lots", "-1", "100B", "1.2.3", "1,5G", "65537T", "99999999999999999999"}) {
         EXPECT_FALSE(parse_memory(text)) << text;
     }
+}
+
+TEST(Memory, ReadsBackWhatItPrints) {
+    for (const Mebibytes size : {Mebibytes{1 << 30}, Mebibytes{3 << 29}, max_memory})
+        EXPECT_EQ(parse_memory(format_memory(size)), size);
+    EXPECT_FALSE(parse_memory("65P"));
+}
+
+TEST(Count, TakesOnlyTheGivenSuffixesAndSaturates) {
+    EXPECT_EQ(parse_scaled("2K", "km", 4096), 2048);
+    EXPECT_EQ(parse_scaled("1m", "km", 4096), 4097);
+    EXPECT_EQ(parse_scaled("99999999999999999999", "", 10), 11);
+    for (const char* text : {"", "k", "-1", "1g", "1km"})
+        EXPECT_EQ(parse_scaled(text, "km", 4096), std::nullopt) << text;
 }
 
 TEST(Memory, PrintsInTheLargestExactUnit) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/account_keys.h"
+#include "config/limit_keys.h"
 
 namespace berth::cli::sacctmgr {
 namespace {
@@ -117,7 +118,7 @@ Value nodes(R r) {
     return amount(r, kind, "node");
 }
 
-/// Commands reach the controller through a Unix socket, so it has no port.
+/// Commands never dial the controller, so no port is shown.
 Value control_port(R r) { return r.controller_host.empty() ? Value{} : 0; }
 
 /// The number of Slurm 22.05's protocol, which stands for its release.
