@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "config/slurm_release.h"
 
 namespace berth::cli {
 namespace {
@@ -19,6 +20,8 @@ void print_lines(std::string_view prefix, std::string_view lines) {
 }
 
 }  // namespace
+
+void Console::bare(std::string_view lines) const { print_lines("", lines); }
 
 void Console::note(std::string_view text) const { print_lines(fmt::format("{}: ", command_), text); }
 
@@ -37,11 +40,11 @@ int Console::fail(const Error& failure, int status) const {
 }
 
 int Console::fail_bare(const Error& failure, int status) const {
-    print_lines("", failure.message);
+    bare(failure.message);
     hint(failure.hint);
     return status;
 }
 
-void print_version() { std::puts("slurm 22.05.8 (Berth " BERTH_VERSION ")"); }
+void print_version() { std::puts(fmt::format("slurm {} (Berth " BERTH_VERSION ")", slurm_release).c_str()); }
 
 }  // namespace berth::cli

@@ -11,6 +11,10 @@ class Console {
 public:
     constexpr explicit Console(std::string_view command) : command_{command} {}
 
+    std::string_view command() const { return command_; }
+
+    /// The lines with nothing before them.
+    void bare(std::string_view lines) const;
     /// "COMMAND: TEXT".
     void note(std::string_view text) const;
     /// "COMMAND: error: TEXT".

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/manual/guide.h"
+#include "cli/terminal.h"
 
 namespace berth::cli {
 namespace {
@@ -49,15 +50,16 @@ struct GetoptTable {
 };
 
 void print_help(const Synopsis& synopsis, std::span<const FlagRow> rows) {
-    fmt::print("Usage: {}\n{}\n\n", trim(fmt::format("{} [OPTIONS] {}", synopsis.command, synopsis.operands)),
-               synopsis.about);
+    print(fmt::format("Usage: {}\n{}\n\n", trim(fmt::format("{} [OPTIONS] {}", synopsis.command, synopsis.operands)),
+                      synopsis.about));
     for (const auto& [flag, is_refused] : rows) {
         if (is_refused) continue;
         std::string names = flag->letter != 0 ? fmt::format("-{}, ", flag->letter) : "    ";
         names += fmt::format("--{}{}{}", main_name(*flag), flag->value.empty() ? "" : "=", flag->value);
-        fmt::print("  {:<29} {}{}\n", names, flag->help, flag->variable ? fmt::format(" [{}]", flag->variable) : "");
+        print(fmt::format("  {:<29} {}{}\n", names, flag->help,
+                          flag->variable ? fmt::format(" [{}]", flag->variable) : ""));
     }
-    fmt::print("  {:<29} print the version\n", "-V, --version");
+    print(fmt::format("  {:<29} print the version\n", "-V, --version"));
 }
 
 OptionGuide guide_to(const FlagRow& row) {

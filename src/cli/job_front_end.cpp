@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/manual/guide.h"
 #include "cli/names.h"
+#include "cli/terminal.h"
 #include "syntax/date.h"
 
 namespace berth::cli {
@@ -19,14 +20,12 @@ using Form = Rejection::Form;
 constexpr int bad_option = 255;
 
 OptionGuide guide_to(const JobOption& row, JobCommand command) {
-    using enum OptionGuide::Effect;
     OptionGuide option{
         {row.name}, row.letter, row.argument.name, row.argument.kind == JobOption::Argument::Kind::Optional, row.help};
     for (const std::string_view item : split(row.variables, ',')) {
         if (std::string name = variable_for(command, item); !name.empty()) option.variables.push_back(std::move(name));
     }
-    if (row.effect != JobOption::Effect::Honoured)
-        option.effect = row.effect == JobOption::Effect::None ? None : Refused;
+    option.effect = row.effect;
     return option;
 }
 
@@ -49,9 +48,9 @@ bool JobFrontEnd::answer(const JobOptions& options) const {
     if (options.version) {
         print_version();
     } else if (options.help) {
-        fmt::print("{}{}{}", usage, summary, describe_job_options(command));
+        print(fmt::format("{}{}{}", usage, summary, describe_job_options(command)));
     } else if (options.usage) {
-        fmt::print("{}{} --help lists the options.\n", usage, name);
+        print(fmt::format("{}{} --help lists the options.\n", usage, name));
     }
     if (options.is_answered()) return true;
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 
@@ -12,7 +13,7 @@ namespace {
 using namespace berth::cli;
 
 Command choose(std::string_view path) {
-    const std::string_view name = path.substr(path.rfind('/') + 1);
+    const std::string name = berth::base_name(path);
     for (const Command& command : command_table()) {
         if (command.name == name) return command;
     }
@@ -27,6 +28,7 @@ int main(int count, char** words) {
     const int status = command.run({words, static_cast<std::size_t>(count)});
     if (std::fflush(stdout) != 0)
         return Console{command.name}.fail(berth::fail_errno("cannot write the output").error());
+    if (status == 0 && std::ferror(stdout) != 0) return Console{command.name}.fail({"cannot write the output"});
     // No static destructor has work to do, and running them would only page them in.
     std::quick_exit(status);
 }

@@ -1,6 +1,5 @@
 #include "cli/names.h"
 
-#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,20 +13,19 @@ namespace {
 
 /// Empty if there is no such entry.
 std::string get_entry(const char* database, const std::string& key) {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) return {};
-    const Fd output{ends[0]};
+    Result<Pipe> output = make_pipe();
+    if (!output) return {};
     std::vector<std::string> command{"/usr/bin/getent", "--", database, key};
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, output->writer.get(), STDOUT_FILENO);
     pid_t child = 0;
     const int error =
         ::posix_spawn(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(), ::environ);
     ::posix_spawn_file_actions_destroy(&actions);
-    ::close(ends[1]);
+    output->writer = Fd{};
     if (error != 0) return {};
-    const std::string entry = read_all(output.get(), std::string::npos - 1).value_or("");
+    const std::string entry = read_all(output->reader.get(), std::string::npos - 1).value_or("");
     ::waitpid(child, nullptr, 0);
     return std::string{trim(entry)};
 }
@@ -43,6 +41,12 @@ std::optional<KnownUser> find_user(const std::string& name_or_number) {
     if (!uid || !gid) return std::nullopt;
     const std::string_view about = fields.size() > 4 ? fields[4] : "";
     return KnownUser{std::string{fields[0]}, *uid, *gid, std::string{about.substr(0, about.find(','))}};
+}
+
+const std::optional<KnownUser>& UserCache::find(const std::string& name) {
+    const auto [place, is_new] = users_.try_emplace(name);
+    if (is_new) place->second = find_user(name);
+    return place->second;
 }
 
 std::optional<gid_t> find_group(const std::string& name_or_number) {

@@ -6,6 +6,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,5 +24,14 @@ std::optional<KnownUser> find_user(const std::string& name_or_number);
 /// Any number is a group.
 std::optional<gid_t> find_group(const std::string& name_or_number);
 std::vector<gid_t> supplementary_groups(const KnownUser& user);
+
+/// For a table, whose rows name the same users again and again.
+class UserCache {
+public:
+    const std::optional<KnownUser>& find(const std::string& name);
+
+private:
+    std::map<std::string, std::optional<KnownUser>> users_;
+};
 
 }  // namespace berth::cli

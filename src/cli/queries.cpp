@@ -129,7 +129,7 @@ Verdict<NodeNames> closed_nodes(Client& client, std::span<const Job> jobs) {
     if (!cluster && cluster.error().denial == Denial::AccessDenied) return names;  // PrivateData.
     if (!cluster) return std::unexpected{cluster.error()};
     for (const NodeStatus& status : cluster->nodes) {
-        if (status.node.condition.down || status.node.condition.drain || !status.report) names.insert(status.node.name);
+        if (is_offline(status)) names.insert(status.node.name);
     }
     return names;
 }
@@ -185,7 +185,7 @@ Verdict<Outcomes> act_on_jobs(Client& client, const JobSelection& selection, pro
     proto::Request request;
     *request.mutable_act_on_jobs() = std::move(action);
     const proto::Reply reply = BERTH_TRY(client.call(request));
-    Outcomes outcomes{.any_succeeded = reply.outcomes().succeeded() > 0};
+    Outcomes outcomes{.succeeded = reply.outcomes().succeeded()};
     for (const auto& failure : reply.outcomes().failures())
         add_failure(outcomes.failures, {read_display_id(failure.job()), decoded<Refusal>(failure.refusal())});
     return outcomes;

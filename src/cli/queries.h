@@ -59,7 +59,7 @@ struct Failure {
 };
 
 struct Outcomes {
-    bool any_succeeded = false;
+    std::uint64_t succeeded = 0;
     std::vector<Failure> failures;  // The tasks of an array that fail alike are one.
 };
 

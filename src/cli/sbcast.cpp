@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/facts/step.h"
@@ -19,7 +20,6 @@
 #include "cli/live/attachment.h"
 #include "cli/queries.h"
 #include "proto/tasks.pb.h"
-#include "request/settle.h"
 
 namespace berth::cli {
 namespace sbcast {
@@ -87,7 +87,7 @@ Result<Source> open_source(const Options& options) {
     std::error_code error;
     std::string destination = absolute_path(options.operands[1], std::filesystem::current_path(error).native());
     if (error) return fail("cannot find the current folder: " + error.message());
-    if (destination.ends_with('/')) destination += path.substr(path.rfind('/') + 1);
+    if (destination.ends_with('/')) destination += base_name(path);
     proto::FilePart::Header& header = *source.header.mutable_header();
     header.set_path(destination);
     header.set_mode(status.st_mode & ACCESSPERMS);

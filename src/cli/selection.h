@@ -51,7 +51,7 @@ Result<std::vector<std::string>> read_host_names(std::string_view text);
 /// This process's user, as a filter names it.
 std::string own_user();
 
-/// These ask the name service, which may be slow, so they are only for explaining an empty result.
+/// These ask the name service, which may be slow.
 bool user_exists(const std::string& name_or_number);
 bool group_exists(const std::string& name_or_number);
 

@@ -11,6 +11,24 @@
 #include "base/text.h"
 
 namespace berth::cli {
+namespace {
+
+Result<std::optional<std::string>> read_line(std::string_view prompt) {
+    constexpr std::size_t longest_line = 1 << 20;
+    print(prompt);
+    std::fflush(stdout);
+    std::string line;
+    int c = 0;
+    while ((c = std::getchar()) != EOF && c != '\n') {
+        if (line.size() == longest_line)
+            return fail(fmt::format("a line of input may be {} MiB at most", longest_line >> 20));
+        line += static_cast<char>(c);
+    }
+    if (c == EOF && line.empty()) return std::nullopt;
+    return std::string{trim(line)};
+}
+
+}  // namespace
 
 void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
@@ -51,61 +69,24 @@ Result<> repeat(std::optional<Duration> interval, const std::function<Result<>()
     return {};
 }
 
-std::optional<std::string> ask(std::string_view prompt) {
-    print(prompt);
-    std::fflush(stdout);
-    std::string line;
-    int c = 0;
-    while ((c = std::getchar()) != EOF && c != '\n') line += static_cast<char>(c);
-    if (c == EOF && line.empty()) return std::nullopt;
-    return std::string{trim(line)};
-}
+std::optional<std::string> ask(std::string_view prompt) { return read_line(prompt).value_or(std::nullopt); }
 
-std::vector<std::string> split_words(std::string_view line) {
-    std::vector<std::string> words;
-    bool in_word = false;
-    char quote = 0;
-    for (const char c : line) {
-        if (quote == 0 && (c == ' ' || c == '\t')) {
-            in_word = false;
-            continue;
-        }
-        if (!std::exchange(in_word, true)) words.emplace_back();
-        if (quote == 0 && (c == '"' || c == '\'')) {
-            quote = c;
-        } else if (quote != 0 && c == quote) {
-            quote = 0;
-        } else {
-            words.back() += c;
-        }
-    }
-    return words;
-}
-
-int converse(std::string_view command, const std::function<int(Words)>& run) {
+int run_or_converse(const Console& console, Words operands, const std::function<Result<>(Words)>& run) {
+    if (!operands.empty()) return conclude(console, run(operands));
     int status = 0;
-    while (const auto line = ask(fmt::format("{}: ", command))) {
-        if (::isatty(STDIN_FILENO) == 0) print(printable(*line) + "\n");
-        const std::vector<std::string> words = split_words(*line);
-        if (words.empty() || words[0].starts_with('#')) continue;
-        if (abbreviates(words[0], "quit", 4) || abbreviates(words[0], "exit", 2)) return status;
-        if (run(words) != 0) status = 1;
+    while (true) {
+        const auto read = read_line(fmt::format("{}: ", console.command()));
+        if (!read) return console.fail(read.error());
+        if (!*read) break;
+        const std::string& line = **read;
+        if (::isatty(STDIN_FILENO) == 0) print(printable(line) + "\n");
+        if (line.empty() || line.starts_with('#')) continue;
+        const auto words = split_command(line);
+        if (words && (abbreviates(words->front(), "quit", 4) || abbreviates(words->front(), "exit", 2))) return status;
+        if ((words ? conclude(console, run(*words)) : console.fail(words.error())) != 0) status = 1;
     }
     print("\n");
     return status;
-}
-
-bool abbreviates(std::string_view word, std::string_view keyword, std::size_t least) {
-    return word.size() >= least && starts_with_ignoring_case(keyword, word);
-}
-
-std::string suggest(std::string_view word, std::span<const std::string> known) {
-    const auto meant = nearest(word, known);
-    return meant ? fmt::format("did you mean {}?", *meant) : "";
-}
-
-Assignment::Assignment(std::string_view word) : key{word.substr(0, word.find('='))} {
-    if (key.size() < word.size()) value = word.substr(key.size() + 1);
 }
 
 }  // namespace berth::cli

@@ -8,16 +8,18 @@
 #include "api/convert.h"
 #include "cli/commands.h"
 #include "cli/facts/cluster.h"
-#include "cli/terminal.h"
+#include "cli/keywords.h"
 #include "request/parse_line.h"
 
 namespace berth::cli {
 
 inline constexpr Time noon{1'800'014'400s};
 
+inline std::vector<std::string> words_of(std::string_view line) { return split_command(line).value(); }
+
 /// What `parse` makes of a command line.
 auto parse_line(auto parse, std::string_view line) {
-    std::vector<std::string> words = split_words(line);
+    std::vector<std::string> words = words_of(line);
     std::vector<char*> pointers;
     pointers.reserve(words.size() + 1);
     for (std::string& word : words) pointers.push_back(word.data());

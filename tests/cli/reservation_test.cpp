@@ -12,12 +12,12 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 Result<ReservationChanges> create(const std::string& words) {
-    return read_reservation_changes(split_words("StartTime=now Duration=60 " + words), nullptr, noon);
+    return read_reservation_changes(words_of("StartTime=now Duration=60 " + words), nullptr, noon);
 }
 
 Result<ReservationChanges> update(const std::string& words) {
     const Reservation present = create("Nodes=n[1-2] Users=alice,bob Accounts=-lab Flags=daily").value().reservation;
-    return read_reservation_changes(split_words(words), &present, noon);
+    return read_reservation_changes(words_of(words), &present, noon);
 }
 
 TEST(Reservations, SignsAddToAndTakeFromWhatIsThere) {
@@ -47,6 +47,11 @@ TEST(Reservations, APartitionAloneMeansAllOfItsNodes) {
 }
 
 TEST(Reservations, SkipMovesOnToTheNextTurn) { EXPECT_EQ(update("Skip").value().reservation.start, noon + 24h); }
+
+TEST(Reservations, SkipDoesNotTakeNoForYes) {
+    EXPECT_TRUE(update("Skip=yes"));
+    EXPECT_THAT(error_of(update("Skip=no")), HasSubstr("Invalid use of"));
+}
 
 TEST(Reservations, WhatBerthLacksIsRefusedByName) {
     EXPECT_THAT(error_of(create("Users=bob CoreCnt=2")), HasSubstr("CoreCnt is not supported"));

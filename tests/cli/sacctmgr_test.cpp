@@ -39,18 +39,18 @@ protected:
     }
 
     std::string add(Entity entity, std::string_view words) {
-        return make(plan_addition(entity, split_words(words), ledger));
+        return make(plan_addition(entity, words_of(words), ledger));
     }
     std::string modify(Entity entity, std::string_view words) {
-        return make(plan_modification(entity, split_words(words), ledger));
+        return make(plan_modification(entity, words_of(words), ledger));
     }
     std::string remove(Entity entity, std::string_view words) {
-        return make(plan_deletion(entity, split_words(words), ledger));
+        return make(plan_deletion(entity, words_of(words), ledger));
     }
 
     std::string listing(Entity entity, std::string_view words) const {
         const RuledStyle style{.form = RuledStyle::Form::Separated, .no_header = true};
-        return render(read_query(entity, split_words(words)).value(), ledger, "host", style).value();
+        return render(read_query(entity, words_of(words)).value(), ledger, "host", style).value();
     }
 
     Ledger ledger{{Directory::foundation().to_tree(), "test", {"cpu", "mem", "node", "gres/gpu"}, {"main"}}};
@@ -70,6 +70,18 @@ TEST_F(Sacctmgr, AnAccountReachesItsSubaccountsOnlyWhenAsked) {
 TEST_F(Sacctmgr, AUserHasALineForEachAssociation) {
     EXPECT_EQ(listing(Entity::User, "alice format=user,defaultaccount"), "alice|physics\n");
     EXPECT_EQ(listing(Entity::User, "withassoc format=account where user=alice cluster=test"), "lab\nphysics\n");
+}
+
+TEST_F(Sacctmgr, ConditionsOnAssociationsChooseUsersAndAccounts) {
+    EXPECT_EQ(listing(Entity::User, "account=physics format=user"), "alice\n");
+    EXPECT_EQ(listing(Entity::User, "withassoc account=physics format=user,account"), "alice|physics\n");
+    EXPECT_EQ(listing(Entity::Account, "parent=physics format=account"), "lab\n");
+    EXPECT_EQ(listing(Entity::Account, "user=alice format=account"), "lab\nphysics\n");
+    EXPECT_EQ(listing(Entity::Qos, "cluster=other"), "");
+}
+
+TEST_F(Sacctmgr, NewRightsForAnOldUserAreShown) {
+    EXPECT_THAT(add(User, "bob account=physics AdminLevel=Admin"), HasSubstr("Admin Level     = Administrator"));
 }
 
 TEST_F(Sacctmgr, EveryFieldIsFoundByEachOfItsNames) {
@@ -146,7 +158,7 @@ TEST_F(Sacctmgr, DeletingNeedsACondition) {
 }
 
 TEST_F(Sacctmgr, RawUsageNamesTheAssociationsToClear) {
-    const Plan plan = plan_modification(User, split_words("alice where account=lab set RawUsage=0"), ledger).value();
+    const Plan plan = plan_modification(User, words_of("alice where account=lab set RawUsage=0"), ledger).value();
     EXPECT_THAT(plan.cleared_associations, ElementsAre(7));
     EXPECT_TRUE(difference(ledger, plan.after).empty());
 }

@@ -16,10 +16,10 @@ using testing::StartsWith;
 
 SheetStyle plain() { return {.notation = {.now = noon, .pads_lengths = true}}; }
 
-Result<JobChanges> job_changes(std::string_view line) { return read_job_changes(split_words(line), noon); }
+Result<JobChanges> job_changes(std::string_view line) { return read_job_changes(words_of(line), noon); }
 
 Result<PartitionChanges> partition_changes(std::string_view line) {
-    return read_partition_changes(split_words(line), {.name = "main", .hidden = true, .default_time = 1h});
+    return read_partition_changes(words_of(line), {.name = "main", .hidden = true, .default_time = 1h});
 }
 
 TEST(ShowJob, TheOneLineFormHasTheSameWords) {
@@ -33,7 +33,7 @@ TEST(ShowJob, TheOneLineFormHasTheSameWords) {
     EXPECT_EQ(std::ranges::count(line, '\n'), 1);
     const auto words = [](std::string text) {
         std::ranges::replace(text, '\n', ' ');
-        return split_words(text);
+        return words_of(text);
     };
     EXPECT_EQ(words(line), words(lines));
 }
@@ -102,9 +102,8 @@ TEST(UpdateJob, RefusesWhatItCannotDo) {
 }
 
 TEST(UpdateNode, ClosingANodeNeedsAReason) {
-    EXPECT_THAT(error_of(read_node_changes(split_words("NodeName=n1 State=DOWN"))), HasSubstr("must specify a reason"));
-    EXPECT_EQ(read_node_changes(split_words("node=n1 state=drain reason='bad disk'"))->state(),
-              proto::UpdateNodes::DRAIN);
+    EXPECT_THAT(error_of(read_node_changes(words_of("NodeName=n1 State=DOWN"))), HasSubstr("must specify a reason"));
+    EXPECT_EQ(read_node_changes(words_of("node=n1 state=drain reason='bad disk'"))->state(), proto::UpdateNodes::DRAIN);
 }
 
 TEST(UpdatePartition, KeepsWhatIsNotNamed) {
@@ -118,6 +117,12 @@ TEST(UpdatePartition, KeepsWhatIsNotNamed) {
 TEST(UpdatePartition, RefusesAKeyThatWouldHaveNoEffect) {
     EXPECT_THAT(error_of(partition_changes("OverSubscribe=FORCE")), HasSubstr("not supported: OverSubscribe"));
     EXPECT_THAT(error_of(partition_changes("MaxTime=soon")), StartsWith("scontrol: error: Invalid input: MaxTime"));
+}
+
+TEST(Scontrol, ALineOfInputKeepsItsHashesAndMustCloseItsQuotes) {
+    EXPECT_THAT(words_of(R"(Reason=disk#3 Comment="won't boot")"),
+                testing::ElementsAre("Reason=disk#3", "Comment=won't boot"));
+    EXPECT_THAT(error_of(split_command("Reason=won't boot State=DRAIN")), HasSubstr("never closed"));
 }
 
 }  // namespace

@@ -56,5 +56,11 @@ TEST(Sinfo, AHiddenPartitionShowsOnlyWhenAskedFor) {
     EXPECT_EQ(listing("sinfo -ah -o %R", cluster), "main\nquick\n");
 }
 
+TEST(Sinfo, SaysWhoDrainedANode) {
+    ClusterStatus cluster = busy_cluster();
+    cluster.nodes[1].node.condition.reason_user = "0";
+    EXPECT_EQ(listing("sinfo -hR -o '%U %N'", cluster), "0(0) n2\n");
+}
+
 }  // namespace
 }  // namespace berth::cli::sinfo

@@ -23,7 +23,7 @@ std::string report(std::string_view words, std::string_view unit = "hours") {
                                 .planned_down = hours(10)},
                       .accounts = Directory{{.accounts = {{"root"}, {"physics", "root"}, {"lab", "physics"}}}}};
     const Style style{{.form = RuledStyle::Form::Separated, .no_header = true}, find_time_format(unit).value()};
-    const auto query = read_query(split_words(words), noon);
+    const auto query = read_query(words_of(words), noon);
     const auto text = query ? render(*query, style, facts) : std::unexpected{query.error()};
     return text ? *text : text.error().message;
 }
@@ -48,7 +48,7 @@ TEST(Sreport, GroupRanksAUserByAllOfTheirAccounts) {
 TEST(Sreport, APeriodIsOfWholeHoursAndKeepsThePresentOne) {
     const Time now = parse_date("2027-01-15T12:10", noon, Tense::Past).value();
     const auto period = [&](const std::string& words) {
-        const auto [from, until] = read_query(split_words("user top " + words), now).value().period;
+        const auto [from, until] = read_query(words_of("user top " + words), now).value().period;
         return format_date(from) + ' ' + format_date(until);
     };
     EXPECT_EQ(period(""), "2027-01-14T00:00:00 2027-01-15T00:00:00");

@@ -37,6 +37,10 @@ NodeUse node_use(const NodeStatus& status) {
     return status.allocated_cpus < status.node.cpus ? NodeUse::Mixed : NodeUse::Allocated;
 }
 
+bool is_closed(const NodeStatus& status) { return status.node.condition.down || status.node.condition.drain; }
+
+bool is_offline(const NodeStatus& status) { return is_closed(status) || !status.report; }
+
 std::string node_state_with_flags(const NodeStatus& status, NodeUse use) {
     return fmt::format("{}{}{}{}{}{}", to_string(use), status.completing ? "+COMPLETING" : "",
                        status.node.condition.drain ? "+DRAIN" : "", status.maintenance ? "+MAINTENANCE" : "",
@@ -78,6 +82,14 @@ Tres tres_of(const ClusterStatus& cluster, const Partition& partition) {
     for (const NodeIndex index : partition.nodes) count_node(whole, cluster[index].node, cluster.tracked_gres);
     whole.billing = Tariff{partition.billing_weights, cluster.priority.bills_largest}.price(whole);
     return whole;
+}
+
+std::vector<std::vector<std::string>> partitions_by_node(const ClusterStatus& cluster) {
+    std::vector<std::vector<std::string>> partitions(cluster.nodes.size());
+    for (const Partition& partition : cluster.partitions) {
+        for (const NodeIndex node : partition.nodes) partitions.at(std::to_underlying(node)).push_back(partition.name);
+    }
+    return partitions;
 }
 
 Tres tres_of(const ClusterStatus& cluster, const Node& node, std::span<const std::string> partitions) {

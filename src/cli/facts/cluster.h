@@ -13,9 +13,6 @@
 
 namespace berth::cli {
 
-/// The release of Slurm whose interface Berth keeps.
-inline constexpr std::string_view slurm_release = "22.05.8";
-
 struct LicenceUse {
     std::string name;
     std::int64_t total = 0;
@@ -45,6 +42,11 @@ enum class NodeUse : std::uint8_t { Down = 1, Idle = 2, Allocated = 3, Mixed = 5
 
 NodeUse node_use(const NodeStatus& status);
 
+/// It is down or drained, and so takes no job.
+bool is_closed(const NodeStatus& status);
+/// The same, or it does not answer.
+bool is_offline(const NodeStatus& status);
+
 /// "MIXED+DRAIN", with `use` first.
 std::string node_state_with_flags(const NodeStatus& status, NodeUse use);
 
@@ -65,6 +67,9 @@ std::string format_load(std::uint32_t percent);
 
 /// All that a partition has, billed at its own weights.
 Tres tres_of(const ClusterStatus& cluster, const Partition& partition);
+
+/// The names of each node's partitions, in the order of the nodes.
+std::vector<std::vector<std::string>> partitions_by_node(const ClusterStatus& cluster);
 
 /// All that a node has, billed as the dearest of its partitions bills it.
 Tres tres_of(const ClusterStatus& cluster, const Node& node, std::span<const std::string> partitions);

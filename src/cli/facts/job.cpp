@@ -63,13 +63,17 @@ JobRef ref_to(const Job& job) {
     return {job.array->array, task ? IndexSet{{*task, *task}} : job.array->range};
 }
 
+void collapse_lone_task(Job& job) {
+    if (job.is_range() && job.array->range.size() == 1) job.array->task = std::exchange(job.array->range, {}).front();
+}
+
 void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked) {
     if (asked.empty()) return;
     for (Job& job : jobs) {
         const auto names_whole = [&](const JobRef& ref) { return !ref.tasks && names(ref, job); };
         if (!job.is_range() || std::ranges::any_of(asked, names_whole)) continue;
         job.array->throttle = 0;
-        if (job.array->range.size() == 1) job.array->task = std::exchange(job.array->range, {}).front();
+        collapse_lone_task(job);
     }
 }
 

@@ -54,6 +54,9 @@ Time last_evaluated(const Job& job, Time now);
 /// Names this record and no other.
 JobRef ref_to(const Job& job);
 
+/// Has a range of one task shown as if the task had left it.
+void collapse_lone_task(Job& job);
+
 /// Shows a range that was cut down to the tasks asked for as Slurm does: without its limit on
 /// running tasks, and as a task if one is left.
 void present_chosen_tasks(std::span<Job> jobs, std::span<const JobRef> asked);

@@ -10,16 +10,6 @@
 namespace berth::cli {
 namespace {
 
-std::int64_t units_in(std::span<const GresUse> uses, const Gres& tracked) {
-    std::int64_t count = 0;
-    for (const GresUse& use : uses) {
-        if (use.gres.name == tracked.name &&
-            (tracked.type.empty() || equals_ignoring_case(use.gres.type, tracked.type)))
-            count += use.gres.count;
-    }
-    return count;
-}
-
 /// A script's step knows only how its own process ended, not why.
 JobState script_state(const Job& job) {
     if (!has_ended(job.state)) return JobState::Running;
@@ -117,6 +107,16 @@ ExitStatus derived_exit(const Job& job) {
         if (!is_script(step) && wait_status(exit_of(step)) > wait_status(worst)) worst = exit_of(step);
     }
     return worst;
+}
+
+std::int64_t units_in(std::span<const GresUse> uses, const Gres& tracked) {
+    std::int64_t count = 0;
+    for (const GresUse& use : uses) {
+        if (use.gres.name == tracked.name &&
+            (tracked.type.empty() || equals_ignoring_case(use.gres.type, tracked.type)))
+            count += use.gres.count;
+    }
+    return count;
 }
 
 }  // namespace berth::cli

@@ -39,4 +39,7 @@ std::string tres_per_node(const Step& step);
 /// The worst of the job's numbered steps'.
 ExitStatus derived_exit(const Job& job);
 
+/// How many of that resource there are, of any type if `tracked` names none.
+std::int64_t units_in(std::span<const GresUse> uses, const Gres& tracked);
+
 }  // namespace berth::cli

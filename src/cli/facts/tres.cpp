@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "config/slurm_release.h"
 
 namespace berth::cli {
 namespace {

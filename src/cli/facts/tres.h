@@ -1,7 +1,6 @@
 /// Lists of trackable resources, and sizes in the unit that a user asked for.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -26,11 +25,7 @@ struct SizeStyle {
     std::string format(Mebibytes size) const { return format(size.count(), SizeUnit::M); }
 };
 
-/// Those that Slurm always lists, in its order. Of them, Berth accounts for cpu, mem, node and billing.
-inline constexpr std::array<std::string_view, 8> built_in_tres{"cpu",     "mem",     "energy", "node",
-                                                               "billing", "fs/disk", "vmem",   "pages"};
-
-/// Those, and then the site's own among `tracked`.
+/// `built_in_tres`, and then the site's own among `tracked`.
 std::vector<std::string_view> slurm_tres(std::span<const std::string> tracked);
 
 enum class Billing : std::uint8_t { Shown, Hidden };

@@ -6,14 +6,12 @@
 
 #include "base/text.h"
 #include "cli/manual/typed_line.h"
+#include "syntax/dependency.h"
 
 namespace berth::cli {
 namespace {
 
 using Text = std::string_view;
-
-constexpr auto dependency_kinds =
-    std::to_array<Text>({"after:", "afterany:", "aftercorr:", "afternotok:", "afterok:", "singleton"});
 
 Text after_last(Text text, Text separators) { return text.substr(text.find_last_of(separators) + 1); }
 
@@ -201,7 +199,8 @@ private:
             case Topic::Dependencies:
                 stem = after_last(stem, "?");
                 if (stem.contains(':')) return offer_topic(Topic::Jobs, after_last(stem, ":"));
-                for (const Text kind : dependency_kinds) offer(stem, kind);
+                for (const Text kind : dependency_kind_names)
+                    offer(stem, std::string{kind} + (kind == to_string(DependencyKind::Singleton) ? "" : ":"));
                 return;
             default: break;
         }

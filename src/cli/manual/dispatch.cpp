@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "cli/manual/guide.h"
 #include "cli/manual/typed_line.h"
@@ -45,7 +46,7 @@ Result<> write_manual(const std::string& folder) {
 
 void complete_line(const std::string& line, const std::string& word) {
     const std::vector<std::string> words = typed_words(line);
-    const std::string name = words[0].substr(words[0].rfind('/') + 1);
+    const std::string name = base_name(words[0]);
     const std::vector<Command> subcommands = subcommand_table();
     const Command* const command = name != berth_itself.name ? find_command(command_table(), name)
                                    : words.size() > 2        ? find_command(subcommands, words[1])

@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "request/option_table.h"
 
 namespace berth::cli {
 
 struct OptionGuide {
-    enum class Effect : std::uint8_t { Honoured, None, Refused };
+    using Effect = JobOption::Effect;
 
     std::vector<std::string_view> names;  // The main one first.
     char letter = 0;

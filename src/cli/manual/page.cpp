@@ -140,13 +140,14 @@ std::string see_also(const Guide& guide) {
                        join(pages, ",\n"));
 }
 
-}  // namespace
-
+/// "sbatch", or "berth-up" for `berth up`.
 std::string page_name(std::string_view command) {
     std::string name{command};
     std::ranges::replace(name, ' ', '-');
     return name;
 }
+
+}  // namespace
 
 std::string manual_page(const Guide& guide) {
     const std::string name = page_name(guide.command);

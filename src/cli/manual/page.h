@@ -7,9 +7,6 @@
 
 namespace berth::cli {
 
-/// "sbatch", or "berth-up" for `berth up`.
-std::string page_name(std::string_view command);
-
 std::string manual_page(const Guide& guide);
 
 }  // namespace berth::cli

@@ -81,11 +81,7 @@ Value start(R r) { return value_or(r.start(), r.job.ending ? "None" : "Unknown")
 Value time_limit(R r) { return format_duration_padded(r.job.time_limit); }
 Value minutes_limit(R r) { return r.job.time_limit >= unlimited ? Value{"UNLIMITED"} : r.job.time_limit / 1min; }
 
-/// A large job's CPU time comes to more than the century that stands for no limit.
-Value cpu_length(Duration time) {
-    constexpr std::chrono::days day{1};
-    return time < unlimited ? Value{time} : fmt::format("{}-{}", time / day, format_duration_padded(time % day));
-}
+Value cpu_length(Duration time) { return time < unlimited ? Value{time} : format_cpu_time(time); }
 
 Value waited(R r) { return r.waited(); }
 Value waited_cpu_raw(R r) { return r.waited().count() * r.job.spec->demand.least.cpus; }

@@ -55,15 +55,7 @@ bool needs(const Table& table, Need need) {
                                [&](const Table::Column& column) { return column.field->need == need; });
 }
 
-std::string list_fields(std::span<const Field> known) {
-    constexpr std::size_t in_a_line = 4;
-    std::string text;
-    for (std::size_t count = 1; const Field& field : known) {
-        text += fmt::format("{:<19}{}", field.header, count % in_a_line == 0 || count == known.size() ? '\n' : ' ');
-        ++count;
-    }
-    return text;
-}
+std::string list_fields(std::span<const Field> known) { return list_headers(known, 19); }
 
 bool Report::is_chosen(const Job& job) const {
     // As in Slurm, a job that has not been free to start is listed only by its id or by how it ended.

@@ -218,9 +218,8 @@ Result<Plan> add_users(const Additions& additions, const Ledger& ledger) {
     }
     if (lines.empty()) return void_plan(std::string{nothing_new});
     const std::string echo = echo_association(additions.settings, nullptr);
-    plan.report = fmt::format("{}{} Associations =\n{}{}{}", name_lines(" Adding User(s)", added),
-                              added.empty() ? "" : echo_user(given), lines,
-                              additions.accounts.empty() && echo.empty() ? "" : " Non Default Settings\n", echo);
+    plan.report = fmt::format("{}{} Associations =\n{}{}{}", name_lines(" Adding User(s)", added), echo_user(given),
+                              lines, additions.accounts.empty() && echo.empty() ? "" : " Non Default Settings\n", echo);
     return plan;
 }
 

@@ -9,6 +9,7 @@
 #include "cli/facts/tres.h"
 #include "cli/sacctmgr/fields.h"
 #include "config/account_keys.h"
+#include "config/slurm_release.h"
 
 namespace berth::cli::sacctmgr {
 namespace {
@@ -80,7 +81,7 @@ public:
         std::vector<Row> rows;
         auto members = grouped(&Association::account);
         for (const auto& [name, account] : ledger_.accounts) {
-            if (!query_.takes(account) || (query_.with_subaccounts && members[name].empty())) continue;
+            if (!query_.takes(account) || (needs_association() && members[name].empty())) continue;
             if (!query_.with_associations) members[name].clear();
             add_with(members[name], {.account = &account}, rows);
         }
@@ -91,8 +92,9 @@ public:
         std::vector<Row> rows;
         auto memberships = grouped(&Association::user);
         for (const auto& [name, user] : ledger_.users) {
+            if (!query_.takes(user) || (needs_association() && memberships[name].empty())) continue;
             if (!query_.with_associations) memberships[name].clear();
-            if (query_.takes(user)) add_with(memberships[name], {.user = &user}, rows);
+            add_with(memberships[name], {.user = &user}, rows);
         }
         return rows;
     }
@@ -100,7 +102,7 @@ public:
     std::vector<Row> qos() const {
         std::vector<Row> rows;
         for (const auto& [name, qos] : ledger_.qos) {
-            if (query_.takes(qos)) rows.push_back({.qos = &qos});
+            if (query_.takes(qos) && passes(query_.clusters, ledger_.cluster)) rows.push_back({.qos = &qos});
         }
         std::ranges::sort(rows, {}, [](const Row& row) { return row.qos->id; });
         return rows;
@@ -127,6 +129,9 @@ public:
     }
 
 private:
+    /// Whether an account or a user is listed only if one of its associations is chosen.
+    bool needs_association() const { return query_.with_subaccounts || query_.names_associations(); }
+
     /// The associations that `takes` accepts, depth first. One whose parent is left out is at the top.
     std::vector<Row> walk(const auto& takes, const auto& order_of_siblings) const {
         std::map<const Association*, std::vector<const Association*>> children;
@@ -153,7 +158,7 @@ private:
     /// The chosen associations by their account or user. Among siblings, Slurm lists the newest first.
     std::map<Text, std::vector<Row>> grouped(std::string Association::* key) const {
         std::map<Text, std::vector<Row>> groups;
-        if (!query_.with_associations && !query_.with_subaccounts) return groups;
+        if (!query_.with_associations && !needs_association()) return groups;
         const auto newest_first = [](const Association* association) { return ~association->id; };
         for (const Row& row : walk([](const Association&) { return true; }, newest_first)) {
             if (query_.takes(*row.association, ledger_)) groups[row.association->*key].push_back(row);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/terminal.h"
+#include "cli/keywords.h"
 #include "model/directory.h"
 
 namespace berth::cli::sacctmgr {

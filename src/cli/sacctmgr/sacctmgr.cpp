@@ -11,6 +11,7 @@
 #include "cli/queries.h"
 #include "cli/sacctmgr/listing.h"
 #include "cli/sacctmgr/plan.h"
+#include "cli/terminal.h"
 #include "config/account_file.h"
 
 namespace berth::cli {
@@ -303,8 +304,7 @@ int run_sacctmgr(Arguments arguments) {
     if (!options) return console.fail_bare(options.error());
     if (options->is_answered) return 0;
     Session session{*options, Client{}};
-    const auto run_line = [&](Words words) { return conclude(console, run_command(session, words)); };
-    return options->operands.empty() ? converse("sacctmgr", run_line) : run_line(options->operands);
+    return run_or_converse(console, options->operands, [&](Words words) { return run_command(session, words); });
 }
 
 }  // namespace berth::cli

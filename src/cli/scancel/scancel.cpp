@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -46,23 +47,42 @@ bool confirms(const Options& options, const Job& job) {
     return false;
 }
 
-/// Turns the selection into ids, leaving out any that the user declines.
-Verdict<> name_each_job(Client& client, const Options& options, JobSelection& selection) {
+/// In order of id.
+Verdict<std::vector<Job>> unfinished_jobs(Client& client, const JobSelection& selection) {
     auto jobs = list_jobs(client, selection, {.hidden = true});
-    if (!jobs) return jobs.error().denial == Denial::InvalidJobId ? Verdict<>{} : std::unexpected{jobs.error()};
+    if (!jobs && jobs.error().denial == Denial::InvalidJobId) return {};
+    if (!jobs) return jobs;
+    std::erase_if(*jobs, [](const Job& job) { return has_ended(job.state); });
     std::ranges::sort(*jobs, {}, &Job::id);
-    selection.jobs.clear();
-    for (const Job& job : *jobs) {
-        if (has_ended(job.state) || (options.interactive && !confirms(options, job))) continue;
+    return jobs;
+}
+
+/// The ids of the jobs that the user agrees to.
+std::vector<JobRef> confirmed(const Options& options, std::span<const Job> jobs) {
+    std::vector<JobRef> chosen;
+    for (const Job& job : jobs) {
+        if (!confirms(options, job)) continue;
         // A question about a job must not turn the cancelling of its step into that of all of it.
-        const std::size_t before = selection.jobs.size();
+        const std::size_t before = chosen.size();
         for (const JobRef& ref : options.jobs) {
-            if (names(ref, job)) selection.jobs.emplace_back(ref_to(job)).step = ref.step;
+            if (names(ref, job)) chosen.emplace_back(ref_to(job)).step = ref.step;
         }
-        if (selection.jobs.size() == before) selection.jobs.push_back(ref_to(job));
+        if (chosen.size() == before) chosen.push_back(ref_to(job));
     }
-    selection.is_void = selection.jobs.empty();
-    return {};
+    return chosen;
+}
+
+/// Of the jobs that a filter matches, those that it was applied to. Unless it names users, it reaches
+/// only the caller's own, or everyone's for an operator, and only the outcome shows which this was.
+std::vector<JobRef> reached(const Options& options, std::span<const Job> jobs, const Outcomes& outcomes) {
+    const auto is_own = [uid = Uid{::getuid()}](const Job& job) { return job.owner().uid == uid; };
+    const bool has_reached_all =
+        !options.users.empty() || std::cmp_greater(outcomes.succeeded, std::ranges::count_if(jobs, is_own));
+    std::vector<JobRef> refs;
+    for (const Job& job : jobs) {
+        if (has_reached_all || is_own(job)) refs.push_back(ref_to(job));
+    }
+    return refs;
 }
 
 void announce(const Options& options, std::span<const JobRef> jobs) {
@@ -121,16 +141,21 @@ Result<int> run(Arguments arguments) {
 
     constexpr std::string_view load_error = "slurm_load_jobs error: ";
     JobSelection selection = static_cast<const JobSelection&>(options);
-    // A filter reaches only a user's own jobs. By id, each job of another user gets its refusal.
-    const bool may_name_others = !options.users.empty() && options.users[0] != own_user() && ::getuid() != 0;
-    if (options.interactive || (options.jobs.empty() && (options.verbose || may_name_others)))
-        BERTH_TRY(or_fail(load_error, name_each_job(client, options, selection)));
-    if (options.verbose && !options.quiet) announce(options, selection.jobs);
+    const bool is_by_filter = !options.interactive && options.jobs.empty();
+    const bool announces = options.verbose && !options.quiet;
+    std::vector<Job> matches;
+    if (options.interactive || (is_by_filter && announces))
+        matches = BERTH_TRY(or_fail(load_error, unfinished_jobs(client, selection)));
+    if (options.interactive) {
+        selection.jobs = confirmed(options, matches);
+        selection.is_void = selection.jobs.empty();
+    }
 
     const Outcomes outcomes = BERTH_TRY(or_fail(load_error, act_on_jobs(client, selection, make_action(options))));
+    if (announces) announce(options, is_by_filter ? reached(options, matches, outcomes) : selection.jobs);
     int status = 0;
     for (const Failure& failure : outcomes.failures) status = std::max(status, report(options, failure));
-    if (!outcomes.any_succeeded && !options.users.empty() && !user_exists(options.users[0]))
+    if (outcomes.succeeded == 0 && !options.users.empty() && !user_exists(options.users[0]))
         return fail(fmt::format("scancel: error: Invalid user name: {}", options.users[0]));
     return status;
 }

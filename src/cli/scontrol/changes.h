@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/terminal.h"
+#include "cli/keywords.h"
 #include "model/job.h"
 #include "model/partition.h"
 #include "model/reservation.h"

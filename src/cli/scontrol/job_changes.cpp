@@ -263,8 +263,7 @@ Result<JobChanges> read_job_changes(Words words, Time now) {
         const auto read = key->read(changes, value);
         if (read) continue;
         const std::string echo = key->read == time_limit ? "" : fmt::format(": {}", value);
-        return fail(fmt::format("scontrol: error: Invalid {} value{}", key->keyword, echo),
-                    read.error().hint.empty() ? read.error().message : read.error().hint);
+        return fail(fmt::format("scontrol: error: Invalid {} value{}", key->keyword, echo), read.error().cause());
     }
     if (changes.ids && changes.name) request(changes).set_name(*std::exchange(changes.name, std::nullopt));
     if (changes.ids && !changes.owners.empty())

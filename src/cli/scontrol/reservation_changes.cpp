@@ -146,7 +146,8 @@ Result<> flags(Draft& draft, E edit) {
     return {};
 }
 
-Result<> skip(Draft& draft, E /*edit*/) {
+Result<> skip(Draft& draft, E edit) {
+    if (edit.value != "1" && !abbreviates(edit.value, "yes", 0)) return fail("write Skip alone, or leave it out");
     const Reservation& present = draft.reservation;
     const auto next = present.turn_after(present.start + present.duration);
     if (!present.period() || !next) return fail("only a reservation that recurs has a turn to skip");
@@ -197,8 +198,7 @@ Result<> read_word(Draft& draft, const std::string& word) {
         return fail(fmt::format("The +=/-= notation is not supported when updating {}", key->keyword));
     const Result<> read = key->read(draft, edit);
     if (read) return {};
-    return fail(fmt::format("{} {}", key->complaint, key->read == flags ? edit.value : word),
-                read.error().hint.empty() ? read.error().message : read.error().hint);
+    return fail(fmt::format("{} {}", key->complaint, key->read == flags ? edit.value : word), read.error().cause());
 }
 
 Result<> settle_times(Draft& draft, bool is_new) {
@@ -211,10 +211,7 @@ Result<> settle_times(Draft& draft, bool is_new) {
         return fail("StartTime + Duration does not equal EndTime");
     if (reservation.duration <= 0s) return fail("Start time cannot be after end time");
     if (!draft.start) return {};
-    const std::time_t seconds = reservation.start.time_since_epoch().count();
-    std::tm local{};
-    ::localtime_r(&seconds, &local);
-    reservation.utc_offset = Duration{local.tm_gmtoff};
+    reservation.utc_offset = Duration{local_fields(reservation.start).tm_gmtoff};
     return {};
 }
 

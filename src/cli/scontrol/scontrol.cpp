@@ -112,7 +112,8 @@ constexpr auto commands = std::to_array<Command>({
     {"update", 1, update, "change a job, nodes, a partition or a reservation",
      "JobId=ID|NodeName=NODES|PartitionName=NAME|ReservationName=NAME KEY=VALUE...", 1, any},
     {"create", 2, create, "add a PartitionName or a reservation", "KEY=VALUE...", 1, any},
-    {"delete", 3, remove, "remove a partition without jobs", "PartitionName=NAME", 1, 2},
+    {"delete", 3, remove, "remove a reservation, or a partition without jobs",
+     "PartitionName=NAME|ReservationName=NAME", 1, 2},
     {"hold", 4, hold, "keep jobs from starting", "JOBS", 1, any},
     {"uhold", 3, hold_as_user, "the same, but their owner may release them", "JOBS", 1, any},
     {"holdu", 5, hold_as_user, "the same as uhold", "JOBS", 1, any},
@@ -147,7 +148,7 @@ constexpr auto commands = std::to_array<Command>({
     {"setdebug", 2, nullptr, log_hint},
     {"setdebugflags", 9, nullptr, log_hint},
     {"shutdown", 8, nullptr, stop_hint},
-    {"takeover", 8, nullptr, "there is no backup controller"},
+    {"takeover", 8, nullptr, "a standby takes over when the leader stops; run `berth down` on the leader's host"},
     {"token", 3, nullptr, "the kernel says who asks, so there are no tokens"},
     {"top", 3, nullptr, "raise the Nice of your other jobs with `scontrol update`"},
     {"wait_job", 2, nullptr, "a job's nodes are ready when it starts; `berth wait` waits for its end"},
@@ -199,8 +200,7 @@ Result<int> run(Arguments arguments) {
                     .hidden = options.hidden,
                     .quiet = options.quiet};
     if (options.clusters) BERTH_TRY(require_cluster(session.client, "scontrol", *options.clusters));
-    const auto run_line = [&](Words words) { return conclude(console, run_command(session, words)); };
-    return options.operands.empty() ? converse("scontrol", run_line) : run_line(options.operands);
+    return run_or_converse(console, options.operands, [&](Words words) { return run_command(session, words); });
 }
 
 }  // namespace
@@ -211,8 +211,10 @@ Result<> report_ping(Session& /*session*/, Words /*words*/) {
     const auto pong = ping(impatient);
     print(fmt::format("Slurmctld(primary) at {} is {}\n", pong ? printable(pong->controller_host()) : real_hostname(),
                       pong ? "UP" : "DOWN"));
-    if (!pong) return fail("", pong.error().hint);
-    return {};
+    if (pong) return {};
+    const std::string hint = fmt::format("{}\n{} is the host that asked; the controller may be on another",
+                                         pong.error().hint, real_hostname());
+    return fail("", std::string{trim(hint)});
 }
 
 }  // namespace scontrol

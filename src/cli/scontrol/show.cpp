@@ -31,12 +31,6 @@ Result<> none_in_system(const Session& session, std::string_view things) {
     return {};
 }
 
-/// A task that is still part of a range is shown as if it had left it, with the array's limit on running tasks.
-void show_as_task(Job& job, const JobRef& asked) {
-    if (job.is_range() && asked.tasks && job.array->range.size() == 1)
-        job.array->task = std::exchange(job.array->range, {}).front();
-}
-
 Result<> show_jobs(Session& session, Name id) {
     constexpr std::string_view load_error = "slurm_load_jobs error: ";
     JobSelection selection{.states = all_job_states()};
@@ -67,7 +61,7 @@ Result<> show_jobs(Session& session, Name id) {
     const NodeNames closed = BERTH_TRY(or_fail(load_error, closed_nodes(session.client, *jobs)));
     std::string out;
     for (Job& job : *jobs) {
-        if (id) show_as_task(job, selection.jobs[0]);
+        if (id && selection.jobs[0].tasks) collapse_lone_task(job);
         out += job_sheet(job, session.style, closed);
         print_when_full(out);
     }
@@ -99,32 +93,17 @@ Result<> show_steps(Session& session, Name id) {
     return {};
 }
 
-struct Membership {
-    std::vector<std::string> partitions;
-    bool is_in_sight = false;  // Through one of them.
-};
-
-std::vector<Membership> memberships(const Session& session, const ClusterStatus& cluster) {
-    std::vector<Membership> nodes(cluster.nodes.size());
-    for (const Partition& partition : cluster.partitions) {
-        const bool is_in_sight = session.hidden || !cluster.hides(partition);
-        for (const NodeIndex index : partition.nodes) {
-            Membership& node = nodes.at(std::to_underlying(index));
-            node.partitions.push_back(partition.name);
-            node.is_in_sight = node.is_in_sight || is_in_sight;
-        }
-    }
-    return nodes;
-}
-
 Result<> show_nodes(Session& session, Name list) {
     const auto cluster =
         BERTH_TRY(or_fail("slurm_load_node error: ", describe_cluster(session.client, ClusterPart::PricedNodes)));
-    const std::vector<Membership> members = memberships(session, cluster);
+    const auto partitions = partitions_by_node(cluster);
+    const auto is_hidden = [&](const std::string& name) {
+        return !session.hidden && std::ranges::count(cluster.hidden_partitions, name) > 0;
+    };
     std::vector<std::string> in_sight;
     std::unordered_map<std::string_view, std::size_t> places;
-    for (std::size_t place = 0; place < members.size(); ++place) {
-        if (!members[place].is_in_sight && !members[place].partitions.empty()) continue;
+    for (std::size_t place = 0; place < partitions.size(); ++place) {
+        if (!partitions[place].empty() && std::ranges::all_of(partitions[place], is_hidden)) continue;
         in_sight.push_back(cluster.nodes[place].node.name);
         places.emplace(cluster.nodes[place].node.name, place);
     }
@@ -135,7 +114,7 @@ Result<> show_nodes(Session& session, Name list) {
     Result<> result;
     for (const std::string& name : *names) {
         if (const auto found = places.find(name); found != places.end()) {
-            print(node_sheet(cluster, cluster.nodes[found->second], members[found->second].partitions, session.style));
+            print(node_sheet(cluster, cluster.nodes[found->second], partitions[found->second], session.style));
         } else {
             result = not_found(session, "Node " + name, result ? suggest(name, in_sight) : result.error().hint);
         }

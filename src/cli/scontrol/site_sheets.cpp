@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/facts/reservation.h"
 #include "cli/facts/tres.h"
+#include "config/slurm_release.h"
 #include "syntax/hostlist.h"
 
 namespace berth::cli::scontrol {

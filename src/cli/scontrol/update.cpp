@@ -66,6 +66,14 @@ std::unexpected<Error> refuse_subject(Subject subject) {
                 "edit slurm.conf, and run `scontrol reconfigure`");
 }
 
+/// What NumCPUs comes to depends on the job.
+Result<> update_with_cpus(Session& session, JobChanges changes, const Job& job) {
+    BERTH_TRY(changes.share_cpus(job));
+    proto::ActOnJobs action;
+    *action.mutable_update() = changes.update;
+    return act_on_each(session, std::vector{to_string(ref_to(job))}, action);
+}
+
 Result<> update_jobs(Session& session, Words words) {
     JobChanges changes = BERTH_TRY(read_job_changes(words, session.style.notation.now));
     const std::vector<std::string> lists =
@@ -79,13 +87,23 @@ Result<> update_jobs(Session& session, Words words) {
 
     const auto jobs = list_jobs(session.client, {.jobs = *refs}, {.hidden = true});
     if (!jobs || jobs->empty()) return act_on_each(session, lists, action);
-    for (const Job& job : *jobs) {
-        JobChanges own = changes;
-        BERTH_TRY(own.share_cpus(job));
-        *action.mutable_update() = own.update;
-        BERTH_TRY(act_on_each(session, std::vector{to_string(ref_to(job))}, action));
+    std::vector<std::string> complaints;
+    std::string hint;
+    const auto note = [&](const Result<>& result) {
+        if (result) return;
+        complaints.push_back(result.error().message);
+        if (hint.empty()) hint = result.error().hint;
+    };
+    // The controller says why each of these was not listed.
+    std::vector<std::string> absent;
+    for (const JobRef& ref : *refs) {
+        if (std::ranges::none_of(*jobs, [&](const Job& job) { return names(ref, job); }))
+            absent.push_back(to_string(ref));
     }
-    return {};
+    note(act_on_each(session, absent, action));
+    for (const Job& job : *jobs) note(update_with_cpus(session, changes, job));
+    if (complaints.empty()) return {};
+    return fail(join(complaints, "\n"), hint);
 }
 
 Result<> update_nodes(Session& session, Words words) {

@@ -74,12 +74,6 @@ std::string format_size(double kib) {
 
 double percent(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
 
-/// Unlike `format_duration_padded`, it goes on past the century that stands for no limit.
-std::string format_length(Duration time) {
-    constexpr std::chrono::days day{1};
-    return (time >= day ? fmt::format("{}-", time / day) : "") + format_duration_padded(time % day);
-}
-
 std::int64_t round_up(double amount, std::int64_t unit) {
     return std::max<std::int64_t>(1, std::ceil(amount / static_cast<double>(unit))) * unit;
 }
@@ -108,12 +102,12 @@ struct Needs {
 std::optional<Suggestion> suggest_time(const Job& job, const Needs& needs) {
     const auto option = [](Duration limit) { return "--time=" + format_duration_padded(limit); };
     if (needs.ran_out_of_time)
-        return Suggestion{option(2 * job.time_limit), "it reached its limit of " + format_length(job.time_limit)};
+        return Suggestion{option(2 * job.time_limit), "it reached its limit of " + format_cpu_time(job.time_limit)};
     const double wanted = Seconds{needs.elapsed}.count() * time_margin;
     const Duration limit{round_up(wanted, Duration{wanted > Seconds{4h}.count() ? 1h : 5min}.count())};
     if (needs.ran_out_of_memory || limit > job.time_limit * worthwhile) return std::nullopt;
-    return Suggestion{option(limit),
-                      fmt::format("it ran for {}, and a short job fits into more gaps", format_length(needs.elapsed))};
+    return Suggestion{option(limit), fmt::format("it ran for {}, and a short job fits into more gaps",
+                                                 format_cpu_time(needs.elapsed))};
 }
 
 /// Also changes `cpus`, which are those of the job's largest node.
@@ -143,8 +137,7 @@ std::optional<Suggestion> suggest_memory(const Job& job, const Needs& needs, con
     if (held == 0 || (used == 0 && !needs.ran_out_of_memory)) return std::nullopt;
 
     const ResourceRequest& asked = job.request().resources;
-    std::int64_t gpus = 0;
-    for (const GresUse& use : share.gres) gpus += use.gres.name == "gpu" ? use.gres.count : 0;
+    const std::int64_t gpus = units_in(share.gres, {"gpu"});
     const std::int64_t parts = asked.memory_per_cpu ? cpus : asked.memory_per_gpu ? std::max<std::int64_t>(gpus, 1) : 1;
     const double wanted = (needs.ran_out_of_memory ? 2 * held : used * size_margin) / static_cast<double>(parts);
     const Mebibytes size{round_up(wanted, wanted > 4096 ? 1024 : 100)};
@@ -205,11 +198,11 @@ std::string describe(const Job& job, const std::string& cluster, Time now) {
     const Duration wall = job.elapsed(now);
     const auto memory = static_cast<double>(held.memory.count()) * 1024;
     const auto used_memory = static_cast<double>(used.memory_kib);
-    text += fmt::format("CPU Utilized: {}\n", format_length(std::chrono::round<Duration>(used.cpu)));
+    text += fmt::format("CPU Utilized: {}\n", format_cpu_time(std::chrono::round<Duration>(used.cpu)));
     text += fmt::format("CPU Efficiency: {:.2f}% of {} core-walltime\n",
                         percent(Seconds{used.cpu}.count(), Seconds{wall * held.cpus}.count()),
-                        format_length(wall * held.cpus));
-    text += fmt::format("Job Wall-clock time: {}\n", format_length(wall));
+                        format_cpu_time(wall * held.cpus));
+    text += fmt::format("Job Wall-clock time: {}\n", format_cpu_time(wall));
     text += fmt::format("Memory Utilized: {}{}\n", format_size(used_memory),
                         used.is_memory_estimated ? " (estimated maximum)" : "");
     return text + fmt::format("Memory Efficiency: {:.2f}% of {}\n", percent(used_memory, memory), format_size(memory));

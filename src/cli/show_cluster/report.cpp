@@ -9,7 +9,7 @@
 
 #include "base/columns.h"
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "cli/keywords.h"
 
 namespace berth::cli::show_cluster {
 namespace {
@@ -43,7 +43,7 @@ struct Row {
 };
 
 Status status_of(const NodeStatus& status, const Row& row) {
-    if (status.node.condition.down || status.node.condition.drain || !status.report) return Status::Offline;
+    if (is_offline(status)) return Status::Offline;
     if (status.reserved) return Status::Reserved;
     if (status.allocated_cpus == 0) return Status::Idle;
     return row.cpus.free > 0 && row.memory.free > 0 ? Status::Running : Status::Busy;

@@ -7,6 +7,7 @@
 #include "base/columns.h"
 #include "base/text.h"
 #include "cli/facts/job.h"
+#include "cli/facts/step.h"
 #include "cli/show_job/words.h"
 #include "cli/table/value.h"
 #include "syntax/date.h"
@@ -28,9 +29,7 @@ std::int64_t gpus_among(const Result<std::vector<Gres>>& list) {
 std::int64_t gpus_of(const Job& job) {
     if (job.run) {
         std::int64_t count = 0;
-        for (const NodeShare& share : job.run->shares) {
-            for (const GresUse& use : share.gres) count += use.gres.name == "gpu" ? use.gres.count : 0;
-        }
+        for (const NodeShare& share : job.run->shares) count += units_in(share.gres, {"gpu"});
         return count;
     }
     const ResourceRequest& asked = job.request().resources;

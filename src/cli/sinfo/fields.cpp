@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "cli/names.h"
 #include "cli/sinfo/states.h"
+#include "config/slurm_release.h"
 #include "syntax/hostlist.h"
 
 namespace berth::cli::sinfo {
@@ -128,10 +128,12 @@ Value reason_time(S s) { return value_or(s.node.condition.reason_time, "Unknown"
 Value reason_user(S s) { return value_or(s.node.condition.reason_user, "Unknown"); }
 Value version(S s) { return s.report ? slurm_release : "N/A"; }
 
-Value reason_user_and_id(S s) {
+Value reason_user_and_id(L line) {
+    if (line.nodes.empty()) return unknown(line);
+    S s = *line.nodes.front();
     const std::string& user = s.node.condition.reason_user;
     if (user == "root") return "root(0)";
-    const auto entry = user.empty() ? std::nullopt : find_user(user);
+    const auto entry = user.empty() ? std::nullopt : line.users->find(user);
     return entry ? fmt::format("{}({})", user, entry->uid) : reason_user(s);
 }
 
@@ -209,7 +211,7 @@ constexpr auto table = std::to_array<Field>({
     {{'l', "Time", "TIMELIMIT"}, max_time},
     {{'H', "TimeStamp", "TIMESTAMP"}, first<reason_time, unknown>},
     {{'u', "User", "USER"}, first<reason_user, unknown>},
-    {{'U', "UserLong", "USER"}, first<reason_user_and_id, unknown>},
+    {{'U', "UserLong", "USER"}, reason_user_and_id},
     {{'v', "Version", "VERSION"}, first<version, not_available>},
     {{'w', "Weight", "WEIGHT"}, at_least<weight>, WhenExact, least<weight>},
 });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/facts/cluster.h"
+#include "cli/names.h"
 #include "cli/table/layout.h"
 
 namespace berth::cli::sinfo {
@@ -15,6 +16,7 @@ struct Line {
     const ClusterStatus* cluster = nullptr;
     const Partition* partition = nullptr;  // The first that gave it a node.
     std::vector<const NodeStatus*> nodes;  // In `host_less` order.
+    UserCache* users = nullptr;
 };
 
 /// Whether nodes that differ in a column go on different lines.

@@ -35,7 +35,8 @@ std::string line_key(const Options& options, const Layout<Field>& layout, const 
     return key;
 }
 
-std::vector<Line> group_nodes(const Options& options, const Layout<Field>& layout, const ClusterStatus& cluster) {
+std::vector<Line> group_nodes(const Options& options, const Layout<Field>& layout, const ClusterStatus& cluster,
+                              UserCache& users) {
     const bool names_partitions = std::ranges::any_of(layout.columns(), [](const auto& column) {
         return column.field->name.letter == 'P' || column.field->name.letter == 'R';
     });
@@ -46,7 +47,7 @@ std::vector<Line> group_nodes(const Options& options, const Layout<Field>& layou
         const std::size_t lines_before = lines.size();
         for (const NodeIndex index : partition.nodes) {
             if (!is_chosen(options, cluster[index])) continue;
-            Line line{&cluster, &partition, {&cluster[index]}};
+            Line line{&cluster, &partition, {&cluster[index]}, &users};
             std::size_t place = lines.size();
             if (!options.each_node) place = places.try_emplace(line_key(options, layout, line), place).first->second;
             place == lines.size() ? lines.push_back(std::move(line)) : lines[place].nodes.push_back(&cluster[index]);
@@ -67,11 +68,7 @@ Value place_of_partition(const Line& line) { return line.partition - line.cluste
 Result<std::vector<std::uint32_t>> sorted(const Options& options, std::span<const Line> lines) {
     RowOrder order{lines.size()};
     for (const SortKey& key : parse_sort_keys(options.chosen_sort())) {
-        const auto field = std::ranges::find(fields(), key.letter, [](const Field& f) { return f.name.letter; });
-        if (field == fields().end()) {
-            return fail(fmt::format("sinfo: error: Invalid sort specification: {}", key.letter),
-                        "sort by the letters of --format, such as -S P,-m");
-        }
+        const Field* const field = BERTH_TRY(find_sort_field<Field>("sinfo", fields(), key.letter, "P,-m"));
         auto value = field->sort_value ? field->sort_value : field->value;
         if (key.as_configured && field->name.header == "PARTITION") value = place_of_partition;
         const bool is_hosts = std::string_view{"Nno"}.contains(key.letter);
@@ -128,7 +125,8 @@ Result<std::string> render(const Options& options, const ClusterStatus& cluster,
     if (options.reservations) return out + list_reservations(options, cluster, notation);
 
     Layout<Field> layout{options.chosen_format(), fields()};
-    const std::vector<Line> lines = group_nodes(options, layout, cluster);
+    UserCache users;
+    const std::vector<Line> lines = group_nodes(options, layout, cluster, users);
     if (!options.has_own_format()) widen_to_fit(layout, lines);
     if (!options.no_header) layout.append_header(out);
     const std::vector<std::uint32_t> places = BERTH_TRY(sorted(options, lines));

@@ -1,5 +1,7 @@
 /// sinfo: asks for the nodes and partitions, and prints the report.
 
+#include <fmt/core.h>
+
 #include "cli/queries.h"
 #include "cli/sinfo/report.h"
 #include "cli/terminal.h"
@@ -13,7 +15,11 @@ constexpr Console console{"sinfo"};
 Result<> run(Arguments arguments) {
     const Options options = BERTH_TRY(parse_options(arguments));
     if (options.is_answered) return {};
-    for (const std::string& complaint : format_complaints(options)) console.fail_bare({complaint});
+    for (const std::string& complaint : format_complaints(options)) console.bare(complaint);
+    // Slurm passes over these without a word.
+    if (!options.operands.empty())
+        console.advise(fmt::format("{} has no effect; -p names partitions", options.operands[0]));
+    if (options.format && options.named_format) console.advise("-o has no effect beside -O");
 
     Client client;
     if (options.clusters) BERTH_TRY(require_cluster(client, "sinfo", *options.clusters));

@@ -100,8 +100,6 @@ std::uint32_t state_rank(S status) {
 
 bool is_busy(S status) { return status.allocated_cpus > 0 || status.completing; }
 
-bool is_closed(S status) { return status.node.condition.down || status.node.condition.drain; }
-
 std::vector<std::string> state_words() {
     std::vector<std::string> words;
     words.reserve(named_tests.size());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "cli/facts/cluster.h"
 #include "model/node.h"
 
 namespace berth::cli::sinfo {
@@ -23,8 +24,7 @@ std::uint32_t state_rank(const NodeStatus& status);
 
 /// It runs jobs, or is still stopping one.
 bool is_busy(const NodeStatus& status);
-/// It is down or drained, and so takes no job.
-bool is_closed(const NodeStatus& status);
+using cli::is_closed;
 
 /// The words of --states that some node could match.
 std::vector<std::string> state_words();

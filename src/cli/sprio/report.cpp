@@ -138,11 +138,7 @@ Result<std::vector<std::uint32_t>> sorted(const Options& options, std::span<cons
     constexpr double finest = 1e9;
     RowOrder order{rows.size()};
     for (const SortKey& key : parse_sort_keys(options.sort + ",i")) {
-        const auto* const field = std::ranges::find(fields, key.letter, [](const Field& f) { return f.name.letter; });
-        if (field == fields.end()) {
-            return fail(fmt::format("sprio: error: Invalid sort specification: {}", key.letter),
-                        "sort by the letters of --format, such as -S u,-y");
-        }
+        const Field* const field = BERTH_TRY(find_sort_field<Field>("sprio", fields, key.letter, "u,-y"));
         const auto value = [&](std::size_t place) {
             const Row& row = rows[place];
             return field->order && row.job ? Value{std::llround(row.factors->*field->order * finest)}

@@ -53,7 +53,7 @@ Result<std::vector<Job>> fetch_jobs(Client& client, const Options& options) {
     if (!jobs && jobs.error().denial == Denial::InvalidJobId) return {};
     for (const std::string& user : options.users) {
         if (jobs && jobs->empty() && !user_exists(user))
-            console.fail_bare({fmt::format("sprio: error: Invalid user: {}\n", user)});
+            console.bare(fmt::format("sprio: error: Invalid user: {}\n", user));
     }
     return or_fail(load_error, std::move(jobs));
 }

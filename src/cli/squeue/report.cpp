@@ -24,12 +24,8 @@ Result<Report> Report::compile(const Options& options) {
     if (const std::size_t place = to_lower(sort).find("cluster"); place != std::string::npos)
         sort.erase(place, std::string_view{"cluster"}.size());
     for (const SortKey& key : parse_sort_keys(sort)) {
-        const auto field = std::ranges::find(fields, key.letter, [](const Field& f) { return f.name.letter; });
-        if (field == fields.end()) {
-            return fail(fmt::format("squeue: error: Invalid sort specification: {}", key.letter),
-                        "sort by the letters of --format, such as -S P,-p");
-        }
-        report.keys_.push_back({&*field, key.descending});
+        const Field* const field = BERTH_TRY(find_sort_field<Field>("squeue", fields, key.letter, "P,-p"));
+        report.keys_.push_back({field, key.descending});
     }
     return report;
 }

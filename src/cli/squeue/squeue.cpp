@@ -56,7 +56,7 @@ void report_unknown_users(std::span<const std::string> users, std::span<const Jo
     for (const std::string& user : users) {
         const auto is_theirs = [&](const Job& job) { return job.owner().user == user; };
         if (user.empty() || std::ranges::any_of(jobs, is_theirs) || user_exists(user)) continue;
-        console.fail_bare({fmt::format("squeue: error: Invalid user: {}\n", user)});
+        console.bare(fmt::format("squeue: error: Invalid user: {}\n", user));
     }
 }
 

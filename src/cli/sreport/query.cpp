@@ -102,9 +102,7 @@ constexpr auto keys = std::to_array<Key>({
 
 /// By the local clock, which in some zones is half an hour from the others.
 Time start_of_hour(Time time) {
-    const std::time_t seconds = time.time_since_epoch().count();
-    std::tm local{};
-    ::localtime_r(&seconds, &local);
+    const std::tm local = local_fields(time);
     return time - std::chrono::minutes{local.tm_min} - Duration{local.tm_sec};
 }
 

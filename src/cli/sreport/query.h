@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "cli/terminal.h"
+#include "cli/keywords.h"
 
 namespace berth::cli::sreport {
 

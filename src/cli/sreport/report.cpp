@@ -32,6 +32,7 @@ struct Row {
     const Facts& facts;
     Text tres;
     const Line& line;
+    UserCache& users;
 
     double whole(Quantities UsageReport::* part) const { return amount_of(facts.usage.*part, tres); }
 };
@@ -66,7 +67,7 @@ Value time(R r) {
 Value account(R r) { return std::string(r.query.as_tree ? r.line.depth : 0, ' ') + r.line.account; }
 
 Value proper_name(R r) {
-    const auto user = r.line.user.empty() ? std::nullopt : find_user(r.line.user);
+    const auto user = r.line.user.empty() ? std::nullopt : r.users.find(r.line.user);
     return user ? std::string{user->full_name} : "";
 }
 
@@ -168,9 +169,10 @@ Result<std::string> render(const Query& query, const Style& style, const Facts& 
     const std::vector<Line> lines = query.kind != Kind::Utilization
                                         ? choose_lines(query, facts.usage.rows, facts.accounts, tres)
                                         : std::vector<Line>(amount_of(facts.usage.reported, "cpu") > 0 ? 1 : 0);
+    UserCache users;
     std::vector<Row> rows;
     for (const Line& line : lines) {
-        for (const std::string& name : tres) rows.push_back({query, style, facts, name, line});
+        for (const std::string& name : tres) rows.push_back({query, style, facts, name, line, users});
     }
     const RuledTable<Field> table = BERTH_TRY(compile_table(query, style, rows));
     std::string out = style.no_header ? "" : banner(query, style);

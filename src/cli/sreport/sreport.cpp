@@ -10,6 +10,7 @@
 #include "cli/flags.h"
 #include "cli/queries.h"
 #include "cli/sreport/report.h"
+#include "cli/terminal.h"
 
 namespace berth::cli {
 namespace sreport {
@@ -72,10 +73,7 @@ Quantities capacity_of(Client& client) {
     const Verdict<ClusterStatus> cluster = describe_cluster(client, ClusterPart::PricedNodes);
     Quantities sum;
     if (!cluster) return sum;
-    std::vector<std::vector<std::string>> partitions(cluster->nodes.size());
-    for (const Partition& partition : cluster->partitions) {
-        for (const NodeIndex node : partition.nodes) partitions.at(std::to_underlying(node)).push_back(partition.name);
-    }
+    const auto partitions = partitions_by_node(*cluster);
     for (std::size_t i = 0; i < partitions.size(); ++i)
         add(sum, quantities_of(tres_of(*cluster, cluster->nodes[i].node, partitions[i])));
     add(sum, "node", static_cast<double>(partitions.size()));
@@ -166,8 +164,7 @@ int run_sreport(Arguments arguments) {
     if (!options) return console.fail_bare(options.error());
     if (options->is_answered) return 0;
     Session session{*options, Client{}};
-    const auto run_line = [&](Words words) { return conclude(console, run_command(session, words)); };
-    return options->operands.empty() ? converse("sreport", run_line) : run_line(options->operands);
+    return run_or_converse(console, options->operands, [&](Words words) { return run_command(session, words); });
 }
 
 }  // namespace berth::cli

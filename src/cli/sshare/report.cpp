@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "cli/facts/tres.h"
-#include "cli/terminal.h"
+#include "cli/keywords.h"
 #include "model/accounts.h"
 
 namespace berth::cli::sshare {
@@ -108,14 +108,7 @@ bool is_chosen(const Options& options, const ShareRow& row) {
 
 }  // namespace
 
-std::string list_fields() {
-    constexpr std::size_t per_line = 4;
-    std::string text;
-    for (std::size_t i = 0; i < fields.size(); ++i)
-        text += fmt::format("{:<17}{}", fields[i].header,
-                            i % per_line == per_line - 1 || i + 1 == fields.size() ? '\n' : ' ');
-    return text;
-}
+std::string list_fields() { return list_headers(fields, 17); }
 
 Result<std::string> render(const Options& options, const ShareReport& report, std::string_view cluster) {
     const RuledTable<Field> table = BERTH_TRY(compile_table(options, report.is_classic));

@@ -8,6 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include <fmt/core.h>
+
+#include "base/result.h"
 #include "cli/table/value.h"
 
 namespace berth::cli {
@@ -21,6 +24,17 @@ struct SortKey {
 };
 
 std::vector<SortKey> parse_sort_keys(std::string_view text);
+
+/// The one of `fields` that has this letter. The error, which is a whole line, shows `example`.
+template <class Field>
+Result<const Field*> find_sort_field(std::string_view command, std::span<const Field> fields, char letter,
+                                     std::string_view example) {
+    for (const Field& field : fields) {
+        if (field.name.letter == letter) return &field;
+    }
+    return fail(fmt::format("{}: error: Invalid sort specification: {}", command, letter),
+                fmt::format("sort by the letters of --format, such as -S {}", example));
+}
 
 /// Sorts the places of a table's rows. Each key is turned into one number a row, so that a value is
 /// worked out once, however many times it is compared.

@@ -32,6 +32,21 @@ std::vector<ColumnChoice> parse_column_choices(std::string_view text);
 void append_ruled_cell(std::string& out, const Value& value, int width, const Notation& notation);
 void append_ruled_header(std::string& out, std::string_view header, int width);
 
+/// What --helpformat prints: the headers, in columns of this width.
+template <class Fields>
+std::string list_headers(const Fields& fields, std::size_t width) {
+    constexpr std::size_t in_a_line = 4;
+    std::string text;
+    for (std::size_t count = 1; const auto& field : fields) {
+        const std::size_t start = text.size();
+        text += field.header;
+        pad(text, start, width, false);
+        text += count % in_a_line == 0 || count == fields.size() ? '\n' : ' ';
+        ++count;
+    }
+    return text;
+}
+
 /// A table of `Field`s, each with a `header` and a function `value` of a row.
 template <class Field>
 class RuledTable {

@@ -14,21 +14,14 @@
 namespace berth::cli {
 namespace {
 
-std::tm local(Time time) {
-    const std::time_t seconds = time.time_since_epoch().count();
-    std::tm fields{};
-    ::localtime_r(&seconds, &fields);
-    return fields;
-}
-
 std::string format_time(const char* pattern, Time time) {
-    const std::tm fields = local(time);
+    const std::tm fields = local_fields(time);
     std::array<char, 256> text{};
     return {text.data(), std::strftime(text.data(), text.size(), pattern, &fields)};
 }
 
 std::chrono::sys_days local_day(Time time) {
-    return std::chrono::floor<std::chrono::days>(time + Duration{local(time).tm_gmtoff});
+    return std::chrono::floor<std::chrono::days>(time + Duration{local_fields(time).tm_gmtoff});
 }
 
 /// The further from today, the less exact.
@@ -38,7 +31,7 @@ const char* relative_pattern(Time time, Time now) {
     if (days == 0) return "%H:%M:%S";
     if (days == 1) return "Tomorr %H:%M";
     if (days > 1 && days < 7) return "%a %H:%M";
-    return local(time).tm_year == local(now).tm_year ? "%-d %b %H:%M" : "%-d %b %Y";
+    return local_fields(time).tm_year == local_fields(now).tm_year ? "%-d %b %H:%M" : "%-d %b %Y";
 }
 
 void append_text(std::string& out, std::string_view text) {
@@ -93,7 +86,7 @@ std::string banner_date(Time now) { return format_time("%a %b %e %H:%M:%S %Y", n
 void cut(std::string& out, std::size_t start, std::size_t width) {
     std::size_t end = start + width;
     if (end >= out.size()) return;
-    while (end > start && (out[end] & 0xc0) == 0x80) --end;
+    while (end > start && continues_a_character(out[end])) --end;
     out.resize(end);
 }
 
