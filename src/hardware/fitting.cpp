@@ -29,6 +29,11 @@ bool is_model(const Gpu& gpu, const std::string& type) {
     return std::ranges::any_of(gpu_features(gpu.name()), [&](const auto& each) { return bare(each) == bare(type); });
 }
 
+std::optional<std::uint32_t> nvidia_minor(std::string_view file) {
+    constexpr std::string_view nvidia = "/dev/nvidia";
+    return file.starts_with(nvidia) ? parse_number<std::uint32_t>(file.substr(nvidia.size())) : std::nullopt;
+}
+
 /// The hardware that no node has taken yet.
 class Stock {
 public:
@@ -93,6 +98,7 @@ public:
             proto::Fittings::Device& device = *fittings.add_devices();
             device.set_name(gres.name);
             device.set_number(number);
+            if (gres.name == "gpu") device.set_ordinal(take_ordinal(files));
             device.mutable_files()->Add(files.begin(), files.end());
         }
         if (found == gres.count) return {};
@@ -143,11 +149,21 @@ private:
         return taken;
     }
 
+    /// By NVML's order, else by its file's name, else in the order in which the host's nodes claim their GPUs.
+    std::uint32_t take_ordinal(std::span<const std::string> files) {
+        const std::uint32_t claimed = claimed_gpus_++;
+        const auto& known = hardware_.gpus();
+        for (const std::string& file : files) {
+            if (const auto gpu = std::ranges::find(known, file, &Gpu::file); gpu != known.end())
+                return static_cast<std::uint32_t>(gpu - known.begin());
+            if (const auto minor = nvidia_minor(file)) return *minor;
+        }
+        return claimed;
+    }
+
     /// A GPU that has fallen off its bus leaves its file behind, so NVML's word counts wherever it has one.
     bool has(const std::string& file) const {
-        constexpr std::string_view nvidia = "/dev/nvidia";
-        const bool is_for_nvml =
-            !hardware_.gpus().empty() && file.starts_with(nvidia) && parse_number<unsigned>(file.substr(nvidia.size()));
+        const bool is_for_nvml = !hardware_.gpus().empty() && nvidia_minor(file);
         return exists_(file) && (!is_for_nvml || std::ranges::count(hardware_.gpus(), file, &Gpu::file) > 0);
     }
 
@@ -156,6 +172,7 @@ private:
     std::vector<Core> cores_;
     Mebibytes memory_;
     std::vector<Gpu> gpus_;
+    std::uint32_t claimed_gpus_ = 0;
 };
 
 }  // namespace

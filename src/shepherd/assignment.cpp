@@ -1,7 +1,6 @@
 #include "shepherd/assignment.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -16,23 +15,6 @@ Job only_job(const proto::Jobs& message) {
     return std::move(jobs.at(0));
 }
 
-/// A file that several devices need, as the parts of one GPU do, is open to a job that has any of them.
-std::vector<Device> devices_of_others(const NodeShare& share, const proto::Fittings& fittings) {
-    std::set<Device> own;
-    std::set<Device> others;
-    for (const proto::Fittings::Device& fitted : fittings.devices()) {
-        const bool is_own = std::ranges::any_of(share.gres, [&](const GresUse& use) {
-            return use.gres.name == fitted.name() && use.numbers.contains(fitted.number());
-        });
-        for (const std::string& file : fitted.files()) {
-            if (const auto device = device_at(file)) (is_own ? own : others).insert(*device);
-        }
-    }
-    std::vector<Device> forbidden;
-    std::ranges::set_difference(others, own, std::back_inserter(forbidden));
-    return forbidden;
-}
-
 Bounds bounds_of(const Assignment& assignment) {
     const Containment& wanted = assignment.rules.containment;
     Bounds bounds;
@@ -41,10 +23,9 @@ Bounds bounds_of(const Assignment& assignment) {
         const NodeShare& share = assignment.share_on(node);
         memory += share.memory;
         const proto::Fittings* const fittings = assignment.fittings_of(node);
-        if (fittings == nullptr) continue;
-        if (wanted.cores) bounds.cpus = real_cpus(share.cpus, *fittings);
-        if (wanted.devices) bounds.forbidden = devices_of_others(share, *fittings);
+        if (wanted.cores && fittings != nullptr) bounds.cpus = bounds.cpus | real_cpus(share.cpus, *fittings);
     }
+    if (wanted.devices && !assignment.is_emulated) bounds.forbidden = assignment.devices().of_others();
     // A site that does not schedule memory gives its jobs none to be held to.
     if (memory == Mebibytes{} || !(wanted.memory || wanted.swap)) return bounds;
     const auto part = [&](std::uint32_t percent) { return Mebibytes{memory.count() * percent / 100}; };

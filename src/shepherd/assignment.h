@@ -8,6 +8,7 @@
 #include "model/job.h"
 #include "model/rules.h"
 #include "proto/agent.pb.h"
+#include "shepherd/devices.h"
 #include "syntax/file_pattern.h"
 
 namespace berth {
@@ -29,6 +30,7 @@ struct Assignment {
     const NodeShare& share_on(const std::string& node) const;
     /// Null for an emulated node.
     const proto::Fittings* fittings_of(const std::string& node) const;
+    HostDevices devices() const { return {fittings, job.run->shares}; }
     PatternValues pattern_values(const std::string& node) const;
     /// Set if the kernel has killed any of the job's processes for want of memory, since it had killed `earlier`.
     std::optional<MemoryKill> memory_kill(const std::string& node, std::uint64_t earlier = 0) const;

@@ -107,19 +107,13 @@ Variables site_program_environment(const Assignment& assignment, const std::stri
     variables.set("SLURM_JOB_WORK_DIR", job.files->work_dir);
     variables.set("SLURM_JOB_CONSTRAINTS", job.request().resources.constraint);
     variables.set("SLURM_JOB_GPUS", listed(gpus));
-    set_visible_gpus(variables, gpus);
+    // They run outside the job's cgroup.
+    set_visible_gpus(variables, assignment.devices().as_driver_counts(node, gpus, false));
     return variables;
 }
 
 void show_gpus(Variables& variables, const Assignment& assignment, const std::string& node, const IndexSet& gpus) {
-    if (!assignment.cgroup.hides_devices()) return set_visible_gpus(variables, gpus);
-    // The drivers number only the devices that a process may open.
-    const std::vector<std::uint32_t> open = gpus_in(assignment.share_on(node).gres).to_vector();
-    IndexSet places;
-    for (std::uint32_t place = 0; place < open.size(); ++place) {
-        if (gpus.contains(open[place])) places.insert(place);
-    }
-    set_visible_gpus(variables, places);
+    set_visible_gpus(variables, assignment.devices().as_driver_counts(node, gpus, assignment.cgroup.hides_devices()));
 }
 
 }  // namespace berth

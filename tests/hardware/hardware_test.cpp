@@ -46,6 +46,12 @@ protected:
         return lines;
     }
 
+    static std::vector<std::uint32_t> ordinals_of(const Fit& fit) {
+        std::vector<std::uint32_t> ordinals;
+        for (const auto& device : fit.fittings->devices()) ordinals.push_back(device.ordinal());
+        return ordinals;
+    }
+
     proto::Hardware hardware;
 };
 
@@ -90,6 +96,19 @@ TEST_F(Machine, GpusWithoutFilesAreFoundByType) {
     EXPECT_EQ(node_line(hardware, "g"),
               "NodeName=g Sockets=2 CoresPerSocket=3 ThreadsPerCore=2 RealMemory=8000 Gres=gpu:A100:2,gpu:A10:1 "
               "Features=A100,A100-80G,A10");
+}
+
+TEST_F(Machine, AGpusOrdinalIsItsPlaceOnTheHost) {
+    install_gpus("1 Tesla T4\n0 NVIDIA A100-SXM4-80GB");
+    EXPECT_THAT(ordinals_of(fit("Gres=gpu:a100:1,gpu:t4:1")), ElementsAre(1, 0));
+    EXPECT_THAT(ordinals_of(fit_all("NodeName=n[1-2] Gres=gpu:1").at(1)), ElementsAre(1));
+}
+
+TEST_F(Machine, WithoutNvmlAnOrdinalComesFromTheFileOrTheOrderOfClaims) {
+    write("gres.conf", "Name=gpu File=/dev/nvidia[2-3]");
+    EXPECT_THAT(ordinals_of(fit("Gres=gpu:2")), ElementsAre(2, 3));
+    write("gres.conf", "Name=gpu File=/dev/dri/renderD[127-128]");
+    EXPECT_THAT(ordinals_of(fit("Gres=gpu:2")), ElementsAre(0, 1));
 }
 
 TEST_F(Machine, ALostGpuIsAFaultEvenIfItsFileRemains) {
