@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "api/link.h"
 #include "api/name_service.h"
 #include "api/roster_file.h"
 #include "api/unix_socket.h"
@@ -36,6 +37,7 @@ Result<proto::Segment> ask_agent(const StateDir& dir, const proto::Attach::Login
     proto::Segment answer;
     std::string buffer;
     BERTH_TRY(receive_message(socket.get(), answer, buffer));
+    recover_refusal(answer);
     return answer;
 }
 

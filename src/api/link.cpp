@@ -52,7 +52,7 @@ void Link::take_segments() {
         if (*length <= max_frame && rest.size() < frame_header_bytes + *length) break;
         if (*length > max_frame || !parse_message(rest.substr(frame_header_bytes, *length), segment)) {
             refusal_ = Refusal{Denial::BadRequest, "the stream is damaged"};
-        } else if (segment.has_refusal()) {
+        } else if (recover_refusal(segment); segment.has_refusal()) {
             refusal_ = decoded<Refusal>(segment.refusal());
         }
         if (refusal_) {
@@ -100,6 +100,12 @@ std::string refusal_segment(const Refusal& refusal) {
     std::string frame;
     append_frame(frame, segment);
     return frame;
+}
+
+void recover_refusal(proto::Segment& segment) {
+    if (!segment.has_body() || segment.has_number()) return;
+    parse_message(segment.body(), *segment.mutable_refusal());
+    segment.clear_body();
 }
 
 }  // namespace berth

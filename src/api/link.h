@@ -15,6 +15,10 @@
 
 namespace berth {
 
+namespace proto {
+class Segment;
+}
+
 /// Never blocks. Its owner polls `interest`, and then calls `read`, `receive` and `write`.
 class Link {
 public:
@@ -57,5 +61,9 @@ private:
 
 /// The frame with which an agent or a shepherd turns an attachment away.
 std::string refusal_segment(const Refusal& refusal);
+
+/// An agent that turns a caller away before it has read the request does so with a Reply. If that is what was parsed
+/// as this segment, makes the segment a refusal.
+void recover_refusal(proto::Segment& segment);
 
 }  // namespace berth

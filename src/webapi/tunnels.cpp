@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "api/framing.h"
+#include "api/link.h"
 #include "api/unix_socket.h"
 #include "base/process.h"
 #include "base/pump.h"
@@ -98,6 +99,7 @@ Verdict<Fd> attach_to_app(const Job& job, bool connects) {
     std::string buffer;
     if (!send_message(socket->get(), request) || !receive_message(socket->get(), answer, buffer))
         return refuse(Denial::Unavailable, "the job's node does not answer");
+    recover_refusal(answer);
     if (answer.has_refusal()) return std::unexpected{decoded<Refusal>(answer.refusal())};
     return std::move(*socket);
 }
