@@ -38,7 +38,7 @@ public:
     Agent(Loop& loop, const StateDir& dir, Spool spool, Fd listener, Membership* membership)
         : loop_{loop},
           membership_{membership},
-          is_in_allocation_{is_allocation(dir)},
+          blame_{is_allocation(dir) ? Blame::Node : Blame::Job},
           spool_{std::move(spool)},
           foreman_{spool_.name(), spool_.slots(), spool_.epoch()},
           uplink_{loop,
@@ -115,6 +115,7 @@ private:
     void take_notice(std::string_view notice) {
         if (const auto heard = membership_->hear(notice); !heard) log::error(heard.error().message);
         follow_membership();
+        uplink_.take_pulse();
     }
 
     void take_welcome(const proto::Welcome& welcome) {
@@ -159,21 +160,7 @@ private:
         return controller_ && (scope == HealthScope::Any || foreman_.is_busy() == (scope == HealthScope::Busy));
     }
 
-    /// Slurm may kill a shepherd a moment before its agent, and the job is not to blame for that.
-    void bury(Slot slot) {
-        proto::Marker last = spool_.bury(slot);
-        for (const Attempt attempt :
-             is_in_allocation_ ? foreman_.attempts_of(Uid{::geteuid()}) : std::vector<Attempt>{}) {
-            if (foreman_.slot_of(attempt) != slot || (last.has_ending() && Attempt::from(last.attempt()) == attempt))
-                continue;
-            last.Clear();
-            attempt.to(*last.mutable_attempt());
-            encode(
-                Ending{.time = wall_clock(), .outcome = JobState::NodeFail, .explanation = "its shepherd was killed"},
-                *last.mutable_ending());
-        }
-        foreman_.shepherd_gone(wall_clock(), slot, last);
-    }
+    void bury(Slot slot) { foreman_.shepherd_gone(wall_clock(), slot, spool_.bury(slot), blame_); }
 
     void attach(Slot slot, Result<Fd> socket) {
         if (!socket) return bury(slot);
@@ -260,7 +247,8 @@ private:
 
     Loop& loop_;
     Membership* membership_;
-    bool is_in_allocation_;
+    /// In an allocation, Slurm may kill a shepherd a moment before its agent, and the job is not to blame for that.
+    Blame blame_;
     Time started_ = wall_clock();
     Spool spool_;
     Foreman foreman_;

@@ -9,6 +9,15 @@ namespace {
 
 constexpr std::size_t spares = 2;
 
+Ending loss_of_shepherd(Time now, Blame blame) {
+    if (blame == Blame::Node)
+        return {.time = now, .outcome = JobState::NodeFail, .explanation = "its shepherd was killed"};
+    return {.time = now,
+            .outcome = JobState::Failed,
+            .exit = {.code = 1},
+            .explanation = "the process that watched over it, berth-shepherd, died"};
+}
+
 }  // namespace
 
 Foreman::Foreman(std::uint64_t spool, std::span<const Slot> found, Epoch epoch)
@@ -79,17 +88,13 @@ void Foreman::shepherd_spoke(Slot slot, const proto::Marker& marker) {
     }
 }
 
-void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker) {
+void Foreman::shepherd_gone(Time now, Slot slot, const proto::Marker& marker, Blame blame) {
     shepherd_spoke(slot, marker);
     Post& post = posts_.at(slot);
     post.is_reusable = false;
     if (!post.attempt) return dismiss(slot);
     if (post.end) return;
-    encode(Ending{.time = now,
-                  .outcome = JobState::Failed,
-                  .exit = {.code = 1},
-                  .explanation = "the process that watched over it, berth-shepherd, died"},
-           *post.end.emplace().mutable_ending());
+    encode(loss_of_shepherd(now, blame), *post.end.emplace().mutable_ending());
     report_end(post);
 }
 
@@ -100,6 +105,10 @@ void Foreman::hire_failed(Slot slot, const Orders& orders) {
         for (const auto& [to, order] : orders.to_shepherds) {
             if (to == slot && order.has_launch()) backlog_[*attempt].launch = order.launch();
             if (to == slot && order.has_step()) backlog_[*attempt].steps.push_back(order.step());
+        }
+        // Last, since a stop takes the attempt out of the backlog.
+        for (const auto& [to, order] : orders.to_shepherds) {
+            if (to == slot && order.has_control()) control_backlog(order.control());
         }
     }
     dismiss(slot);
@@ -161,9 +170,10 @@ void Foreman::dispatch() {
         auto next = backlog_.extract(backlog_.begin());
         attempts_[next.key()] = slot;
         posts_.at(slot).attempt = next.key();
-        for (const std::string& spec : next.mapped().launch.job().specs()) posts_.at(slot).owner = Packed {
-                spec, unpacker<JobSpec>()
-            } -> owner.uid;
+        for (const std::string& bytes : next.mapped().launch.job().specs()) {
+            const Packed spec{bytes, unpacker<JobSpec>()};
+            posts_.at(slot).owner = spec->owner.uid;
+        }
         *orders_.to_shepherds.emplace_back(slot, proto::ToShepherd{}).second.mutable_launch() =
             std::move(next.mapped().launch);
         for (const proto::StepOrder& step : next.mapped().steps) *order_for(step.attempt())->mutable_step() = step;

@@ -24,6 +24,9 @@ struct Orders {
     std::vector<proto::FromAgent> to_controller;
 };
 
+/// For the death of a shepherd.
+enum class Blame : std::uint8_t { Job, Node };
+
 class Foreman {
 public:
     /// `found` and `epoch` are what an earlier agent left in the spool.
@@ -38,8 +41,8 @@ public:
     void controller_spoke(proto::ToAgent message);
 
     void shepherd_spoke(Slot slot, const proto::Marker& marker);
-    /// `marker` is what its file holds. If that has no ending for its job, the job fails.
-    void shepherd_gone(Time now, Slot slot, const proto::Marker& marker);
+    /// `marker` is what its file holds. If that has no ending for its job, the job fails, or loses its node.
+    void shepherd_gone(Time now, Slot slot, const proto::Marker& marker, Blame blame = Blame::Job);
 
     /// The host is short of processes or descriptors. What `orders` had for the slot, if anything,
     /// waits with those after it for a shepherd to come free, or for `hire_again`.

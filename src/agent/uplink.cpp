@@ -26,7 +26,6 @@ void Uplink::dial() {
     if (controllers.empty()) {
         Result<Fd> socket = connect_unix_at_once(dir_.controller_socket());
         if (!socket) return redial(true);
-        take_pulse();
         return handlers_.connected(std::make_unique<Socket>(loop_, std::move(*socket)));
     }
     if (!resolver_) resolver_.emplace(loop_, 2);
@@ -77,9 +76,9 @@ void Uplink::fail(Line& line, const Refusal& refusal) {
 }
 
 void Uplink::take_pulse() {
-    if (membership_ == nullptr) return;
+    if (membership_ == nullptr || !membership_->has_standbys()) return timer_.cancel();
     timer_.set(tick, [this] {
-        silence_ = membership_->has_standbys() ? silence_ + tick : 0ms;
+        silence_ += tick;
         if (silence_ < longest_silence) return take_pulse();
         note_heard();
         handlers_.fell_silent();

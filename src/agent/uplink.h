@@ -13,7 +13,7 @@ class Uplink {
 public:
     struct Handlers {
         std::function<void(std::unique_ptr<Socket>)> connected;
-        /// After each try that fails: what commands should be told meanwhile.
+        /// After each call by TLS that fails: what commands should be told meanwhile.
         std::function<void(const Refusal&)> failed;
         /// The leader's pulse has stopped.
         std::function<void()> fell_silent;
@@ -27,6 +27,8 @@ public:
     void redial(bool was_of_use);
 
     void note_heard() { silence_ = {}; }
+    /// Watches for silence if there are standbys, which a notice may have changed. Only while it is connected.
+    void take_pulse();
 
 private:
     struct Line {
@@ -42,7 +44,6 @@ private:
     std::chrono::milliseconds pause_after(std::size_t failures);
     void call(Line& line);
     void fail(Line& line, const Refusal& refusal);
-    void take_pulse();
 
     Loop& loop_;
     StateDir dir_;

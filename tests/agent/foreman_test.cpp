@@ -160,6 +160,30 @@ TEST(Foreman, JobsWaitOutAShortageOfShepherds) {
     EXPECT_EQ(foreman.take_orders().to_shepherds.at(0).second.launch().control().attempt().job(), 4);
 }
 
+TEST(Foreman, AJobThatWasStoppedWhileItsHireFailedNeverStarts) {
+    Foreman foreman{1, {}};
+    foreman.controller_spoke(launch(1));
+    proto::ToAgent stop;
+    stop.mutable_control()->mutable_attempt()->set_job(1);
+    stop.mutable_control()->set_stop(std::to_underlying(JobState::Cancelled));
+    foreman.controller_spoke(stop);
+    const Orders first = foreman.take_orders();
+    foreman.hire_failed(first.hires.at(0), first);
+    foreman.hire_again();
+
+    const Orders orders = foreman.take_orders();
+    EXPECT_THAT(orders.to_shepherds, IsEmpty());
+    EXPECT_EQ(orders.to_controller.at(0).ended().attempt().job(), 1);
+}
+
+TEST(Foreman, ADeadShepherdMayBeBlamedOnTheNode) {
+    Foreman foreman{1, {}};
+    foreman.shepherd_gone({}, start(foreman, 1), running(1), Blame::Node);
+
+    EXPECT_EQ(foreman.take_orders().to_controller.at(0).ended().ending().outcome(),
+              std::to_underlying(JobState::NodeFail));
+}
+
 TEST(Foreman, LetsTheShepherdsOfABurstGo) {
     Foreman foreman{1, {}};
     for (std::uint32_t job = 1; job <= 10; ++job) foreman.shepherd_spoke(start(foreman, job), ended(job));
