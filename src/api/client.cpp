@@ -60,9 +60,19 @@ Verdict<std::vector<Job>> Client::list_jobs(const proto::ListJobs& query) {
     return jobs;
 }
 
-Verdict<> Client::list_history(const proto::ListHistory& query, const std::function<void(std::vector<Job>&)>& visit) {
+Verdict<> Client::list_jobs(const proto::ListJobs& query, const Visit& visit) {
+    proto::Request request;
+    *request.mutable_list_jobs() = query;
+    return visit_jobs(request, visit);
+}
+
+Verdict<> Client::list_history(const proto::ListHistory& query, const Visit& visit) {
     proto::Request request;
     *request.mutable_list_history() = query;
+    return visit_jobs(request, visit);
+}
+
+Verdict<> Client::visit_jobs(const proto::Request& request, const Visit& visit) {
     std::vector<Job> jobs;
     return exchange(request, [&](const proto::Reply& reply) {
         jobs.clear();

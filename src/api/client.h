@@ -33,12 +33,17 @@ public:
     /// Each job once, in no particular order.
     Verdict<std::vector<Job>> list_jobs(const proto::ListJobs& query);
 
-    /// Gives `visit` the jobs a few at a time, as they arrive.
-    Verdict<> list_history(const proto::ListHistory& query, const std::function<void(std::vector<Job>&)>& visit);
+    /// Is given the jobs a few at a time, as they arrive.
+    using Visit = std::function<void(std::vector<Job>&)>;
+
+    /// A job that ends meanwhile may come twice, the second time as ended.
+    Verdict<> list_jobs(const proto::ListJobs& query, const Visit& visit);
+    Verdict<> list_history(const proto::ListHistory& query, const Visit& visit);
 
 private:
     using Receiver = std::function<void(proto::Reply&)>;
 
+    Verdict<> visit_jobs(const proto::Request& request, const Visit& visit);
     Verdict<> exchange(const proto::Request& request, const Receiver& receive);
     Verdict<> try_once(std::string_view frame, const Receiver& receive, bool& has_received);
 

@@ -1,5 +1,7 @@
 /// The cluster as a whole: its nodes, its schedule, its software and its metrics.
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "base/text.h"
@@ -134,10 +136,19 @@ Verdict<Json> get_schedule(Call& call) {
     const Time now = wall_clock();
     // PrivateData may hide the nodes.
     const auto nodes = cli::describe_cluster(call.client, cli::ClusterPart::Nodes).value_or(cli::ClusterStatus{});
+    proto::ListJobs query;
+    *query.mutable_filter() = cli::to_filter({});
+    query.set_with_forecasts(true);
+    query.set_with_shares(true);
+    std::multimap<JobId, Json> by_job;
+    BERTH_TRY(call.client.list_jobs(query, [&](const std::vector<Job>& jobs) {
+        for (const Job& job : jobs) {
+            if (has_ended(job.state)) by_job.erase(job.id);
+            if ((job.run || job.forecast) && !job.is_transfer()) by_job.emplace(job.id, block_of(job, nodes, now));
+        }
+    }));
     Json blocks = Json::array();
-    for (const Job& job : BERTH_TRY(cli::list_jobs(call.client, {}, {.forecasts = true, .shares = true}))) {
-        if ((job.run || job.forecast) && !job.is_transfer()) blocks.push_back(block_of(job, nodes, now));
-    }
+    for (auto& [id, block] : by_job) blocks.push_back(std::move(block));
     const cli::ClusterStatus cluster = BERTH_TRY(cli::describe_cluster(call.client, cli::ClusterPart::Reservations));
     for (const ReservationStatus& status : cluster.reservations) {
         const Reservation& reservation = status.reservation;

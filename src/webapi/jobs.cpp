@@ -136,9 +136,11 @@ Verdict<Json> get_jobs(Call& call) {
         query.set_since((now - std::chrono::days{BERTH_TRY(call.number("days", 7, 366))}).time_since_epoch().count());
         BERTH_TRY(call.client.list_history(query, [&](std::vector<Job>& jobs) { page.add(jobs, true); }));
     } else {
-        std::vector<Job> jobs =
-            BERTH_TRY(cli::list_jobs(call.client, selection, {.forecasts = true, .hidden = !selection.users.empty()}));
-        page.add(jobs, false);
+        proto::ListJobs query;
+        *query.mutable_filter() = cli::to_filter(selection);
+        query.set_with_forecasts(true);
+        query.set_with_hidden(!selection.users.empty());
+        BERTH_TRY(call.client.list_jobs(query, [&](std::vector<Job>& jobs) { page.add(jobs, false); }));
     }
     const PortalRules rules = BERTH_TRY(call.rules());
     Json rows = Json::array();
