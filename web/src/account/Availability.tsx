@@ -8,7 +8,7 @@ import { Card } from "../ui/layout";
 import { Loaded } from "../ui/states";
 
 export function Availability() {
-  const polled = usePoll(() => get("/apps"));
+  const polled = usePoll(() => get("/apps"), [], 15_000); // Each answer costs a test submission of every type.
   return (
     <Card title="Desktops" tools={<a href="#/desktops">Launch one</a>}>
       <Loaded from={polled}>

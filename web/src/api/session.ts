@@ -1,7 +1,7 @@
 // Who is signed in. All of a browser's tabs share one cookie, so they share this too.
 import { Store } from "../base/store";
 
-export type Standing = { user: string } | { user: null; cause: "new" | "expired" | "left" };
+type Standing = { user: string } | { user: null; cause: "new" | "expired" | "left" };
 
 const [userKey, csrfKey] = ["berth.user", "berth.csrf"];
 

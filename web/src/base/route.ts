@@ -26,7 +26,7 @@ function read(): Route {
 export const route = new Store(read());
 addEventListener("hashchange", () => route.set(read()));
 
-/** An array's waiting tasks have an id such as 12_[5-9%2]. */
+/** An array's waiting tasks have an id such as 12_[5-9]. */
 export const jobHash = (id: string) => `#/jobs/${encodeURIComponent(id)}`;
 
 export function go(hash: string): void {

@@ -32,8 +32,12 @@ export function EditorPage({ user }: { user: string }) {
   const [folder, setFolder] = useDraft(`berth.folder.${user}`, "");
   const { isBusy, run } = useAction(async () => {
     const { id, advice } = await post("/jobs", { body: { script, folder: folder || undefined } });
-    tell([`Submitted job ${id ?? ""}.`, ...advice].join("\n"));
-    go(`#/jobs/${id ?? ""}`);
+    if (id === null) {
+      tell("The script has --test-only, so nothing was submitted.");
+      return;
+    }
+    tell([`Submitted job ${id}.`, ...advice].join("\n"));
+    go(`#/jobs/${id}`);
   });
   return (
     <Page title="New job" back={{ to: "#/jobs", name: "Jobs" }}>

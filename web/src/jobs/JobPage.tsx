@@ -60,7 +60,7 @@ export function JobPage({ id }: { id: string }) {
             <div class="stack">
               {job.problem && <Problem error={{ message: "It failed", hint: job.problem }} />}
               {job.why.length > 0 && <Why job={job} />}
-              {job.has_log && job.is_mine && job.state !== "PENDING" && job.start !== null && <Log job={job} />}
+              {job.has_log && <Log job={job} />}
             </div>
             <div class="stack">
               {job.efficiency && <Efficiency {...job.efficiency} elapsed={job.elapsed} />}

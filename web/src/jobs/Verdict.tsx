@@ -10,26 +10,25 @@ import { Prose } from "../ui/Prose";
 import { Problem, Skeleton } from "../ui/states";
 
 function Forecast({ forecast, advice }: Accepted) {
+  if (!forecast) return null; // A test submission has one, or is refused.
   return (
     <>
       <div class="note good">
         <Icon name="check" />
         <div>
           <strong>It would be accepted</strong>
-          <p>{forecast ? `It would start ${wait(forecast.start)}.` : "No start can be promised yet."}</p>
+          <p>It would start {wait(forecast.start)}.</p>
         </div>
       </div>
       {advice.map((line) => (
         <div key={line} class="note warn"><Icon name="alert" /><p><Prose text={line} /></p></div>
       ))}
-      {forecast && (
-        <Facts of={{
-          Partition: forecast.partition,
-          Nodes: forecast.nodes,
-          CPUs: number(forecast.cpus),
-          "Starts by": moment(forecast.start),
-        }} />
-      )}
+      <Facts of={{
+        Partition: forecast.partition,
+        Nodes: forecast.nodes,
+        CPUs: number(forecast.cpus),
+        "Starts by": moment(forecast.start),
+      }} />
     </>
   );
 }

@@ -32,7 +32,7 @@ export function Problem({ error }: { error: Pick<Refusal, "message" | "hint"> })
   );
 }
 
-export function Stale({ error }: { error: Refusal }) {
+function Stale({ error }: { error: Refusal }) {
   return (
     <div class="note warn stale" role="status">
       <Icon name="clock" />

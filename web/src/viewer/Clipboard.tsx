@@ -18,7 +18,7 @@ interface Props {
 
 export function Clipboard({ link, kind, text, onInput, onClose }: Props) {
   const deliver = (way: "paste" | "type") => () => {
-    link[way](text);
+    link[way]?.(text);
     onClose();
   };
   return (
@@ -28,7 +28,7 @@ export function Clipboard({ link, kind, text, onInput, onClose }: Props) {
         onInput={(event) => onInput(event.currentTarget.value)} />
       <footer>
         <button onClick={onClose}>Close</button>
-        {kind !== "terminal" && <button onClick={deliver("type")}>Type it</button>}
+        {link.type && <button onClick={deliver("type")}>Type it</button>}
         {kind !== "vm" && <button class="primary" onClick={deliver("paste")}>Send</button>}
       </footer>
     </Dialog>

@@ -6,7 +6,7 @@ export interface Link {
   /** Gives the far side text: for its clipboard if it has one. */
   paste(text: string): void;
   /** Presses the text's keys. */
-  type(text: string): void;
+  type?(text: string): void;
   pressCtrlAltDel?(): void;
 }
 
@@ -18,7 +18,7 @@ export interface LinkEvents {
 }
 
 export type LinkKind = "desktop" | "vm" | "terminal";
-export type Connector = (element: HTMLElement, job: string, events: LinkEvents) => Link;
+type Connector = (element: HTMLElement, job: string, events: LinkEvents) => Link;
 
 export async function loadConnector(kind: LinkKind): Promise<Connector> {
   if (kind === "terminal") {

@@ -61,6 +61,5 @@ export function connectTerminal(element: HTMLElement, job: string, events: LinkE
     },
     focus: () => terminal.focus(),
     paste: (text) => terminal.paste(text),
-    type: (text) => terminal.input(text.replaceAll("\n", "\r")),
   };
 }
