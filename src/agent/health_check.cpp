@@ -1,7 +1,6 @@
 #include "agent/health_check.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,8 +41,8 @@ Result<> run_program(const std::string& program, std::vector<std::string> enviro
     ::sigemptyset(&child_ended);
     ::sigaddset(&child_ended, SIGCHLD);
     ::sigprocmask(SIG_BLOCK, &child_ended, nullptr);
-    const Fd output{::memfd_create("output", MFD_CLOEXEC)};
-    const pid_t child = output ? ::fork() : -1;
+    const Fd output = BERTH_TRY(memory_file("output"));
+    const pid_t child = ::fork();
     if (child < 0) return fail_errno("could not start");
     if (child == 0) become(program, std::move(environment), output.get(), child_ended);
 
@@ -57,8 +56,7 @@ Result<> run_program(const std::string& program, std::vector<std::string> enviro
     ::waitpid(child, nullptr, 0);
     if (end.si_code == CLD_EXITED && end.si_status == 0) return {};
 
-    std::string said(most_logged_bytes, '\0');
-    said.resize(std::max<ssize_t>(0, ::pread(output.get(), said.data(), said.size(), 0)));
+    const std::string said = read_start(output.get(), most_logged_bytes);
     if (end.si_pid == 0) return fail(fmt::format("was killed after {} seconds", time_limit.count()), said);
     return fail(fmt::format("ended with {} {}", end.si_code == CLD_EXITED ? "status" : "signal", end.si_status), said);
 }

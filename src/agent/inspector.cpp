@@ -20,8 +20,6 @@ constexpr Duration time_to_survey = 30s;
 constexpr int rounds_between_surveys = 3;
 constexpr std::string_view path_is_fine = "ok";
 
-bool exists(const std::string& file) { return ::access(file.c_str(), F_OK) == 0; }
-
 }  // namespace
 
 Inspector::Inspector(Loop& loop, const StateDir& dir, Handlers handlers)
@@ -86,7 +84,7 @@ void Inspector::probe(const std::string& name, Path& path) {
 
 void Inspector::fit() {
     if (is_surveying()) return;
-    fits_ = claims_.empty() ? std::vector<Fit>{} : fit_nodes(*hardware_, claims_, exists);
+    fits_ = claims_.empty() ? std::vector<Fit>{} : fit_nodes(*hardware_, claims_, file_exists);
     std::vector<proto::Fittings> fittings;
     for (const Fit& fit : fits_) {
         if (fit.fittings) fittings.push_back(*fit.fittings);

@@ -10,6 +10,7 @@
 #include "net/log.h"
 #include "syntax/date.h"
 #include "syntax/hostlist.h"
+#include "trust/token.h"
 
 namespace berth {
 namespace {

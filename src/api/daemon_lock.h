@@ -11,9 +11,6 @@
 
 namespace berth {
 
-/// Makes the cluster's folders, where they are missing.
-Result<> make_folders(const StateDir& dir);
-
 /// Makes this process the daemon for as long as the result is open, and writes its pid file.
 Result<Fd> take_role(const StateDir& dir, Daemon daemon);
 

@@ -71,7 +71,8 @@ void put(const T& value, Set set, Open open) {
     }
 }
 
-/// Empty text is left out. Numbers never are, since a struct's defaults may change between releases.
+/// Empty text and `false` are left out, so a member whose default is anything else can never be sent as those.
+/// Numbers are always sent, since a struct's defaults may change between releases.
 template <class T>
 bool is_worth_sending(const T& value) {
     if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, IndexSet>)

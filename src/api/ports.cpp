@@ -3,6 +3,8 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <fmt/core.h>
+
 namespace berth {
 
 Result<std::uint16_t> port_of(const Fd& socket) {
@@ -14,21 +16,22 @@ Result<std::uint16_t> port_of(const Fd& socket) {
     return ntohs(address.sin6_port);
 }
 
-Result<Fd> reserve_port() {
-    // With zeros after its family, it is every address and any port in either family.
-    sockaddr_in6 address{.sin6_family = AF_INET6};
-    Fd socket{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+Result<Fd> bind_port(std::uint16_t port) {
+    // With zeros after its port, it is every address in either family.
+    sockaddr_in6 address{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+    Fd socket{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
     if (!socket) {
         address.sin6_family = AF_INET;
-        socket = Fd{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+        socket = Fd{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
     }
     const int no = 0;
     const int yes = 1;
     ::setsockopt(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, &no, sizeof no);
-    // Reuse is allowed only afterwards, so that the kernel chooses a port that no one has.
+    // If the kernel is to choose, reuse is allowed only afterwards, so that it chooses a port that no one has.
+    if (port != 0) ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     if (!socket || ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
         ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0) {
-        return fail_errno("cannot reserve a port");
+        return fail_errno(fmt::format("cannot listen on port {}", port));
     }
     return socket;
 }

@@ -1,35 +1,44 @@
 #include "api/state_dir.h"
 
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <cstdlib>
+#include <cerrno>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "base/fd.h"
+#include "base/process.h"
 
 namespace berth {
 namespace {
 
 constexpr const char* system_dir = "/var/lib/berth";
 
-std::string_view variable(const char* name) {
-    const char* const value = std::getenv(name);
-    return value != nullptr ? value : "";
+/// With `mode` whatever the umask. A folder that is there keeps its own.
+Result<> make_folder(const std::string& path, mode_t mode) {
+    if (file_exists(path)) return {};
+    if (const std::size_t slash = path.rfind('/'); slash != 0 && slash != path.npos)
+        BERTH_TRY(make_folder(path.substr(0, slash), 0755));
+    if ((::mkdir(path.c_str(), mode) != 0 && errno != EEXIST) || ::chmod(path.c_str(), mode) != 0)
+        return fail_errno("cannot make " + path);
+    return {};
 }
 
 }  // namespace
 
 StateDir StateDir::own() {
-    if (const auto named = variable("BERTH_STATE_DIR"); !named.empty()) return StateDir{std::string{named}};
+    if (const auto named = own_variable("BERTH_STATE_DIR"); !named.empty()) return StateDir{std::string{named}};
     if (::geteuid() == 0) return StateDir{system_dir};
-    if (const auto base = variable("XDG_STATE_HOME"); !base.empty()) return StateDir{fmt::format("{}/berth", base)};
-    return StateDir{fmt::format("{}/.local/state/berth", variable("HOME"))};
+    if (const auto base = own_variable("XDG_STATE_HOME"); !base.empty()) return StateDir{fmt::format("{}/berth", base)};
+    return StateDir{fmt::format("{}/.local/state/berth", own_variable("HOME"))};
 }
 
 StateDir StateDir::find() {
     StateDir dir = own();
-    if (!variable("BERTH_STATE_DIR").empty() || ::access(dir.client_socket().c_str(), F_OK) == 0) return dir;
+    if (!own_variable("BERTH_STATE_DIR").empty() || file_exists(dir.client_socket())) return dir;
     return StateDir{system_dir};
 }
 
@@ -38,7 +47,14 @@ std::string StateDir::file(std::string_view name) const { return fmt::format("{}
 std::string StateDir::pid_file(Daemon daemon) const { return fmt::format("{}/{}.pid", path_, format_as(daemon)); }
 std::string StateDir::log_file(Daemon daemon) const { return fmt::format("{}/{}.log", path_, format_as(daemon)); }
 
-std::string StateDir::host() const { return file("hosts/" + real_hostname()); }
+std::string StateDir::host() const { return file("hosts/" + (host_.empty() ? real_hostname() : host_)); }
+
+StateDir StateDir::on(std::string host) const {
+    StateDir there = *this;
+    there.host_ = std::move(host);
+    return there;
+}
+
 std::string StateDir::lock_file(Daemon daemon) const { return fmt::format("{}/{}.lock", spool(), format_as(daemon)); }
 
 std::string StateDir::marker(Slot slot) const { return fmt::format("{}/{}.marker", spool(), std::to_underlying(slot)); }
@@ -50,8 +66,22 @@ std::string StateDir::script(Slot slot) const {
     return fmt::format("{}/script{}", scripts(), std::to_underlying(slot));
 }
 
+Result<> make_folders(const StateDir& dir) {
+    BERTH_TRY(make_folder(dir.path(), ::geteuid() == 0 ? 0755 : 0700));
+    // Whoever can rename what is in the folder could put their own store in its place.
+    struct stat status{};
+    if (::stat(dir.path().c_str(), &status) != 0) return fail_errno(dir.path());
+    if (status.st_uid != ::geteuid()) {
+        return fail(dir.path() + " belongs to another user",
+                    "set BERTH_STATE_DIR to a folder of your own, or unset it");
+    }
+    BERTH_TRY(make_folder(dir.store(), 0700));
+    BERTH_TRY(make_folder(dir.spool(), 0700));
+    return make_folder(dir.scripts(), 0711);
+}
+
 std::string real_hostname() {
-    if (const std::string_view real = variable("BERTH_HOST"); !real.empty()) return std::string{real};
+    if (const std::string_view real = own_variable("BERTH_HOST"); !real.empty()) return std::string{real};
     utsname system{};
     ::uname(&system);
     const std::string_view name = system.nodename;

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.h"
+
 namespace berth {
 
 enum class Daemon : std::uint8_t { Controller, Agent };
@@ -33,6 +35,8 @@ public:
 
     /// Hosts may share the folder, so each has a part of its own for its sockets and spool.
     std::string host() const;
+    /// The same folder, with another host's part in place of this one's.
+    StateDir on(std::string host) const;
     std::string client_socket() const { return host() + "/client.sock"; }
     std::string spool() const { return host() + "/spool"; }
     std::string scripts() const { return host() + "/scripts"; }
@@ -50,7 +54,11 @@ public:
 
 private:
     std::string path_;
+    std::string host_;  // Empty for this one.
 };
+
+/// Makes the cluster's folders, where they are missing.
+Result<> make_folders(const StateDir& dir);
 
 /// This machine's name, up to the first dot. A job on an emulated node has that node's host name, so
 /// BERTH_HOST tells it the real one.

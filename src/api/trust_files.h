@@ -1,4 +1,4 @@
-/// The files that make a host a member of a cluster of real hosts. Only root can read them.
+/// The files that make a host a member of a cluster of real hosts. Only the daemons' user can read them.
 #pragma once
 
 #include <string>
@@ -8,6 +8,9 @@
 #include "base/result.h"
 
 namespace berth {
+
+/// What `berth join` reads and hands to berthd, which may be the tokens of many hosts.
+inline constexpr std::size_t max_token_bytes = 16 << 20;
 
 class TrustFiles {
 public:

@@ -6,7 +6,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -33,6 +35,16 @@ Result<Fd> open_socket(const std::string& path, int (*attach)(int, const sockadd
     return socket;
 }
 
+/// Some bytes, and room for one descriptor.
+struct Envelope {
+    Envelope(char* bytes, std::size_t size) : part{bytes, size} {}
+    Envelope(const Envelope&) = delete;
+
+    iovec part;
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+    msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+};
+
 }  // namespace
 
 Result<Fd> connect_unix(const std::string& path) { return open_socket(path, ::connect); }
@@ -48,6 +60,26 @@ Result<Fd> listen_unix(const std::string& path, mode_t mode) {
         return fail_errno(path);
     }
     return socket;
+}
+
+bool send_with_fd(int socket, std::string_view bytes, int enclosed) {
+    Envelope envelope{const_cast<char*>(bytes.data()), bytes.size()};
+    cmsghdr* const header = CMSG_FIRSTHDR(&envelope.message);
+    *header = {.cmsg_len = CMSG_LEN(sizeof enclosed), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(header), &enclosed, sizeof enclosed);
+    if (enclosed < 0) envelope.message.msg_controllen = 0;
+    return ::sendmsg(socket, &envelope.message, MSG_NOSIGNAL) > 0;
+}
+
+std::optional<Packet> receive_with_fd(int socket, std::span<char> room) {
+    Envelope envelope{room.data(), room.size()};
+    const ssize_t size = TEMP_FAILURE_RETRY(::recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC));
+    if (size <= 0) return std::nullopt;
+    int enclosed = -1;
+    if (const cmsghdr* const header = CMSG_FIRSTHDR(&envelope.message);
+        header != nullptr && header->cmsg_type == SCM_RIGHTS)
+        std::memcpy(&enclosed, CMSG_DATA(header), sizeof enclosed);
+    return Packet{static_cast<std::size_t>(size), Fd{enclosed}};
 }
 
 }  // namespace berth

@@ -9,8 +9,8 @@ namespace berth {
 enum class JobId : std::uint32_t {};
 /// Counts a job's steps from zero.
 enum class StepId : std::uint32_t {};
-enum class Uid : std::uint32_t { Root = 0 };
-enum class Gid : std::uint32_t {};
+enum class Uid : std::uint32_t { Root = 0, Nobody = 65534 };
+enum class Gid : std::uint32_t { Nobody = 65534 };
 
 /// A place in `Site::nodes`. It means nothing under another Site, so it is never stored or sent.
 enum class NodeIndex : std::uint32_t {};

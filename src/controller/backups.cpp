@@ -6,6 +6,7 @@
 
 #include "api/daemon_lock.h"
 #include "api/unix_socket.h"
+#include "base/fd.h"
 #include "store/backup.h"
 
 namespace berth {
@@ -42,7 +43,7 @@ Result<std::string> put_in_place(const StateDir& dir, const StoreAddress& store,
 
 Result<> make_backup(const StateDir& dir, const SiteSource& given, const std::string& file) {
     if (BERTH_TRY(holder_of_role(dir, Daemon::Controller))) {
-        if (const std::string own = StoreAddress::in(dir.store()).file; ::access(own.c_str(), F_OK) == 0)
+        if (const std::string own = StoreAddress::in(dir.store()).file; file_exists(own))
             return ask_controller(dir, file);
     }
     return back_up(BERTH_TRY(store_for(dir, given)), file);
@@ -56,8 +57,7 @@ Result<std::string> move_to_server(const StateDir& dir, const SiteSource& given)
     const StoreAddress store = BERTH_TRY(store_for(dir, given));
     if (!store.is_shared())
         return fail("there is nowhere to move the store", "name a database in berth.conf: Store=postgresql://...");
-    if (::access(store.file.c_str(), F_OK) != 0)
-        return fail("there is nothing to move: " + store.file + " is not there");
+    if (!file_exists(store.file)) return fail("there is nothing to move: " + store.file + " is not there");
     return put_in_place(dir, store, store.file);
 }
 

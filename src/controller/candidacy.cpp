@@ -10,7 +10,7 @@
 
 #include "api/trust_files.h"
 #include "controller/controller.h"
-#include "controller/registrar.h"
+#include "controller/founding.h"
 #include "net/log.h"
 #include "store/backup.h"
 #include "store/election.h"
@@ -25,7 +25,8 @@ constexpr auto between_looks = 250ms;
 /// After a failure, so that another gets its turn.
 constexpr auto stand_back = 4 * between_looks;
 
-/// Beats on a thread of its own, since the loop may take longer than a lease to read the store. It resigns at its end.
+/// Beats on a thread of its own, since the loop may take longer than a lease to read the store. It resigns at its end,
+/// if it has not before.
 class Lead {
 public:
     Lead(Election& election, Epoch epoch)
@@ -36,6 +37,8 @@ public:
         if (Clock::now() - last_beat_.load() >= Election::lease) return fail("the lead was not renewed in time");
         return {};
     }
+
+    void resign() { thread_.request_stop(); }
 
 private:
     void keep(const std::stop_token& stop) {
@@ -67,17 +70,20 @@ Epoch stand_by(Election& election) {
     }
 }
 
-/// The configuration is read again, since it may have changed while another led.
-Result<> lead(Election& election, Epoch epoch, Charter charter, RunnableSite& site,
+/// After a wait the configuration is read again, since it may have changed while another led.
+Result<> lead(Election& election, Epoch epoch, bool has_waited, Charter charter, RunnableSite& site,
               const std::function<void()>& ready) {
     log::info(fmt::format("taking the lead, in epoch {}", std::to_underlying(epoch)));
-    const Lead lead{election, epoch};
+    Lead lead{election, epoch};
     charter.store.epoch = charter.installation.epoch = epoch;
     charter.check_lead = [&] { return lead.check(); };
-    if (Result<RunnableSite> read = read_site(charter.source))
-        site = std::move(*read);
-    else
-        log::error(read.error().message + "; the configuration stays as it was");
+    charter.resign = [&] { lead.resign(); };
+    if (has_waited) {
+        if (Result<RunnableSite> read = read_site(charter.source))
+            site = std::move(*read);
+        else
+            log::error(read.error().message + "; the configuration stays as it was");
+    }
     return serve(charter, site, ready);
 }
 
@@ -92,7 +98,7 @@ Result<> take_turns(const Charter& charter, RunnableSite site, const std::functi
     };
     for (std::optional<Epoch> epoch = BERTH_TRY(election.stand(Clock::now()));; epoch.reset()) {
         if (!epoch) say_ready();
-        const Result<> fate = lead(election, epoch ? *epoch : stand_by(election), charter, site, say_ready);
+        const Result<> fate = lead(election, epoch ? *epoch : stand_by(election), !epoch, charter, site, say_ready);
         if (fate || !is_ready) return fate;
         log::error("giving up the lead: " + fate.error().message);
         std::this_thread::sleep_for(stand_back);

@@ -75,6 +75,8 @@ public:
         if (charter_.check_lead) check_lead();
         ready();
         loop_.run(slow_event);
+        // Before the workers are joined, since one may hang on a mount or a mail program.
+        if (charter_.resign) charter_.resign();
         return fate_;
     }
 
@@ -210,7 +212,9 @@ private:
         for (auto& [channel, query] : effects.histories) {
             if (agents_.contains(channel.agent)) historian_.list(channel, std::move(query));
         }
-        for (auto& [channel, sum] : effects.sums) historian_.sum(channel, std::move(sum));
+        for (auto& [channel, sum] : effects.sums) {
+            if (agents_.contains(channel.agent)) historian_.sum(channel, std::move(sum));
+        }
         for (Mail& mail : effects.mails) {
             mail.environment.push_back("BERTH_STATE_DIR=" + dir_.path());
             mailer_.send(cluster_->state().site().mail_program, std::move(mail));

@@ -16,6 +16,8 @@ struct Charter {
     StoreAddress store;
     /// On a shared store: fails once the lead may have passed to another.
     std::function<Result<>()> check_lead;
+    /// On a shared store: lets another take the lead. A commit that is still under way is fenced by its epoch.
+    std::function<void()> resign;
 };
 
 /// Calls `ready` once agents can connect. Returns on SIGTERM, or fails when the store is lost to it.

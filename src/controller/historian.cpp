@@ -5,6 +5,11 @@
 namespace berth {
 namespace {
 
+proto::Reply store_failure(const Error& error) {
+    log::error(error.message);
+    return refusal_reply({Denial::StoreFailed, error.message});
+}
+
 Result<Pasts> read_pasts(Archive& archive, const Recall& recall) {
     Pasts pasts;
     for (const JobRef& ref : recall.refs) pasts[to_string(ref)] = BERTH_TRY(archive.recall(ref, recall.keep));
@@ -92,11 +97,6 @@ void Historian::read_on(Channel channel, Stream& stream) {
             open->second.is_reading = false;
             read_on(channel, open->second);
         });
-}
-
-proto::Reply store_failure(const Error& error) {
-    log::error(error.message);
-    return refusal_reply({Denial::StoreFailed, error.message});
 }
 
 }  // namespace berth

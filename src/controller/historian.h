@@ -47,7 +47,4 @@ private:
     Workers reader_;
 };
 
-/// The reply for a request that failed because the store did.
-proto::Reply store_failure(const Error& error);
-
 }  // namespace berth

@@ -1,7 +1,6 @@
 #include "controller/mailer.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include "base/fd.h"
 #include "base/pidfd.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "net/log.h"
 
 namespace berth {
@@ -22,9 +22,7 @@ constexpr std::chrono::milliseconds patience = 30s;
 
 Result<> run_mail_program(const std::string& program, Mail mail) {
     const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDWR));
-    const Fd body{::memfd_create("mail", MFD_CLOEXEC)};
-    if (!body || ::pwrite(body.get(), mail.body.data(), mail.body.size(), 0) != std::ssize(mail.body))
-        return fail_errno("cannot hold the text");
+    const Fd body = BERTH_TRY(memory_file("mail", mail.body));
     // A wrapper such as smail asks sacct or seff about the job.
     mail.environment.push_back(fmt::format("PATH={}:/usr/local/bin:/usr/bin:/bin:/usr/sbin", own_folder()));
     const pid_t child = BERTH_TRY(spawn(program, {program, "-s", mail.subject, mail.recipient},
@@ -38,6 +36,12 @@ Result<> run_mail_program(const std::string& program, Mail mail) {
 }
 
 }  // namespace
+
+Mailer::~Mailer() {
+    if (unsent_ > 0)
+        log::warn(fmt::format("the controller stops, with up to {} not sent",
+                              counted(static_cast<std::int64_t>(unsent_), "mail")));
+}
 
 void Mailer::send(std::string program, Mail mail) {
     const auto complain = [recipient = mail.recipient](std::string_view why) {

@@ -11,6 +11,7 @@ namespace berth {
 class Mailer {
 public:
     explicit Mailer(Loop& loop) : worker_{loop, 1} {}
+    ~Mailer();
 
     /// Mail that cannot be sent is logged, and not tried again.
     void send(std::string program, Mail mail);

@@ -11,7 +11,7 @@
 #include "api/convert.h"
 #include "api/daemon_lock.h"
 #include "api/protocol.h"
-#include "controller/registrar.h"
+#include "controller/founding.h"
 #include "controller/site_source.h"
 #include "core/cluster.h"
 #include "store/archive.h"
@@ -42,9 +42,9 @@ std::map<std::string, Ends> presume_lost(const Snapshot& snapshot, Time last_see
 }
 
 Result<> add_results(const StateDir& dir, const ResultReader& read_results, const std::string& host, Ends& ends) {
-    const AsHost there{host};
-    BERTH_TRY(make_folders(dir));
-    for (const proto::Marker& marker : read_results(dir)) {
+    const StateDir there = dir.on(host);
+    BERTH_TRY(make_folders(there));
+    for (const proto::Marker& marker : read_results(there)) {
         const auto end = ends.find(Attempt::from(marker.attempt()));
         if (end == ends.end()) continue;
         *end->second.mutable_ending() = marker.ending();

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 
-#include "api/trust_files.h"
 #include "config/load.h"
 #include "core/effects.h"
 #include "net/gate.h"
@@ -12,16 +11,6 @@
 #include "trust/authority.h"
 
 namespace berth {
-
-/// What `berthd init` does: makes the authority unless there is one, and enrols this host as an admin host.
-Result<> found_cluster(const StateDir& dir, const std::string& configuration);
-
-/// After `found_cluster`: enrols `hosts` as admin hosts with no tokens, by writing into their parts of a folder that
-/// all share. It revokes every other host but this one.
-Result<> enrol_in_place(const StateDir& dir, const RunnableSite& runnable, std::span<const std::string> hosts);
-
-/// Agents would never call a controller on a host that slurm.conf leaves out.
-Result<> check_is_listed(const Headquarters& headquarters);
 
 class Registrar {
 public:

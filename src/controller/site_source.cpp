@@ -70,6 +70,9 @@ Result<RunnableSite> read_site(const SiteSource& source) {
     rules.required_paths.clear();
     runnable.site.guard.mode = GuardMode::Off;
     runnable.headquarters.store_url.clear();
+    // An emulation writes none of the real site's files. A relative path is in its own folder.
+    runnable.site.archive_folder.clear();
+    if (runnable.site.status_file.starts_with('/')) runnable.site.status_file.clear();
     // An emulation opens no door of the real site's.
     const PortalRules wanted = std::exchange(runnable.site.portal, {});
     PortalRules& portal = runnable.site.portal;

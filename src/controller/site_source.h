@@ -11,7 +11,8 @@ namespace berth {
 
 struct SiteSource {
     std::string configuration;  // The path of slurm.conf. Empty for this machine as it is.
-    /// Whether this machine has the site's prologs, epilogs, health check, required paths and store.
+    /// Whether the site's prologs, epilogs, health check, mail and guard run here, and its required paths, store,
+    /// archive, absolute status file and portal's addresses are used.
     bool has_site_programs = false;
 };
 

@@ -2,14 +2,18 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <cstddef>
 #include <limits>
 #include <span>
+
+#include <fmt/core.h>
 
 #include "agent/agent.h"
 #include "agent/doorman.h"
@@ -18,11 +22,12 @@
 #include "agent/spool.h"
 #include "api/allocation_files.h"
 #include "api/daemon_lock.h"
+#include "api/trust_files.h"
 #include "base/process.h"
 #include "controller/backups.h"
 #include "controller/candidacy.h"
+#include "controller/founding.h"
 #include "controller/move_in.h"
-#include "controller/registrar.h"
 #include "hardware/survey.h"
 
 namespace {
@@ -38,25 +43,30 @@ Both paths are absolute. It prints "ready" when it serves, logs to standard erro
 and stops on SIGTERM. `berth up` starts the first two in the background. After `berth init`,
 the controller takes no SLURM_CONF.)";
 
-constexpr std::size_t max_token_bytes = 16 << 20;
 constexpr std::int64_t percent_of_memory_for_jobs = 95;
+
+/// As sd_notify(3) does, for a unit of Type=notify.
+void notify_systemd() {
+    const std::string_view path = own_variable("NOTIFY_SOCKET");
+    sockaddr_un address{.sun_family = AF_UNIX};
+    if (path.empty() || path.size() > sizeof address.sun_path) return;
+    path.copy(address.sun_path, path.size());
+    if (path.starts_with('@')) address.sun_path[0] = '\0';
+    const Fd socket{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+    constexpr std::string_view news = "READY=1";
+    ::sendto(socket.get(), news.data(), news.size(), MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&address),
+             offsetof(sockaddr_un, sun_path) + path.size());
+}
 
 /// Whoever waits for the word may then read to the end.
 void say_ready() {
     std::ignore = write_all(STDOUT_FILENO, "ready\n");
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
-/// Each command and each running job takes a descriptor.
-void allow_all_descriptors() {
-    rlimit limit{};
-    ::getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
+    notify_systemd();
 }
 
 Result<Fd> become(Daemon daemon, const StateDir& dir) {
-    allow_all_descriptors();
+    raise_descriptor_limit();  // Each command and each running job takes one.
     BERTH_TRY(make_folders(dir));
     return take_role(dir, daemon);
 }
@@ -94,7 +104,7 @@ Result<> allocation_agent(Words words) {
 
 /// It is a program of its own, so that the other daemons load none of its libraries.
 Result<> portal(Words words) {
-    allow_all_descriptors();
+    raise_descriptor_limit();
     std::vector<std::string> command{own_folder() + "/berth-portal"};
     command.insert(command.end(), words.begin(), words.end());
     ::execv(command.front().c_str(), pointers_to(command).data());
@@ -109,14 +119,11 @@ Result<std::string> own_line() {
 
 /// Prints what cli/berth/allotment.h reads.
 Result<> scout(Words words) {
-    const auto holder = holder_of_allocation(StateDir{words[0]});
-    const auto variable = [](const char* name) -> std::string {
-        const char* const value = std::getenv(name);
-        return value != nullptr ? value : "";
-    };
+    const auto holder = holder_of_lock(allocation_lock(StateDir{words[0]}));
     const std::string folder = !holder ? "missing" : *holder ? "shared" : "unlocked";
-    return print(std::string{scout_mark} + variable("SLURMD_NODENAME") + '|' + folder + '|' +
-                 variable("SLURM_GPUS_ON_NODE") + '|' + BERTH_TRY(own_line()));
+    const std::string line = BERTH_TRY(own_line());
+    return print(fmt::format("{}{}|{}|{}|{}", scout_mark, own_variable("SLURMD_NODENAME"), folder,
+                             own_variable("SLURM_GPUS_ON_NODE"), line));
 }
 
 /// The first word of each that takes any is an absolute path.

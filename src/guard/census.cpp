@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include "base/fd.h"
+#include "base/proc.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -22,23 +23,6 @@ namespace {
 constexpr std::size_t max_command_line = 16 << 10;
 constexpr std::int64_t forked_without_exec = 0x40;  // The kernel's PF_FORKNOEXEC.
 constexpr std::int64_t job_control_signals = 1 << (SIGTSTP - 1) | 1 << (SIGTTOU - 1);
-
-/// The fields of /proc/PID/stat, by their numbers in proc(5).
-enum Field : std::uint8_t {
-    State = 3,
-    Parent = 4,
-    Group = 5,
-    Terminal = 7,
-    ForegroundGroup = 8,
-    Flags = 9,
-    UserTime = 14,
-    SystemTime = 15,
-    ChildrenUserTime = 16,
-    ChildrenSystemTime = 17,
-    StartTime = 22,
-    ResidentPages = 24,
-    IgnoredSignals = 33,
-};
 
 /// A name is anyone's for the taking, so it only says whose program is worth looking at.
 bool runs_shepherd(pid_t pid) {
@@ -56,40 +40,29 @@ std::optional<Process> read_process(int folder, const std::string& stat, pid_t p
     std::array<char, 1024> bytes;
     const std::string_view line{
         bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(0, ::read(file.get(), bytes.data(), bytes.size())))};
-    // The name may hold anything, brackets and spaces too.
-    const std::size_t name_end = line.rfind(") ");
-    if (name_end == line.npos) return std::nullopt;
-    const std::vector<std::string_view> fields = split(line.substr(name_end + 2), ' ');
-    if (fields.size() <= IgnoredSignals - State) return std::nullopt;
+    const std::optional<StatLine> parsed = StatLine::parse(line);
+    if (!parsed) return std::nullopt;
 
-    const auto number = [&](Field field) { return parse_number<std::int64_t>(fields[field - State]).value_or(0); };
-    const auto cpu = [&](Field user, Field system) {
-        return Seconds{static_cast<double>(number(user) + number(system)) / ticks_per_second};
+    using enum StatLine::Field;
+    const StatLine& fields = *parsed;
+    const auto cpu = [&](StatLine::Field user, StatLine::Field system) {
+        return Seconds{static_cast<double>(fields[user] + fields[system]) / ticks_per_second};
     };
-    const bool is_bare_fork = (number(Flags) & forked_without_exec) != 0;
+    const bool is_bare_fork = (fields[Flags] & forked_without_exec) != 0;
     return Process{
         .pid = pid,
-        .parent = static_cast<pid_t>(number(Parent)),
+        .parent = static_cast<pid_t>(fields[Parent]),
         .uid = uid,
-        .birth = static_cast<std::uint64_t>(number(StartTime)),
+        .birth = static_cast<std::uint64_t>(fields[StartTime]),
         .own_cpu = cpu(UserTime, SystemTime),
         .reaped_cpu = cpu(ChildrenUserTime, ChildrenSystemTime),
-        .resident_kib = number(ResidentPages) * kib_per_page,
+        .resident_kib = fields[ResidentPages] * kib_per_page,
         .is_bare_fork = is_bare_fork,
-        .is_at_prompt = !is_bare_fork && number(Terminal) != 0 && number(Group) == pid &&
-                        (number(IgnoredSignals) & job_control_signals) == job_control_signals,
-        .is_in_foreground = number(Group) == number(ForegroundGroup),
-        .is_shepherd = uid == Uid::Root && line.substr(0, name_end).ends_with("(berth-shepherd") && runs_shepherd(pid),
+        .is_at_prompt = !is_bare_fork && fields[Terminal] != 0 && fields[Group] == pid &&
+                        (fields[IgnoredSignals] & job_control_signals) == job_control_signals,
+        .is_in_foreground = fields[Group] == fields[ForegroundGroup],
+        .is_shepherd = uid == Uid::Root && fields.name() == "berth-shepherd" && runs_shepherd(pid),
     };
-}
-
-/// From lines such as "MemTotal:   16384 kB".
-std::optional<std::int64_t> kib_under(std::string_view name, std::string_view lines) {
-    for (const std::string_view line : split(lines, '\n')) {
-        if (line.starts_with(name))
-            return parse_number<std::int64_t>(trim(line.substr(name.size(), line.rfind(' ') - name.size())));
-    }
-    return std::nullopt;
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 namespace berth::guard {
 namespace {
 
-constexpr Uid nobody{65534};
 /// The kernel counts in ticks, and one busy thread must not seem to be more than one core.
 constexpr double cpu_tolerance = 1.05;
 /// Of the window: the longest dip, and how long a process's heat lasts.
@@ -83,7 +82,8 @@ std::vector<Finding> Tally::review(std::span<const Process> census, Seconds elap
 std::map<Uid, Tally::Load> Tally::weigh(const GuardRules& rules, Mebibytes worth_weighing, Examiner& examiner) {
     std::map<Uid, Load> loads;
     for (auto& [pid, suspect] : suspects_) {
-        const bool is_user = suspect.uid != Uid::Root && suspect.uid != nobody && suspect.uid >= Uid{rules.min_uid};
+        const bool is_user =
+            suspect.uid != Uid::Root && suspect.uid != Uid::Nobody && suspect.uid >= Uid{rules.min_uid};
         if (!is_user || suspect.is_in_job || suspect.pardoned_for > Seconds{}) continue;
         suspect.kib = suspect.resident_kib;
         loads[suspect.uid].own.push_back(&suspect);

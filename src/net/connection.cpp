@@ -58,15 +58,19 @@ private:
             if (!handlers_.received(body) || !socket_) return end();
         }
         const std::string_view rest = std::exchange(undelivered_, {});
-        // The inbox grows with what has arrived, not with what a peer announces.
-        const bool is_tight = filled_ == inbox_.size() && (inbox_.size() < usual_inbox || rest.size() == filled_);
+        const std::size_t size = next_inbox_size(rest.size());
         std::memmove(inbox_.data(), rest.data(), rest.size());
         filled_ = rest.size();
+        resize_inbox(size) ? listen() : end();
+    }
+
+    /// The inbox grows with what has arrived, not with what a peer announces. `left` is the start of a message.
+    std::size_t next_inbox_size(std::size_t left) const {
+        const std::size_t size = inbox_.size();
         // Where the room is counted, a caller who merely waits keeps none.
-        const std::size_t when_idle = handlers_.resized ? first_inbox : std::min(inbox_.size(), usual_inbox);
-        const std::size_t size = is_tight ? 2 * inbox_.size() : inbox_.size();
-        if (!resize_inbox(filled_ == 0 && (handlers_.resized || !is_tight) ? when_idle : size)) return end();
-        listen();
+        if (left == 0 && handlers_.resized) return first_inbox;
+        if (left == size || (filled_ == size && size < usual_inbox)) return 2 * size;
+        return left == 0 ? std::min(size, usual_inbox) : size;
     }
 
     bool resize_inbox(std::size_t size) {

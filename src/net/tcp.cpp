@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include "api/ports.h"
+
 namespace berth {
 namespace {
 
@@ -21,25 +23,12 @@ void set_option(const Fd& socket, int level, int option, int value) {
 }
 
 /// A socket that a listener accepts inherits all of these.
-Fd make_socket(int family) {
-    Fd socket{::socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-    if (!socket) return socket;
+void watch_link(const Fd& socket) {
     set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, silence_seconds - 4);
     set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 1);
     set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, 1000 * silence_seconds);
-    return socket;
-}
-
-template <class Internet>
-Result<Fd> listen_at(Fd socket, const Internet& address, std::uint16_t port) {
-    if (socket) set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-    if (!socket || ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-        ::listen(socket.get(), SOMAXCONN) != 0) {
-        return fail_errno(fmt::format("cannot listen on port {}", port));
-    }
-    return socket;
 }
 
 }  // namespace
@@ -60,7 +49,8 @@ Result<std::vector<Address>> resolve(const Endpoint& endpoint) {
 }
 
 Result<Fd> start_connecting(const Address& address) {
-    Fd socket = make_socket(address.bytes.ss_family);
+    Fd socket{::socket(address.bytes.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+    if (socket) watch_link(socket);
     if (!socket || (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address.bytes), address.size) != 0 &&
                     errno != EINPROGRESS)) {
         return fail(std::strerror(errno));
@@ -76,10 +66,10 @@ Result<> connection_made(int socket) {
 }
 
 Result<Fd> listen_tcp(std::uint16_t port) {
-    Fd socket = make_socket(AF_INET6);
-    if (!socket) return listen_at(make_socket(AF_INET), sockaddr_in{AF_INET, htons(port)}, port);
-    set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-    return listen_at(std::move(socket), sockaddr_in6{AF_INET6, htons(port)}, port);
+    Fd socket = BERTH_TRY(bind_port(port));
+    watch_link(socket);
+    if (::listen(socket.get(), SOMAXCONN) != 0) return fail_errno(fmt::format("cannot listen on port {}", port));
+    return socket;
 }
 
 std::string peer_address(int socket) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/fd.h"
-#include "trust/token.h"
+#include "trust/endpoint.h"
 
 namespace berth {
 

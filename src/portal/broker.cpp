@@ -1,18 +1,18 @@
 #include "portal/broker.h"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <cstring>
 
 #include <fmt/core.h>
 
+#include "api/login_basics.h"
 #include "api/name_service.h"
 #include "api/roster_file.h"
+#include "api/unix_socket.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "model/conduct_text.h"
@@ -27,13 +27,6 @@ constexpr unsigned most_seconds = 30;
 constexpr char dismissal = '.';
 
 /// An order is its verb, then its uid if it has one, a space, and its name. The socket goes with it.
-struct Envelope {
-    std::array<char, max_order_bytes> text{};
-    iovec piece{text.data(), text.size()};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr header{.msg_iov = &piece, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-};
-
 Order order_in(std::string_view text) {
     const std::size_t space = std::min(text.find(' '), text.size() - 1);
     const auto uid = parse_number<std::uint32_t>(text.substr(1, space - 1));
@@ -50,7 +43,7 @@ Result<Identity> admit(const Order& order, const StateDir& dir, const PortalRule
     if (const Uid own{::geteuid()}; own != Uid::Root)
         return *uid == own ? Result<Identity>{user} : fail("This portal serves only the user who started it");
     if (*uid == Uid::Root && order.uid && rules.is_on_loopback() && rules.url.empty()) return user;
-    if (*uid < Uid{rules.min_uid} || *uid == Uid{65534})
+    if (*uid < Uid{rules.min_uid} || *uid == Uid::Nobody)
         return fail("Root and system users cannot use this portal",
                     "`berth portal --user=NAME` prints a link for someone who can");
 
@@ -67,21 +60,10 @@ Result<Identity> admit(const Order& order, const StateDir& dir, const PortalRule
 Result<> become_api(const Identity& user, const Fd& socket, const StateDir& dir) {
     const std::string program = own_folder() + "/berth-api";
     std::vector<std::string> words{"berth-api"};
-    std::vector<std::string> environment{"HOME=" + user.home,
-                                         "USER=" + user.user,
-                                         "LOGNAME=" + user.user,
-                                         "SHELL=" + user.shell,
-                                         "PATH=/usr/local/bin:/usr/bin:/bin",
-                                         "LANG=C.UTF-8",
-                                         "BERTH_STATE_DIR=" + dir.path(),
-                                         "BERTH_HOST=" + real_hostname()};
-    std::vector<gid_t> groups;
-    std::ranges::transform(user.group_ids, std::back_inserter(groups),
-                           [](Gid group) { return std::to_underlying(group); });
-    if (::geteuid() == 0 &&
-        (::setgroups(groups.size(), groups.data()) != 0 || ::setgid(std::to_underlying(user.gid)) != 0 ||
-         ::setuid(std::to_underlying(user.uid)) != 0))
-        return fail_errno("cannot become " + user.user);
+    std::vector<std::string> environment = login_basics(user);
+    environment.insert(environment.end(),
+                       {"LANG=C.UTF-8", "BERTH_STATE_DIR=" + dir.path(), "BERTH_HOST=" + real_hostname()});
+    BERTH_TRY(become_user(user.user, user.uid, user.gid, user.group_ids));
     // The portal's log is not the user's to write in.
     const Fd nothing = BERTH_TRY(open_file("/dev/null", O_WRONLY));
     if (::setsid() >= 0 && ::dup2(socket.get(), STDIN_FILENO) >= 0 && ::dup2(nothing.get(), STDOUT_FILENO) >= 0 &&
@@ -108,21 +90,17 @@ Answer carry_out(const Order& order, const Fd& socket, const StateDir& dir, cons
 bool run_broker(const Fd& line, const StateDir& dir, const PortalRules& rules) {
     std::signal(SIGCHLD, SIG_IGN);
     while (true) {
-        Envelope envelope;
-        const ssize_t size = TEMP_FAILURE_RETRY(::recvmsg(line.get(), &envelope.header, MSG_CMSG_CLOEXEC));
-        if (size <= 0) return false;
-        if (envelope.text.front() == dismissal) return true;
-        const cmsghdr* const enclosure = CMSG_FIRSTHDR(&envelope.header);
-        if (enclosure == nullptr || enclosure->cmsg_type != SCM_RIGHTS) continue;
-        int number = -1;
-        std::memcpy(&number, CMSG_DATA(enclosure), sizeof number);
-        const Fd socket{number};
+        std::array<char, max_order_bytes> text{};
+        const std::optional<Packet> packet = receive_with_fd(line.get(), text);
+        if (!packet) return false;
+        if (text.front() == dismissal) return true;
+        const Fd& socket = packet->enclosed;
+        if (!socket) continue;
         if (::fork() != 0) continue;
 
         for (const int signal : {SIGCHLD, SIGPIPE}) std::signal(signal, SIG_DFL);
         ::alarm(most_seconds);
-        const Answer answer =
-            carry_out(order_in({envelope.text.data(), static_cast<std::size_t>(size)}), socket, dir, rules);
+        const Answer answer = carry_out(order_in({text.data(), packet->size}), socket, dir, rules);
         std::ignore = send_bytes(socket.get(), fmt::format("{}\n{}", answer.status, answer.body));
         ::_exit(0);
     }
@@ -131,20 +109,12 @@ bool run_broker(const Fd& line, const StateDir& dir, const PortalRules& rules) {
 void dismiss_broker(const Fd& line) { std::ignore = send_bytes(line.get(), {&dismissal, 1}); }
 
 Result<Fd> place_order(const Fd& line, const Order& order) {
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        return fail_errno("cannot make a socket");
-    Fd own{ends[0]};
-    const Fd brokers{ends[1]};
-    Envelope envelope;
+    auto [own, brokers] = BERTH_TRY(make_socket_pair(SOCK_STREAM));
     const std::string text = fmt::format("{}{} {}", std::to_underlying(order.verb),
                                          order.uid ? fmt::format("{}", *order.uid) : "", order.name);
-    envelope.piece.iov_len = text.copy(envelope.text.data(), envelope.text.size());
-    cmsghdr* const enclosure = CMSG_FIRSTHDR(&envelope.header);
-    *enclosure = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(enclosure), &ends[1], sizeof(int));
-    if (::sendmsg(line.get(), &envelope.header, MSG_NOSIGNAL) < 0) return fail_errno("cannot reach the broker");
-    return own;
+    if (!send_with_fd(line.get(), std::string_view{text}.substr(0, max_order_bytes), brokers.get()))
+        return fail_errno("cannot reach the broker");
+    return std::move(own);
 }
 
 }  // namespace berth::portal

@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <thread>
 
@@ -18,6 +20,7 @@
 
 #include "api/client.h"
 #include "api/portal_files.h"
+#include "api/ports.h"
 #include "api/unix_socket.h"
 #include "base/process.h"
 #include "net/log.h"
@@ -30,7 +33,8 @@ namespace {
 using namespace berth;
 using namespace berth::portal;
 
-constexpr uid_t nobody = 65534;
+/// For a port that is free in both versions of IP.
+constexpr int most_choices = 20;
 
 /// One that was told to stop a moment ago may still hold it.
 Result<Fd> take_lock(const PortalFiles& files) {
@@ -43,20 +47,42 @@ Result<Fd> take_lock(const PortalFiles& files) {
     return fail("the portal is already running");
 }
 
-/// Returns the port too, which the kernel may have chosen.
-Result<std::pair<Fd, std::uint16_t>> listen_for_browsers(const Endpoint& where) {
-    Address address = BERTH_TRY(resolve(where)).front();
-    auto* const bytes = reinterpret_cast<sockaddr*>(&address.bytes);
+/// The error is `errno`.
+std::expected<Fd, int> listen_at(const Address& address) {
     Fd socket{::socket(address.bytes.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    if (!socket) return std::unexpected{errno};
     const int yes = 1;
     ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     ::setsockopt(socket.get(), SOL_SOCKET, SO_KEEPALIVE, &yes, sizeof yes);
     ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
-    if (::bind(socket.get(), bytes, address.size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
-        ::getsockname(socket.get(), bytes, &address.size) != 0)
-        return fail_errno(fmt::format("cannot listen on port {} of {}", where.port, where.address));
-    // Both versions of IP have it in the same place.
-    return std::pair{std::move(socket), ntohs(reinterpret_cast<const sockaddr_in*>(bytes)->sin_port)};
+    if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address.bytes), address.size) != 0 ||
+        ::listen(socket.get(), SOMAXCONN) != 0)
+        return std::unexpected{errno};
+    return socket;
+}
+
+std::unexpected<Error> cannot_listen(const Endpoint& where, int error) {
+    return fail(fmt::format("cannot listen on port {} of {}: {}", where.port, where.address, std::strerror(error)));
+}
+
+/// All on one port, which the kernel may have chosen.
+Result<std::vector<Fd>> listen_for_browsers(const PortalRules& rules) {
+    const Endpoint where{rules.address, static_cast<std::uint16_t>(rules.port)};
+    for (int choice = 1;; ++choice) {
+        std::expected<Fd, int> first = listen_at(BERTH_TRY(resolve(where)).front());
+        if (!first) return cannot_listen(where, first.error());
+        std::vector<Fd> sockets;
+        sockets.push_back(std::move(*first));
+        if (!rules.is_on_loopback()) return sockets;
+
+        // Browsers look for localhost there first, so no one else may listen there. A host may lack it.
+        const std::uint16_t port = BERTH_TRY(port_of(sockets.front()));
+        const Endpoint twin{"::1", port};
+        std::expected<Fd, int> second = listen_at(BERTH_TRY(resolve(twin)).front());
+        if (second) sockets.push_back(std::move(*second));
+        if (second || second.error() == EADDRNOTAVAIL || second.error() == EAFNOSUPPORT) return sockets;
+        if (where.port != 0 || choice == most_choices) return cannot_listen(twin, second.error());
+    }
 }
 
 /// Whoever can connect to it can be anyone, so it is only ever open to the one group.
@@ -72,8 +98,7 @@ Result<Fd> listen_for_proxy(const PortalRules& rules) {
 }
 
 Result<> drop_privilege(pid_t broker) {
-    if (::geteuid() == 0 && (::setgroups(0, nullptr) != 0 || ::setgid(nobody) != 0 || ::setuid(nobody) != 0))
-        return fail_errno("cannot become nobody");
+    if (::geteuid() == 0) BERTH_TRY(become_user("nobody", Uid::Nobody, Gid::Nobody, {}));
     if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || ::prctl(PR_SET_DUMPABLE, 0) != 0 ||
         ::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != broker)
         return fail_errno("cannot follow the broker");
@@ -82,16 +107,13 @@ Result<> drop_privilege(pid_t broker) {
 
 Result<> serve(const PortalFiles& files, const PortalRules& rules, const std::string& cluster, Fd line, pid_t broker) {
     const Uid owner{::geteuid()};
-    auto [browsers, port] = BERTH_TRY(listen_for_browsers({rules.address, static_cast<std::uint16_t>(rules.port)}));
+    std::vector<Fd> browsers = BERTH_TRY(listen_for_browsers(rules));
+    const std::uint16_t port = BERTH_TRY(port_of(browsers.front()));
     Server server = BERTH_TRY(Server::make(rules));
     Reception reception{rules, cluster, port, BERTH_TRY(Passes::open(files.tokens(), wall_clock())),
                         BERTH_TRY(open_file(own_folder(), O_PATH | O_DIRECTORY))};
     Doors doors{.proxy = BERTH_TRY(listen_for_proxy(rules))};
-    doors.browsers.push_back(std::move(browsers));
-    // Browsers look for localhost there first, so no one else may listen there. A host may lack it.
-    if (rules.is_on_loopback()) {
-        if (auto other = listen_for_browsers({"::1", port})) doors.browsers.push_back(std::move(other->first));
-    }
+    doors.browsers = std::move(browsers);
     doors.control = BERTH_TRY(listen_unix(files.socket(), owner == Uid::Root ? 0666 : 0600));
     log::info(fmt::format("the portal listens on port {} of {}", port, rules.address));
     BERTH_TRY(drop_privilege(broker));
@@ -111,16 +133,14 @@ Result<> run(const StateDir& dir, const PortalFiles& files) {
     // A user's own portal, on a cluster that is not theirs, opens none of the site's doors.
     if (files.folder != dir.host()) rules = {};
 
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        return fail_errno("cannot make a socket");
+    auto [brokers, servers] = BERTH_TRY(make_socket_pair(SOCK_SEQPACKET));
     const pid_t broker = ::getpid();
     const pid_t child = ::fork();
     if (child < 0) return fail_errno("cannot start the portal");
-    ::close(ends[child == 0 ? 0 : 1]);
-    if (child == 0) return serve(files, rules, reply->cluster().name(), Fd{ends[1]}, broker);
+    (child == 0 ? brokers : servers) = Fd{};
+    if (child == 0) return serve(files, rules, reply->cluster().name(), std::move(servers), broker);
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
-    return run_broker(Fd{ends[0]}, dir, rules) ? Result<>{} : fail("the portal has stopped");
+    return run_broker(brokers, dir, rules) ? Result<>{} : fail("the portal has stopped");
 }
 
 }  // namespace

@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include <openssl/rand.h>
-#include <openssl/sha.h>
-
+#include "base/fd.h"
 #include "base/invariant.h"
 #include "base/text.h"
+#include "trust/digest.h"
 #include "trust/openssl.h"
 
 namespace berth::portal {
@@ -40,22 +39,16 @@ void replay(const Json& line, std::map<std::string, Pass>& tokens) {
 }  // namespace
 
 std::string new_secret() {
-    std::string bytes(32, '\0');
-    const int outcome = ::RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
-    BERTH_ASSERT(outcome == 1);
-    return openssl::to_hex(bytes);
+    Result<std::string> secret = make_secret(32);
+    BERTH_ASSERT(secret.has_value());
+    return std::move(*secret);
 }
 
-std::string digest_of(std::string_view secret) {
-    std::string digest(SHA256_DIGEST_LENGTH, '\0');
-    ::SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(),
-             reinterpret_cast<unsigned char*>(digest.data()));
-    return openssl::to_hex(digest);
-}
+std::string id_of_secret(std::string_view secret) { return openssl::to_hex(sha256(secret)); }
 
 Result<Passes> Passes::open(const std::string& token_file, Time now) {
     Passes passes;
-    std::string lines = ::access(token_file.c_str(), F_OK) == 0 ? BERTH_TRY(read_file(token_file, 1 << 30)) : "";
+    std::string lines = file_exists(token_file) ? BERTH_TRY(read_file(token_file, 1 << 30)) : "";
     // A line that a crash cut short was never answered for.
     lines.resize(lines.rfind('\n') + 1);
     try {
@@ -75,7 +68,7 @@ Result<std::string> Passes::issue(Pass pass) {
     if (const std::vector<Pass> others = of(pass.user.uid, pass.kind, pass.made); others.size() >= most_of_a_kind)
         BERTH_TRY(revoke(others.front().id));
     std::string secret = new_secret();
-    pass.id = digest_of(secret);
+    pass.id = id_of_secret(secret);
     if (pass.kind == Pass::Kind::Token) BERTH_TRY(append(line_of(pass)));
     by_id_[pass.id] = pass;
     return secret;
@@ -90,7 +83,7 @@ Result<> Passes::revoke(const std::string& id) {
 }
 
 const Pass* Passes::find(Pass::Kind kind, std::string_view secret, Time now) const {
-    const auto pass = by_id_.find(digest_of(secret));
+    const auto pass = by_id_.find(id_of_secret(secret));
     return pass != by_id_.end() && pass->second.kind == kind && is_good(pass->first, now) ? &pass->second : nullptr;
 }
 

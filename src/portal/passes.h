@@ -30,7 +30,7 @@ struct Pass {
 };
 
 std::string new_secret();
-std::string digest_of(std::string_view secret);
+std::string id_of_secret(std::string_view secret);
 
 class Passes {
 public:

@@ -114,8 +114,8 @@ std::string Reception::session_cookie(const Place& place) const {
 }
 
 std::string Reception::session_label(const Request& request, std::string_view csrf) const {
-    return digest_of(
-        fmt::format("{} {}", digest_of(csrf), request.peer.empty() ? request.header(rules_.proxy_header) : ""));
+    return id_of_secret(
+        fmt::format("{} {}", id_of_secret(csrf), request.peer.empty() ? request.header(rules_.proxy_header) : ""));
 }
 
 // The cookie alone is not enough, even to read: a browser sends it to every port of the host.

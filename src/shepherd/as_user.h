@@ -28,17 +28,4 @@ Result<Child> fork_as_owner(const Assignment& assignment, const std::string& nod
 /// As the user, so that no limit can rise above the node's hard one.
 void take_limits(const std::vector<ProcessLimit>& limits);
 
-/// Always for appending, so that the streams and Berth's notes never overwrite each other. Makes missing folders.
-Result<Fd> open_log(const std::string& path, bool keeps_contents);
-
-Result<> redirect(int stream, const Fd& file);
-
-/// Runs a program to its end, and returns how it ended and what it printed. It reads nothing.
-struct Printed {
-    ExitStatus exit;
-    std::string text;
-};
-Result<Printed> run_for_output(const std::string& program, std::vector<std::string> words,
-                               std::vector<std::string> environment);
-
 }  // namespace berth

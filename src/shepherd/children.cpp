@@ -1,10 +1,14 @@
 #include "shepherd/children.h"
 
+#include <fcntl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+
+#include "base/process.h"
+#include "model/job_request.h"
 
 namespace berth {
 namespace {
@@ -32,6 +36,25 @@ ExitStatus await_child(pid_t child) {
     int status = 0;
     TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
     return exit_of(status);
+}
+
+Result<Printed> run_for_output(const std::string& program, std::vector<std::string> words,
+                               std::vector<std::string> environment) {
+    if (::access(program.c_str(), X_OK) != 0) return fail_errno("cannot run " + program);
+    // Not a pipe, which a daemon that the program starts would hold open.
+    const Fd printed = BERTH_TRY(memory_file("output"));
+    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
+    const pid_t child = ::fork();
+    if (child < 0) return fail_errno("cannot start " + program);
+    if (child == 0) {
+        unblock_all_signals();
+        if (redirect(STDIN_FILENO, nothing) && redirect(STDOUT_FILENO, printed))
+            ::execve(program.c_str(), pointers_to(words).data(), pointers_to(environment).data());
+        ::_exit(127);
+    }
+    const ExitStatus exit = await_child(child);
+    ::lseek(printed.get(), 0, SEEK_SET);
+    return Printed{exit, BERTH_TRY(read_all(printed.get(), max_environment_bytes))};
 }
 
 Result<Fd> watch_signals(std::initializer_list<int> numbers) {

@@ -1,10 +1,11 @@
-/// Waiting for child processes in a loop that polls.
+/// Waiting for child processes and for signals, in a loop that polls.
 #pragma once
 
 #include <sys/resource.h>
 #include <sys/types.h>
 
 #include <initializer_list>
+#include <string>
 #include <vector>
 
 #include "base/fd.h"
@@ -28,6 +29,15 @@ Harvest reap_children();
 
 /// Waits for one.
 ExitStatus await_child(pid_t child);
+
+struct Printed {
+    ExitStatus exit;
+    std::string text;
+};
+
+/// Runs a program to its end, as whoever this process is. It reads nothing.
+Result<Printed> run_for_output(const std::string& program, std::vector<std::string> words,
+                               std::vector<std::string> environment);
 
 /// Blocks the signals, and returns a descriptor that is readable while one is pending.
 Result<Fd> watch_signals(std::initializer_list<int> numbers);

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
+#include "base/proc.h"
 #include "shepherd/descendants.h"
 
 namespace berth {
@@ -20,13 +20,6 @@ std::string read_of(pid_t pid, std::string_view name) {
     return read_file(fmt::format("/proc/{}/{}", pid, name), 1 << 20).value_or("");
 }
 
-std::uint64_t kib_in(std::string_view status, std::string_view key) {
-    const std::size_t found = status.find(key);
-    if (found == status.npos) return 0;
-    status.remove_prefix(found + key.size());
-    return parse_number<std::uint64_t>(trim(status.substr(0, status.find("kB")))).value_or(0);
-}
-
 }  // namespace
 
 void Meter::sample(pid_t leader) {
@@ -37,17 +30,15 @@ void Meter::sample(pid_t leader) {
     std::uint64_t resident_kib = 0;
     for (const pid_t pid : processes) {
         const std::string status = read_of(pid, "status");
-        resident_kib += kib_in(status, "\nVmRSS:");
-        peak_kib_ = std::max({peak_kib_, resident_kib, kib_in(status, "\nVmHWM:")});
+        const auto kib = [&](std::string_view name) -> std::uint64_t { return kib_under(name, status).value_or(0); };
+        resident_kib += kib("VmRSS:");
+        peak_kib_ = std::max({peak_kib_, resident_kib, kib("VmHWM:")});
 
-        // The second field is the program's name, which may hold anything. The numbers are those of proc(5).
-        const std::string stat = read_of(pid, "stat");
-        const std::vector<std::string_view> fields = split(std::string_view{stat}.substr(stat.rfind(')') + 1), ' ');
-        const auto time_in = [&](std::size_t number) {
-            return number - 2 < fields.size() ? parse_number<std::int64_t>(fields[number - 2]).value_or(0) * tick : 0us;
-        };
-        of_living_.user += time_in(14) + time_in(16);
-        of_living_.system += time_in(15) + time_in(17);
+        const std::string line = read_of(pid, "stat");
+        const std::optional<StatLine> stat = StatLine::parse(line);
+        if (!stat) continue;
+        of_living_.user += ((*stat)[StatLine::UserTime] + (*stat)[StatLine::ChildrenUserTime]) * tick;
+        of_living_.system += ((*stat)[StatLine::SystemTime] + (*stat)[StatLine::ChildrenSystemTime]) * tick;
     }
 }
 

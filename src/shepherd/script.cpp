@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "api/login_basics.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "shepherd/environment.h"
@@ -59,8 +59,7 @@ Result<> open_logs(const Job& job) {
 /// What the owner's login shell exports, in the form of `Payload::environment`.
 std::string login_environment(const Identity& owner) {
     constexpr std::string_view divider = "BERTH-ENVIRONMENT\n";  // A profile may print things of its own.
-    const std::vector<std::string> basics{"HOME=" + owner.home, "USER=" + owner.user, "LOGNAME=" + owner.user,
-                                          "SHELL=" + owner.shell, "PATH=/usr/local/bin:/usr/bin:/bin"};
+    const std::vector<std::string> basics = login_basics(owner);
     std::ignore = ::chdir(owner.home.c_str());
     const Result<Printed> printed = run_for_output(
         owner.shell,
@@ -73,6 +72,12 @@ std::string login_environment(const Identity& owner) {
     std::string entries;
     for (const std::string& entry : basics) entries.append(entry) += '\0';
     return entries;
+}
+
+/// For the script and its hooks. It may run the owner's shell, so only their process may ask.
+Variables variables_of(const Assignment& assignment, const Payload& payload) {
+    const std::string login = payload.login_environment ? login_environment(assignment.job.owner()) : "";
+    return script_environment(assignment, login + payload.environment);
 }
 
 Result<> take_up_post(const Job& job) {
@@ -93,8 +98,7 @@ Result<ChildExit> become_script(const Assignment& assignment, const Payload& pay
     const Job& job = assignment.job;
     unblock_all_signals();
     ::umask(payload.umask);
-    Variables variables = script_environment(
-        assignment, (payload.login_environment ? login_environment(job.owner()) : "") + payload.environment);
+    Variables variables = variables_of(assignment, payload);
     variables.set("SLURM_TASK_PID", ::getpid());
     BERTH_TRY(take_up_post(job));
     BERTH_TRY(run_task_prolog(assignment.rules.task_prolog, variables));
@@ -140,8 +144,7 @@ Result<> Script::start() {
 
 Result<> Script::start_transfer() {
     const Job& job = assignment_.job;
-    progress_ = Fd{::memfd_create("progress", MFD_CLOEXEC)};
-    if (!progress_) return fail_errno("cannot start the copy");
+    progress_ = BERTH_TRY(memory_file("progress"));
     const auto work = [&](Fd progress) {
         ::umask(payload_.umask);
         const Result<> copied = make_copies(job.files->copies, job.owner(), progress);
@@ -160,9 +163,9 @@ void Script::note(const Death& death) {
     script_ = {};
     if (assignment_.rules.task_epilog.empty()) return;
     const auto epilog = fork_as_owner(assignment_, assignment_.job.run->batch_host, [&](Fd) {
-        Variables variables = script_environment(assignment_, payload_.environment);
-        variables.set("SLURM_TASK_PID", death.pid);
         ::umask(payload_.umask);
+        Variables variables = variables_of(assignment_, payload_);
+        variables.set("SLURM_TASK_PID", death.pid);
         std::ignore = ::chdir(assignment_.job.files->work_dir.c_str());
         run_task_epilog(assignment_.rules.task_epilog, std::move(variables));
         return ChildExit{};

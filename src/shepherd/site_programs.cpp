@@ -11,7 +11,7 @@
 #include <fmt/core.h>
 
 #include "base/process.h"
-#include "shepherd/as_user.h"
+#include "shepherd/children.h"
 #include "shepherd/environment.h"
 
 namespace berth {

@@ -25,7 +25,7 @@ public:
     void obey(const proto::StepOrder& order);
     /// Also any that is ordered later.
     void halt_all(Halt halt);
-    void signal(int number, std::optional<StepId> only = std::nullopt) const;
+    void signal(int number, std::optional<StepId> only) const;
     void set_suspended(bool is_suspended);
 
     Verdict<> admit(const proto::Attach& attach, const Fd& caller) const;

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "shepherd/as_user.h"
+#include "shepherd/children.h"
 
 namespace berth {
 namespace {

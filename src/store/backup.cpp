@@ -4,7 +4,7 @@
 
 #include <fmt/chrono.h>
 
-#include "store/files.h"
+#include "base/fd.h"
 #include "store/postgresql.h"
 
 namespace berth {

@@ -3,10 +3,10 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
 #include "api/convert.h"
 #include "base/text.h"
+#include "trust/digest.h"
 
 namespace berth {
 namespace {
@@ -20,17 +20,10 @@ struct Content {
 };
 using Contents = std::map<std::string_view, Content>;
 
-std::string digest_of(std::string_view bytes) {
-    std::string digest(SHA256_DIGEST_LENGTH, '\0');
-    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-           reinterpret_cast<unsigned char*>(digest.data()));
-    return digest;
-}
-
 /// Gives each its id.
 Result<> put_contents(Database& database, Contents& contents) {
     for (auto& [bytes, content] : contents) {
-        content.digest = digest_of(bytes);
+        content.digest = sha256(bytes);
         BERTH_TRY(database.send("SELECT id FROM contents WHERE digest = ?", {content.digest}, [&](const Row& row) {
             content.id = row.number(0);
             return Result<>{};

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "store/files.h"
+#include "base/fd.h"
 #include "store/postgresql.h"
 #include "store/sqlite.h"
 
@@ -43,7 +43,7 @@ constexpr auto first_format = std::to_array<Sql>({
     ) STRICT)",
     "CREATE INDEX retirements_by_time ON retirements (time)",
 
-    // Their steps, kept for as long.
+    // The steps of the attempts in `jobs`, purged with them.
     R"(CREATE TABLE steps (
         attempt INTEGER NOT NULL,
         id      INTEGER NOT NULL,

@@ -50,7 +50,7 @@ constexpr std::int64_t part_key(JobId submission, PartKind kind, std::int64_t nu
     return (std::int64_t{std::to_underlying(submission)} * 2 + std::to_underlying(kind)) * part_numbers + number;
 }
 
-/// The columns of `jobs` from which `read_job` makes a job.
+/// The columns of `jobs` from which `JobReader` makes a job.
 #define BERTH_JOB_COLUMNS                                                                       \
     "jobs.record, (SELECT record FROM parts WHERE parts.id = submission * 2147483648 + spec), " \
     "(SELECT record FROM parts WHERE parts.id = submission * 2147483648 + 1073741824 + files)"

@@ -164,7 +164,7 @@ Result<std::unique_ptr<Database>> open_sqlite(const std::string& path) {
     // Counting its memory takes a lock for each allocation.
     [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     // Only if there is none: closing any descriptor of the file would drop this process's locks on it.
-    if (::access(path.c_str(), F_OK) != 0) BERTH_TRY(open_file(path, O_WRONLY | O_CREAT, 0600));
+    if (!file_exists(path)) BERTH_TRY(open_file(path, O_WRONLY | O_CREAT, 0600));
     auto database = std::make_unique<Sqlite>(path);
     BERTH_TRY(database->connect());
     return database;

@@ -15,7 +15,8 @@ class Store {
 public:
     static Result<Store> open(const StoreAddress& address);
 
-    /// Returns once all of the changes are on disk. After a failure, none of them is.
+    /// Returns once all of the changes are on disk. After a failure none is, unless the answer to a server's COMMIT was
+    /// lost.
     Result<> commit(Time now, const Changes& changes);
 
     /// Sets room aside for recording the ends of so many jobs. Fails if the disk is too full to take more.

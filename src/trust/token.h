@@ -1,37 +1,24 @@
 /// What an admin carries to a new host: where the controller is, how to know it, and the right to join once.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
+#include "trust/endpoint.h"
 
 namespace berth {
 
-struct Endpoint {
-    std::string address;  // A name or a number.
-    std::uint16_t port = 0;
-
-    bool operator==(const Endpoint&) const = default;
-};
-
-/// "ADDRESS,PORT".
-std::string format_endpoint(const Endpoint& endpoint);
-Result<Endpoint> parse_endpoint(std::string_view text);
-
 struct Token {
+    static constexpr std::size_t secret_bytes = 16;
+
     std::string host;
     Endpoint controller;
-    std::string pin;  // Of the authority.
-    std::string secret;
+    std::string pin;     // Of the authority.
+    std::string secret;  // The store keeps only its digest.
 
     bool operator==(const Token&) const = default;
 };
-
-Result<std::string> make_secret();
-/// The store keeps only this.
-std::string digest_of(std::string_view secret);
 
 /// One line, without its end.
 std::string format_token(const Token& token);

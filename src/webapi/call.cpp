@@ -1,7 +1,6 @@
 #include "webapi/call.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,7 +63,7 @@ Result<std::string> output_of(std::vector<std::string> command) {
     std::vector<std::string> environment;
     for (char** entry = ::environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
     // Not a pipe, which a daemon that a login script starts would hold open.
-    const Fd output{::memfd_create("output", MFD_CLOEXEC)};
+    const Fd output = BERTH_TRY(memory_file("output"));
     const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
     const std::string program = command.front();
     const pid_t child = BERTH_TRY(

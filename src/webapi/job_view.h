@@ -20,10 +20,11 @@ std::string_view name_of(AppKind kind);
 Json describe_job(const Job& job, const PortalRules& rules, Time now);
 
 /// A connection to the app of a running job, by way of the agents. Without `connects`, it only asks whether the app is
-/// there: a VNC server takes a caller who hangs up for an intruder.
+/// there: a VNC server takes a caller who hangs up for an intruder. It is in tunnels.cpp.
 Verdict<Fd> attach_to_app(const Job& job, bool connects);
 
-/// The last line of its output, which for an app that could not start says why.
+/// The last line of the output of a job that has ended, which for an app that could not start says why. It is in
+/// logs.cpp.
 std::string last_words(const Job& job);
 
 }  // namespace berth::webapi

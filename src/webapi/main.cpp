@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "api/framing.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "webapi/routes.h"
 
@@ -67,17 +68,12 @@ bool matches(std::string_view pattern, std::string_view line, Call& call) {
                               });
 }
 
-std::string variable(const char* name) {
-    const char* const value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 Verdict<Json> answer(int portal) {
     const std::string request = read_frame(portal, max_request_frame).value_or("");
     const std::string_view line = std::string_view{request}.substr(0, request.find('\n'));
     const std::string_view body = std::string_view{request}.substr(std::min(request.size(), line.size() + 1));
     const std::size_t mark = std::min(line.find('?'), line.size());
-    Call call{.portal = portal, .user = variable("USER"), .home = variable("HOME")};
+    Call call{.portal = portal, .user = std::string{own_variable("USER")}, .home = std::string{own_variable("HOME")}};
     for (const std::string_view pair : split(line.substr(std::min(mark + 1, line.size())), '&')) {
         const std::size_t equals = std::min(pair.find('='), pair.size());
         call.query[unescaped(pair.substr(0, equals))] = unescaped(pair.substr(std::min(equals + 1, pair.size())));

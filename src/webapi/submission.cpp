@@ -1,7 +1,8 @@
 /// New jobs: a user's script, and the site's types of app.
 
-#include <sys/mman.h>
 #include <unistd.h>
+
+#include <map>
 
 #include <fmt/core.h>
 
@@ -22,17 +23,17 @@ namespace {
 Verdict<JobOptions> read_script(const std::string& script, const std::string& folder, std::vector<std::string> words,
                                 const PortalRules& rules) {
     if (::chdir(folder.c_str()) != 0) return bad_input(fail_errno("cannot work in " + folder).error().message);
-    const Fd text{::memfd_create("script", MFD_CLOEXEC)};
-    if (!text || !write_all(text.get(), script) || ::lseek(text.get(), 0, SEEK_SET) != 0 ||
-        ::dup2(text.get(), STDIN_FILENO) < 0)
-        return refuse(Denial::Failed, fail_errno("cannot hold the script").error().message);
+    const Result<Fd> text = memory_file("script", script);
+    if (!text) return refuse(Denial::Failed, text.error().message);
+    if (const Result<> given = redirect(STDIN_FILENO, *text); !given)
+        return refuse(Denial::Failed, given.error().message);
     const std::string modules = "MODULEPATH=" + join(rules.module_paths, ":");
     const std::array environment{modules.c_str()};
     Parsed<JobOptions> options = read_batch_command(
         std::move(words), std::span{environment}.first(rules.module_paths.empty() ? 0 : 1), wall_clock());
     if (!options) return bad_input(options.error().error.message, options.error().error.hint);
-    if (options->is_answered() || !options->user.empty() || !options->group.empty())
-        return bad_input("--help, --usage, --version, --uid and --gid are for sbatch on a command line");
+    if (options->is_answered() || options->wait || !options->user.empty() || !options->group.empty())
+        return bad_input("--help, --usage, --version, --wait, --uid and --gid are for sbatch on a command line");
     options->submission.payload.login_environment = true;
     return std::move(*options);
 }
@@ -109,6 +110,17 @@ std::int64_t room_for(const cli::ClusterStatus& cluster, const AppType& app, std
     return room;
 }
 
+Verdict<std::map<std::string, std::int64_t>> count_running_apps(Call& call) {
+    proto::ListJobs query;
+    *query.mutable_filter() = cli::to_filter({.states = {JobState::Running}});
+    query.set_with_hidden(true);
+    std::map<std::string, std::int64_t> counts;
+    BERTH_TRY(call.client.list_jobs(query, [&](const std::vector<Job>& jobs) {
+        for (const Job& job : jobs) ++counts[job.request().app];
+    }));
+    return counts;
+}
+
 }  // namespace
 
 Verdict<Json> submit_script(Call& call) {
@@ -136,8 +148,7 @@ Verdict<Json> launch_app(Call& call) {
 Verdict<Json> get_apps(Call& call) {
     const PortalRules rules = BERTH_TRY(call.rules());
     const Verdict<cli::ClusterStatus> cluster = cli::describe_cluster(call.client, cli::ClusterPart::Nodes);
-    const std::vector<Job> running =
-        BERTH_TRY(cli::list_jobs(call.client, {.states = {JobState::Running}}, {.hidden = true}));
+    std::map<std::string, std::int64_t> in_use = BERTH_TRY(count_running_apps(call));
     Json types = Json::array();
     for (const AppType& app : rules.apps) {
         const Verdict<proto::Accepted> tried = try_launch(call, app, rules);
@@ -155,7 +166,7 @@ Verdict<Json> get_apps(Call& call) {
             {"time_limit", app.time_limit.count()},
             {"max_time", app.max_time.count()},
             {"available", cluster ? Json(room_for(*cluster, app, cpus)) : Json{}},
-            {"in_use", std::ranges::count(running, app.name, [](const Job& job) { return job.request().app; })},
+            {"in_use", in_use[app.name]},
             {"start", tried ? Json(tried->forecast().start()) : Json{}},
             {"problem",
              tried ? Json{} : Json(tried.error().hint.empty() ? to_string(tried.error().denial) : tried.error().hint)},

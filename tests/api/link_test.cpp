@@ -7,16 +7,11 @@
 
 #include <gtest/gtest.h>
 
+#include "api/convert.h"
 #include "proto/tasks.pb.h"
 
 namespace berth {
 namespace {
-
-std::array<Fd, 2> socket_pair() {
-    std::array<int, 2> ends{};
-    EXPECT_EQ(::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
-    return {Fd{ends[0]}, Fd{ends[1]}};
-}
 
 struct End {
     Link link;
@@ -35,7 +30,7 @@ struct End {
 };
 
 void connect(std::array<End, 2>& ends) {
-    auto [one, other] = socket_pair();
+    auto [one, other] = make_socket_pair(SOCK_STREAM).value();
     ends[0].link.connect(std::move(one));
     ends[1].link.connect(std::move(other));
 }
@@ -89,7 +84,7 @@ TEST(Link, ASenderIsHeldBackUntilTheReaderHasDealtWithItsMessages) {
 TEST(Link, ARefusalOrNonsenseEndsTheConnection) {
     for (const auto& [bytes, denial] : {std::pair{refusal_segment({Denial::AccessDenied}), Denial::AccessDenied},
                                         std::pair{std::string{"GET / HTTP/1.1"}, Denial::BadRequest}}) {
-        auto [near, far] = socket_pair();
+        auto [near, far] = make_socket_pair(SOCK_STREAM).value();
         Link link;
         link.connect(std::move(near));
         ASSERT_TRUE(send_bytes(far.get(), bytes));
@@ -97,6 +92,20 @@ TEST(Link, ARefusalOrNonsenseEndsTheConnection) {
         EXPECT_FALSE(link.is_connected());
         EXPECT_EQ(link.refusal()->denial, denial);
     }
+}
+
+TEST(Link, AnAgentsRefusalOfAnyRequestIsNotTakenForAMessage) {
+    auto [near, far] = make_socket_pair(SOCK_STREAM).value();
+    Link link;
+    link.connect(std::move(near));
+    ASSERT_TRUE(send_message(far.get(), refusal_reply({Denial::Unavailable, "too many connections"})));
+    link.read();
+
+    proto::FilePart part;
+    EXPECT_FALSE(link.receive(part));
+    ASSERT_TRUE(link.refusal());
+    EXPECT_EQ(link.refusal()->denial, Denial::Unavailable);
+    EXPECT_EQ(link.refusal()->hint, "too many connections");
 }
 
 }  // namespace

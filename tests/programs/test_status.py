@@ -81,15 +81,27 @@ class StatusFile(ProgramTest):
 
     def test_a_missing_folder_is_logged_once_and_stops_nothing(self) -> None:
         path = self.folder / "motd/queues"
-        self.start(berth_conf=f"StatusFile={path}")
+        self.configure(berth_conf=f"StatusFile={path}")
+        self.sh("berth up --config slurm.conf --site-programs")
         log = self.state / "controller.log"
-        self.eventually(lambda: f"StatusFile is not written: {path.parent}/: No such file" in log.read_text(), True)
+        self.eventually(lambda: f"StatusFile is not written: cannot write {path}: No such file" in log.read_text(), True)
         # Long enough for more writes to fail.
         self.sh("sbatch --wait --wrap 'sleep 5'")
         path.parent.mkdir()
         self.sh("sbatch --hold --wrap true")
         self.eventually(lambda: queue_rows(path), ["comp 0 1 3", "gpu 0 0 1"])
         self.assertEqual(log.read_text().count("StatusFile is not written"), 1)
+
+    def test_an_emulation_leaves_the_real_sites_file_alone(self) -> None:
+        path = self.folder / "queues"
+        self.configure(berth_conf=f"StatusFile={path}")
+        self.assertIn("absolute StatusFile are left out", self.sh("berth up --config slurm.conf"))
+        self.sh("sbatch --wait --wrap 'sleep 3'")
+        self.assertFalse(path.exists())
+
+        self.sh("berth up --config slurm.conf --site-programs")
+        self.eventually(lambda: queue_rows(path), ["comp 0 0 3", "gpu 0 0 1"])
+        self.assertIn(f"berth up --config {self.folder}/slurm.conf --site-programs\n", self.sh("berth down"))
 
     def test_it_follows_the_configuration_and_gives_no_private_figures(self) -> None:
         self.start()

@@ -19,9 +19,9 @@ constexpr int file_is_wrong = 1;
 constexpr int needs_waiver = 3;
 
 constexpr Synopsis synopsis{"berth check", "SLURM_CONF",
-                            R"(Says what Berth would make of a slurm.conf. It reads the gres.conf, cgroup.conf and
-berth.conf beside it too, and lists each key as honoured, not needed or unsupported.
-It starts nothing. The exit status is:
+                            R"(Says what Berth would make of a slurm.conf. It reads the gres.conf, cgroup.conf,
+topology.conf and berth.conf beside it too, and lists each key as honoured, not needed
+or unsupported. It starts nothing. The exit status is:
   0  Berth would run this configuration
   1  a file is wrong
   3  an unsupported key guards access or a limit, and is not waived)",

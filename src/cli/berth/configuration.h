@@ -10,6 +10,7 @@ namespace berth::cli {
 struct Configuration {
     std::string path;  // Absolute.
     Site site;
+    std::string store_url;
 };
 
 /// Prints the warnings. The controller reads the files again, but here their faults reach whoever can mend them.

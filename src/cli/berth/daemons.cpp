@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -106,25 +104,20 @@ void print_advice(const StateDir& dir, const std::optional<Containment>& wanted)
     const pid_t agent = holder_of_role(dir, Daemon::Agent).value_or(std::nullopt).value_or(0);
     if (const auto lacking = wanted && agent > 0 ? shortfall(find_hierarchy(agent), *wanted) : std::nullopt)
         fmt::print("Note: {}.\n", *lacking);
-    const char* const path = std::getenv("PATH");
-    if (path == nullptr || std::ranges::count(split(path, ':'), own_folder()) == 0)
+    if (std::ranges::count(split(own_variable("PATH"), ':'), own_folder()) == 0)
         fmt::print("To put sbatch and the other commands on PATH, run: eval \"$({}/berth env)\"\n", own_folder());
 }
 
 Result<std::string> run_berthd(std::vector<std::string> arguments, std::string_view input) {
-    const Fd given{::memfd_create("input", MFD_CLOEXEC)};
-    if (!given || !write_all(given.get(), input) || ::lseek(given.get(), 0, SEEK_SET) != 0)
-        return fail_errno("cannot start berthd");
-    Pipe said = BERTH_TRY(make_pipe());
     arguments.insert(arguments.begin(), "berthd");
-    const pid_t child = BERTH_TRY(spawn(std::move(arguments), {given.get(), said.writer.get(), said.writer.get()}));
-    said.writer = Fd{};
-    std::string output{trim(BERTH_TRY(read_all(said.reader.get(), 1 << 20)))};
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    if (status == 0) return output;
-    const std::size_t end = std::min(output.find('\n'), output.size());
-    return fail(output.empty() ? "berthd was killed" : output.substr(0, end), std::string{trim(output.substr(end))});
+    const Finished finished = BERTH_TRY(run_to_end(own_folder() + "/berthd", std::move(arguments), {}, input));
+    if (!finished.has_succeeded) return fail_with_lines(trim(finished.output), "berthd was killed");
+    return std::string{trim(finished.output)};
+}
+
+std::unexpected<Error> fail_with_lines(std::string_view text, std::string_view if_empty) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    return fail(std::string{text.empty() ? if_empty : text.substr(0, end)}, std::string{trim(text.substr(end))});
 }
 
 Result<bool> stop_daemon(const StateDir& dir, Daemon daemon, std::chrono::milliseconds grace) {

@@ -27,9 +27,6 @@ Result<Fd> take_turn(const StateDir& dir);
 /// Runs `berthd DAEMON WORDS...`, and returns when it serves.
 Result<> start_in_background(std::string_view daemon, std::vector<std::string> words, const std::string& log_file);
 
-/// `folder` has its files. Returns whether it was running.
-Result<bool> stop_portal(const std::string& folder);
-
 /// Starts this host's daemons until the cluster answers. `site` is for the controller: the words that follow its
 /// folder.
 Result<proto::Pong> revive(const StateDir& dir, std::span<const std::string> site = {});
@@ -39,6 +36,9 @@ void print_advice(const StateDir& dir, const std::optional<Containment>& wanted)
 
 /// Runs berthd to its end, and returns its output or fails with it.
 Result<std::string> run_berthd(std::vector<std::string> arguments, std::string_view input = {});
+
+/// For what a daemon says of a failure: its first line is the message, and the rest the hint.
+std::unexpected<Error> fail_with_lines(std::string_view text, std::string_view if_empty);
 
 /// Returns whether it was running. One that does not heed SIGTERM within `grace` is killed.
 Result<bool> stop_daemon(const StateDir& dir, Daemon daemon, std::chrono::milliseconds grace);

@@ -11,6 +11,7 @@
 #include "api/trust_files.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
+#include "cli/berth/portal.h"
 #include "cli/berth/steward.h"
 #include "cli/berth/subcommands.h"
 #include "cli/queries.h"
@@ -24,7 +25,7 @@ struct Options : Invocation {
 
 constexpr Synopsis synopsis{"berth down", "",
                             "Stops the cluster. Waiting jobs are kept, and running ones go on to their ends:\n"
-                            "the next `berth up`, with the same --config, takes all of them up again.\n"
+                            "the next `berth up`, with the same options, takes all of them up again.\n"
                             "In a cluster of real hosts, it stops only this host's daemons. In an allocation,\n"
                             "it stops those of every node, and running jobs are stopped and requeued.",
                             true};
@@ -57,6 +58,7 @@ Result<int> down(const Options& options) {
     }
     // Without the socket, commands fail at once instead of waiting for a restart.
     ::unlink(dir.client_socket().c_str());
+    const std::vector<std::string> site = noted_site(dir);
     ::unlink(configuration_note(dir).c_str());
 
     if (TrustFiles{dir}.is_member()) {
@@ -66,13 +68,11 @@ Result<int> down(const Options& options) {
     }
     fmt::print("{}\n",
                printable(fmt::format("{} in {}.", was_up ? "Stopped the cluster" : "No cluster was up", dir.path())));
-    if (!last_word) return 0;
-    if (last_word->running_jobs() > 0) {
+    if (last_word && last_word->running_jobs() > 0) {
         fmt::print("It leaves {} running. To end them, start it and use `berth down --cancel`.\n",
                    counted(static_cast<std::int64_t>(last_word->running_jobs()), "job"));
     }
-    if (!last_word->configuration().empty())
-        fmt::print("To start it again: berth up --config {}\n", printable(last_word->configuration()));
+    if (!site.empty()) fmt::print("To start it again: berth up --config {}\n", printable(join(site, " ")));
     return 0;
 }
 

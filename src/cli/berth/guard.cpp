@@ -7,7 +7,9 @@
 
 #include <fmt/core.h>
 
+#include "base/columns.h"
 #include "base/text.h"
+#include "cli/berth/ask.h"
 #include "cli/berth/subcommands.h"
 #include "cli/names.h"
 #include "cli/queries.h"
@@ -33,17 +35,11 @@ constexpr auto flags = std::to_array<Flag<GuardOptions>>({
     {{"reason", 0, "TEXT", "why access is revoked; the user is told"}, store<&GuardOptions::reason>},
 });
 
-Result<proto::Reply> ask(const proto::Request& request) {
-    const Verdict<proto::Reply> reply = Client{}.call(request);
-    if (!reply && reply.error().denial == Denial::Failed) return fail(reply.error().hint);
-    return or_fail("", reply);
-}
-
 Result<Roster> fetch(std::optional<uid_t> user) {
     proto::Request request;
     proto::ListConduct& query = *request.mutable_list_conduct();
     if (user) query.set_uid(*user);
-    return decoded<Roster>(BERTH_TRY(ask(request)).roster());
+    return decoded<Roster>(BERTH_TRY(ask_controller(request)).roster());
 }
 
 /// A record outlasts its user's account.
@@ -81,22 +77,18 @@ Result<int> show(uid_t uid, std::string_view whose) {
 Result<int> list() {
     Roster roster = BERTH_TRY(fetch({}));
     std::ranges::sort(roster.conducts, {}, &Conduct::user);
-    std::size_t width = 4;
-    for (const Conduct& conduct : roster.conducts) width = std::max(width, conduct.user.size());
-    const auto print = [&](auto user, auto access, auto strikes, auto offences, auto time, auto what) {
-        fmt::print("{}\n", printable(fmt::format("{:{}}  {:7}  {:>7}  {:>8}  {:19}  {}", user, width, access, strikes,
-                                                 offences, time, what)));
-    };
-    print("USER", "ACCESS", "STRIKES", "OFFENCES", "LATEST", "WHAT");
+    std::vector<Cells> rows{{"USER", "ACCESS", "STRIKES", "OFFENCES", "LATEST", "WHAT"}};
     for (const Conduct& conduct : roster.conducts) {
         const auto& revocation = conduct.revocation;
         const Offence latest = conduct.offences.empty() ? Offence{} : conduct.offences.back();
-        print(conduct.user, revocation ? "revoked" : "allowed", conduct.strikes(), conduct.offences.size(),
-              format_date(revocation ? revocation->time : latest.time),
-              revocation
-                  ? fmt::format("{}: {}", revocation->by.empty() ? "the guard" : revocation->by, revocation->reason)
-                  : fmt::format("{}: {}", latest.host, describe_use(latest)));
+        rows.push_back(
+            {conduct.user, revocation ? "revoked" : "allowed", std::to_string(conduct.strikes()),
+             std::to_string(conduct.offences.size()), format_date(revocation ? revocation->time : latest.time),
+             revocation
+                 ? fmt::format("{}: {}", revocation->by.empty() ? "the guard" : revocation->by, revocation->reason)
+                 : fmt::format("{}: {}", latest.host, describe_use(latest))});
     }
+    fmt::print("{}", format_columns("<<>><<", rows));
     return 0;
 }
 
@@ -107,7 +99,7 @@ Result<int> change_access(const KnownUser& user, bool revokes, const std::string
     change.set_user(user.name);
     change.set_revokes(revokes);
     change.set_reason(reason);
-    BERTH_TRY(ask(request));
+    BERTH_TRY(ask_controller(request));
     const std::string name = printable(user.name);
     if (revokes)
         fmt::print("{}'s logins and new jobs are refused. Their sessions and jobs go on.\n", name);

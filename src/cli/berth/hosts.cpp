@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include "api/client.h"
+#include "base/columns.h"
 #include "base/text.h"
+#include "cli/berth/ask.h"
 #include "cli/berth/subcommands.h"
 #include "cli/queries.h"
 #include "proto/trust.pb.h"
@@ -49,13 +51,11 @@ constexpr Synopsis revoke_synopsis{"berth revoke", "HOSTS...",
                                    "tokens are refused from now on. Their nodes go down after SlurmdTimeout.",
                                    true};
 
-Result<proto::Hosts> ask(const proto::ManageHosts& order) {
+Result<proto::Hosts> manage(const proto::ManageHosts& order) {
     proto::Request request;
     order.SerializeToString(request.mutable_manage_hosts());
-    const Verdict<proto::Reply> reply = Client{}.call(request);
-    if (!reply && reply.error().denial == Denial::Failed) return fail(reply.error().hint);
     proto::Hosts hosts;
-    if (!hosts.ParseFromString(BERTH_TRY(or_fail("", reply)).hosts()))
+    if (!hosts.ParseFromString(BERTH_TRY(ask_controller(request)).hosts()))
         return fail("the controller's answer is damaged");
     return hosts;
 }
@@ -72,19 +72,14 @@ Result<int> list(const Invocation& /*options*/) {
     constexpr std::array states{"not joined", "connected", "away", "expired", "revoked"};
     proto::ManageHosts order;
     order.set_list(true);
-    const proto::Hosts hosts = BERTH_TRY(ask(order));
-    std::size_t width = 4;
-    for (const Host& host : hosts.hosts()) width = std::max(width, host.name().size());
-    const auto print = [&](auto name, auto state, auto admin, auto expires, auto nodes) {
-        fmt::print("{}\n",
-                   printable(fmt::format("{:{}}  {:10}  {:5}  {:19}  {}", name, width, state, admin, expires, nodes)));
-    };
-    print("HOST", "STATE", "ADMIN", "CERTIFIED_UNTIL", "NODES");
+    const proto::Hosts hosts = BERTH_TRY(manage(order));
+    std::vector<Cells> rows{{"HOST", "STATE", "ADMIN", "CERTIFIED_UNTIL", "NODES"}};
     for (const Host& host : hosts.hosts()) {
-        print(host.name(), states.at(host.state()), host.is_admin() ? "yes" : "no",
-              host.has_expires() ? format_date(Time{Duration{host.expires()}}) : "-",
-              host.nodes().empty() ? "-" : host.nodes());
+        rows.push_back({host.name(), states.at(host.state()), host.is_admin() ? "yes" : "no",
+                        host.has_expires() ? format_date(Time{Duration{host.expires()}}) : "-",
+                        host.nodes().empty() ? "-" : host.nodes()});
     }
+    fmt::print("{}", format_columns("<<<<<", rows));
     return 0;
 }
 
@@ -93,7 +88,7 @@ Result<int> invite(const InviteOptions& options) {
     order.mutable_invite()->set_hosts(join(options.operands, ","));
     order.mutable_invite()->set_as_admin(options.as_admin);
     order.mutable_invite()->set_valid_for(options.valid_for.count());
-    const proto::Hosts hosts = BERTH_TRY(ask(order));
+    const proto::Hosts hosts = BERTH_TRY(manage(order));
     for (const std::string& token : hosts.tokens()) fmt::print("{}\n", token);
 
     constexpr Console console{"berth"};
@@ -107,7 +102,7 @@ Result<int> invite(const InviteOptions& options) {
 Result<int> revoke(const Invocation& options) {
     proto::ManageHosts order;
     order.set_revoke(join(options.operands, ","));
-    const proto::Hosts hosts = BERTH_TRY(ask(order));
+    const proto::Hosts hosts = BERTH_TRY(manage(order));
     fmt::print("Revoked {}.\n", names_where(hosts, [](const Host& /*host*/) { return true; }));
     return 0;
 }

@@ -14,8 +14,6 @@
 namespace berth::cli {
 namespace {
 
-constexpr std::size_t max_token_bytes = 16 << 20;
-
 struct InitOptions : Invocation {
     std::string configuration = "/etc/berth/slurm.conf";
 };
@@ -67,7 +65,7 @@ Result<std::string> read_tokens() {
 
 Result<int> init(const InitOptions& options) {
     const StateDir dir = absolute(StateDir::own());
-    const auto [path, site] = BERTH_TRY(read_configuration(options.configuration));
+    const auto [path, site, store_url] = BERTH_TRY(read_configuration(options.configuration));
     const Fd turn = BERTH_TRY(claim_folder(dir));
     if (const TrustFiles files{dir}; files.is_member() && !files.has_controller()) {
         return fail("this host has joined a cluster already",

@@ -1,7 +1,5 @@
 #include "cli/berth/outer_slurm.h"
 
-#include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +8,6 @@
 
 #include <fmt/format.h>
 
-#include "base/fd.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/job_front_end.h"
@@ -18,8 +15,6 @@
 
 namespace berth::cli {
 namespace {
-
-constexpr std::size_t max_output_bytes = 64 << 20;
 
 constexpr auto outer_prefixes = std::to_array<std::string_view>({"SLURM_", "SLURMD_", "SBATCH_", "SALLOC_", "SRUN_"});
 constexpr auto kept_names =
@@ -112,16 +107,10 @@ decltype(Whereabouts::addresses) OuterSlurm::addresses() const {
 
 Result<std::string> OuterSlurm::run(std::vector<std::string> command) const {
     const std::string program = fmt::format("{}/{}", folder_, command.front());
-    const Fd nothing = BERTH_TRY(open_file("/dev/null", O_RDONLY));
-    Pipe said = BERTH_TRY(make_pipe());
-    const pid_t child = BERTH_TRY(
-        spawn(program, std::move(command), environment_, {nothing.get(), said.writer.get(), said.writer.get()}));
-    said.writer = Fd{};
-    std::string output = BERTH_TRY(read_all(said.reader.get(), max_output_bytes));
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    if (status != 0) return fail(fmt::format("{} failed in job {}", program, job_), std::string{trim(output)});
-    return output;
+    Finished finished = BERTH_TRY(run_to_end(program, std::move(command), environment_));
+    if (!finished.has_succeeded)
+        return fail(fmt::format("{} failed in job {}", program, job_), std::string{trim(finished.output)});
+    return std::move(finished.output);
 }
 
 }  // namespace berth::cli

@@ -1,5 +1,7 @@
 /// berth portal: starts this host's portal if need be, and prints a link that signs its caller in.
 
+#include "cli/berth/portal.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +13,7 @@
 #include "api/framing.h"
 #include "api/portal_files.h"
 #include "api/unix_socket.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
 #include "cli/berth/subcommands.h"
@@ -39,8 +42,7 @@ PortalFiles files_of(const StateDir& dir) {
     struct stat folder{};
     if (connect_unix(files.socket()) || (::stat(files.folder.c_str(), &folder) == 0 && folder.st_uid == ::geteuid()))
         return files;
-    const char* const home = std::getenv("HOME");
-    return {fmt::format("{}/.local/state/berth-portal/{}", home != nullptr ? home : "", real_hostname())};
+    return {fmt::format("{}/.local/state/berth-portal/{}", own_variable("HOME"), real_hostname())};
 }
 
 Result<std::string> say(const Fd& portal, const std::string& line) {
@@ -49,6 +51,8 @@ Result<std::string> say(const Fd& portal, const std::string& line) {
 }
 
 Result<int> portal(const Options& options) {
+    if (options.stops && !options.user.empty())
+        return fail("--user does not go with --stop", "one portal serves all users of this host");
     const StateDir dir = absolute(StateDir::find());
     const PortalFiles files = files_of(dir);
     if (options.stops) {
@@ -66,10 +70,7 @@ Result<int> portal(const Options& options) {
     }
     const std::string answer = BERTH_TRY(
         say(BERTH_TRY(connect_unix(files.socket())), fmt::format("{} {}", portal_link_word, printable(options.user))));
-    const std::size_t end = std::min(answer.find('\n'), answer.size());
-    if (!answer.starts_with("http"))
-        return fail(answer.empty() ? "the portal does not answer" : answer.substr(0, end),
-                    std::string{trim(answer.substr(end))});
+    if (!answer.starts_with("http")) return fail_with_lines(answer, "the portal does not answer");
     fmt::print("{}\n", answer);
     if (constexpr std::string_view loopback = "http://127.0.0.1:";
         answer.starts_with(loopback) && std::getenv("SSH_CONNECTION") != nullptr) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "api/allocation_files.h"
+#include "base/fd.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
@@ -32,7 +33,7 @@ void print_row(std::string_view label, std::string_view text) { fmt::print("{:15
 Result<int> status(const Invocation& /*options*/) {
     const StateDir dir = StateDir::find();
     const auto pong = ping(dir, 5s);
-    if (!pong && ::access(dir.client_socket().c_str(), F_OK) != 0)
+    if (!pong && !file_exists(dir.client_socket()))
         return fail("no cluster is up in " + StateDir::own().path(), "`berth up` starts one");
     if (!pong)
         return fail(fmt::format("the cluster in {} does not answer: {}", dir.path(), pong.error().hint),
@@ -70,7 +71,7 @@ Result<int> env(const Invocation& /*options*/) {
             fmt::print("unset {}; ", join(names, " "));
     }
     fmt::print("export PATH={}:\"$PATH\"", shell_word(own_folder()));
-    if (const char* const named = std::getenv("BERTH_STATE_DIR"); named != nullptr && *named != '\0') {
+    if (!own_variable("BERTH_STATE_DIR").empty()) {
         fmt::print(" BERTH_STATE_DIR={}", shell_word(absolute(StateDir::own()).path()));
     }
     if (const std::optional<std::string> shared = shared_folder()) {

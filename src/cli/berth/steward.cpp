@@ -15,6 +15,7 @@
 #include "api/allocation_files.h"
 #include "api/daemon_lock.h"
 #include "api/ports.h"
+#include "base/fd.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/berth/daemons.h"
@@ -51,7 +52,7 @@ Result<Fd> claim_folder(const StateDir& dir) {
     BERTH_TRY(make_folders(dir));
     for (const auto deadline = Clock::now() + time_to_leave_folder; Clock::now() < deadline;
          std::this_thread::sleep_for(20ms)) {
-        if (std::optional<Fd> lock = BERTH_TRY(lock_allocation(dir))) return std::move(*lock);
+        if (std::optional<Fd> lock = BERTH_TRY(try_lock(allocation_lock(dir)))) return std::move(*lock);
     }
     const Tenant tenant = noted_tenant(dir);
     return fail(fmt::format("{} is in use by Slurm's job {}, on {}", dir.path(), tenant.job, tenant.host),
@@ -130,10 +131,8 @@ private:
 
         // Without the sockets, commands fail at once instead of waiting for a restart.
         std::error_code error;
-        for (const auto& part : std::filesystem::directory_iterator{dir_.file("hosts"), error}) {
-            const AsHost there{part.path().filename()};
-            ::unlink(dir_.client_socket().c_str());
-        }
+        for (const auto& part : std::filesystem::directory_iterator{dir_.file("hosts"), error})
+            ::unlink(dir_.on(part.path().filename()).client_socket().c_str());
     }
 
     StateDir dir_;
@@ -167,11 +166,11 @@ Result<int> serve_as_steward(const StateDir& dir, const Allotment& allotment, co
     const Fd lock = BERTH_TRY(claim_folder(dir));
     const std::string scouted = BERTH_TRY(slurm.run_on_nodes(std::vector<std::string>{"scout", dir.path()}));
     const Sightings sightings = BERTH_TRY(read_sightings(scouted, dir.path()));
-    const Fd port = BERTH_TRY(reserve_port());
+    const Fd port = BERTH_TRY(bind_port(0));
     const Whereabouts whereabouts{real_hostname(), BERTH_TRY(port_of(port)), slurm.addresses()};
     const InnerSite site = BERTH_TRY(plan_site(allotment, sightings, whereabouts));
 
-    if (!is_allocation(dir) && ::access(allocation_configuration(dir).c_str(), F_OK) == 0)
+    if (!is_allocation(dir) && file_exists(allocation_configuration(dir)))
         return fail(allocation_configuration(dir) + " would be overwritten", "set BERTH_STATE_DIR to a new folder");
     BERTH_TRY(replace_file(allocation_note(dir), fmt::format("{}\n{}\n", allotment.job, real_hostname()), 0600));
     BERTH_TRY(replace_file(allocation_configuration(dir), site.configuration, 0600));
@@ -209,7 +208,7 @@ Result<int> up_in_allocation(const StateDir& dir) {
 }
 
 Result<int> down_in_allocation(const StateDir& dir) {
-    const std::optional<pid_t> steward = BERTH_TRY(holder_of_allocation(dir));
+    const std::optional<pid_t> steward = BERTH_TRY(holder_of_lock(allocation_lock(dir)));
     if (!steward) {
         fmt::print("{}\n", printable(fmt::format("No cluster was up in {}.", dir.path())));
         return 0;
@@ -219,7 +218,8 @@ Result<int> down_in_allocation(const StateDir& dir) {
                     fmt::format("or end Slurm's job {}, with Slurm's scancel", tenant.job));
     }
     if (::kill(*steward, SIGTERM) != 0 && errno != ESRCH) return fail_errno("cannot stop the cluster");
-    for (const auto deadline = Clock::now() + time_to_go_down; BERTH_TRY(holder_of_allocation(dir)) == steward;) {
+    for (const auto deadline = Clock::now() + time_to_go_down;
+         BERTH_TRY(holder_of_lock(allocation_lock(dir))) == steward;) {
         if (Clock::now() >= deadline) return fail("the cluster does not stop", "see " + dir.log_file(Daemon::Agent));
         std::this_thread::sleep_for(5ms);
     }

@@ -19,8 +19,6 @@ namespace {
 /// The one that the units name.
 constexpr std::string_view units_folder = "/var/lib/berth";
 
-bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
-
 bool systemctl(const char* verb, const std::string& unit) {
     std::vector<std::string> command{"systemctl", "--quiet", verb, unit};
     pid_t child = 0;
@@ -33,16 +31,17 @@ bool systemctl(const char* verb, const std::string& unit) {
 
 bool has_units(const StateDir& dir) {
     constexpr std::array prefixes{"/etc", "/usr/local/lib", "/usr/lib", "/lib"};
-    return dir.path() == units_folder && exists("/run/systemd/system") &&
+    return dir.path() == units_folder && file_exists("/run/systemd/system") &&
            std::ranges::any_of(prefixes, [](const char* prefix) {
-               return exists(fmt::format("{}/systemd/system/berth-agent.service", prefix));
+               return file_exists(fmt::format("{}/systemd/system/berth-agent.service", prefix));
            });
 }
 
 Result<> start_unit(const StateDir& dir, Daemon daemon) {
     const std::string unit = fmt::format("berth-{}.service", format_as(daemon));
-    const auto deadline = std::chrono::steady_clock::now() + 10s;
+    // The controller's unit has started only once it has read the store, however long that takes.
     const bool is_started = systemctl("enable", unit) && systemctl("restart", unit);
+    const auto deadline = std::chrono::steady_clock::now() + 10s;
     for (; is_started && std::chrono::steady_clock::now() < deadline; std::this_thread::sleep_for(5ms)) {
         if (BERTH_TRY(holder_of_role(dir, daemon))) return {};
     }

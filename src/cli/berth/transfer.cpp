@@ -156,9 +156,15 @@ Result<int> watch_earlier(Client& client, JobId id) {
     return watch(client, id);
 }
 
+bool describes_new_job(const TransferOptions& options) {
+    return !options.operands.empty() || !options.account.empty() || !options.dependency.empty() ||
+           options.name != TransferOptions{}.name || options.kib_per_second != 0 || options.detaches ||
+           options.is_parsable;
+}
+
 Result<int> transfer(const TransferOptions& options) {
     Client client;
-    if (options.watched && !options.operands.empty()) return fail("--watch takes no SOURCE or DEST");
+    if (options.watched && describes_new_job(options)) return fail("--watch takes no SOURCE, DEST or other option");
     if (options.watched) return watch_earlier(client, *options.watched);
     const JobId id = BERTH_TRY(submit(client, options));
     fmt::print("{}{}\n", options.is_parsable ? "" : "Submitted transfer job ", id);

@@ -28,35 +28,39 @@ constexpr auto flags = std::to_array<Flag<Options>>({
     {{"config", 'c', "SLURM_CONF", "emulate this site's nodes, instead of using this machine as it is"},
      store<&Options::configuration>},
     {{"site-programs", 0, "",
-      "with --config, also run its prologs, epilogs, health check, mail and guard, check its paths and use its Store"},
+      "with --config, also run its prologs, epilogs, health check, mail and guard, check its paths, and use its Store, "
+      "ArchiveDir and StatusFile"},
      set<&Options::runs_site_programs>},
     {{"allocation", 0, "", "in a job of Slurm's, make a cluster of that job's nodes, which lasts as long as it does"},
      set<&Options::is_in_allocation>},
 });
 
-bool names_programs(const NodeRules& rules) {
-    return !rules.required_paths.empty() ||
-           !(rules.prolog + rules.epilog + rules.task_prolog + rules.task_epilog + rules.health_check).empty();
+/// Whether it has anything that an emulation uses only with --site-programs.
+bool needs_real_site(const Site& site, const std::string& store_url) {
+    const NodeRules& rules = site.rules;
+    return !rules.required_paths.empty() || site.guard.mode != GuardMode::Off || site.status_file.starts_with('/') ||
+           !(rules.prolog + rules.epilog + rules.task_prolog + rules.task_epilog + rules.health_check).empty() ||
+           !store_url.empty() || !site.archive_folder.empty();
 }
 
-/// The words for the controller. `wanted` is left unset for a site that is only taken up again.
-Result<std::vector<std::string>> choose_site(const StateDir& dir, const Options& options,
-                                             std::optional<Containment>& wanted) {
+struct Choice {
+    std::vector<std::string> words;     // For the controller.
+    std::optional<Containment> wanted;  // Unset for a site that is only taken up again.
+    bool leaves_some_out = false;
+};
+
+Result<Choice> choose_site(const StateDir& dir, const Options& options) {
     if (!options.configuration) {
         if (options.runs_site_programs) return fail("--site-programs needs --config");
-        std::vector<std::string> noted = noted_site(dir);
-        if (noted.empty()) wanted = all_containment;
-        return noted;
+        Choice choice{noted_site(dir)};
+        if (choice.words.empty()) choice.wanted = all_containment;
+        return choice;
     }
-    const auto [path, site] = BERTH_TRY(read_configuration(*options.configuration));
-    wanted = site.rules.containment;
-    wanted->cores = wanted->devices = false;
-    if (options.runs_site_programs) return std::vector<std::string>{path, "--site-programs"};
-    if (names_programs(site.rules))
-        fmt::print(
-            "The site's prologs, epilogs, health check, required paths and guard are left out; --site-programs uses "
-            "them.\n");
-    return std::vector{path};
+    const auto [path, site, store_url] = BERTH_TRY(read_configuration(*options.configuration));
+    Containment wanted = site.rules.containment;
+    wanted.cores = wanted.devices = false;
+    if (options.runs_site_programs) return Choice{{path, "--site-programs"}, wanted};
+    return Choice{{path}, wanted, needs_real_site(site, store_url)};
 }
 
 Result<int> up_as_member(const StateDir& dir, const Options& options) {
@@ -83,8 +87,7 @@ Result<int> up(const Options& options) {
                     "run `berth up --allocation` in a Slurm job, or set BERTH_STATE_DIR to another folder");
     }
     if (TrustFiles{dir}.is_member()) return up_as_member(dir, options);
-    std::optional<Containment> wanted;
-    const std::vector<std::string> site = BERTH_TRY(choose_site(dir, options, wanted));
+    const auto [site, wanted, leaves_some_out] = BERTH_TRY(choose_site(dir, options));
     const Fd turn = BERTH_TRY(take_turn(dir));
     if (site != noted_site(dir)) BERTH_TRY(stop_daemon(dir, Daemon::Controller, daemon_patience));
     const proto::Pong pong = BERTH_TRY(revive(dir, site));
@@ -92,6 +95,12 @@ Result<int> up(const Options& options) {
     fmt::print("{}\n",
                printable(fmt::format("Cluster {} is up, with {}. Its state is in {}.", pong.cluster(),
                                      counted(pong.nodes(), site.empty() ? "node" : "emulated node"), dir.path())));
+    if (leaves_some_out) {
+        fmt::print(
+            "The site's prologs, epilogs, health check, required paths, guard, Store, ArchiveDir and absolute "
+            "StatusFile "
+            "are left out; --site-programs uses them.\n");
+    }
     print_advice(dir, wanted);
     return 0;
 }

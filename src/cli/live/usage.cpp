@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/process.h"
 #include "cli/facts/step.h"
 #include "cli/live/attachment.h"
 
@@ -19,7 +20,7 @@ Verdict<Usage> measure_step(const StateDir& dir, const Job& job, const Step& ste
         is_script(step) ? attach.set_script_usage(true) : attach.set_usage(std::to_underlying(step.id));
         awaited.push_back(&nodes.emplace_back(dir, attach, patience));
     }
-    raise_descriptor_limit();
+    raise_descriptor_limit();  // It has a connection for each node.
 
     Usage total = step.ending ? step.ending->usage : Usage{};
     std::optional<Refusal> refusal;

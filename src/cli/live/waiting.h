@@ -10,6 +10,7 @@
 #include <span>
 
 #include "base/fd.h"
+#include "base/process.h"
 #include "base/time.h"
 
 namespace berth::cli {
@@ -52,8 +53,5 @@ private:
 
 /// Opens /dev/null as each standard stream that is closed, so that no socket takes its place.
 void reserve_standard_streams();
-
-/// A command has a connection for each node, which may be more than the usual limit allows.
-void raise_descriptor_limit();
 
 }  // namespace berth::cli

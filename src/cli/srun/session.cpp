@@ -136,6 +136,7 @@ int Session::conclude() {
     }
     outlet_.flush();
     while (!outlet_.is_empty()) {
+        alarms_ = {};  // Nothing rings them now, so one that had passed would end each wait at once.
         wait();
         outlet_.flush();
     }

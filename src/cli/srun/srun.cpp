@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "api/client.h"
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/live/allocation.h"
 #include "cli/live/child.h"
@@ -117,7 +118,7 @@ Result<int> run_step(const JobOptions& options, Attendee& attendee, SignalQueue&
     run_hook(options.launch.prolog, options, attendee, signals);
     Streams streams = BERTH_TRY(Streams::open(options, *standing.job, *standing.step));
     proto::StartTasks start = BERTH_TRY(describe_tasks(options, standing, streams));
-    raise_descriptor_limit();
+    raise_descriptor_limit();  // It has a connection for each node.
     const int status = Session{options, attendee, signals, std::move(streams), std::move(start)}.run();
     run_hook(options.launch.epilog, options, attendee, signals);
     return status;

@@ -56,11 +56,7 @@ Result<proto::StartTasks> describe_tasks(const JobOptions& options, const Standi
                                       payload.environment, own_address(), '\0'));
     start.set_folder(files.work_dir);
     start.set_umask(payload.umask);
-    for (const ProcessLimit& limit : payload.limits) {
-        proto::ProcessLimit& message = *start.add_limits();
-        message.set_resource(limit.resource);
-        message.set_value(limit.value);
-    }
+    for (const ProcessLimit& limit : payload.limits) encode(limit, *start.add_limits());
     *start.mutable_input() = streams.input.route;
     *start.mutable_output() = streams.output.route;
     *start.mutable_error() = streams.error.route;

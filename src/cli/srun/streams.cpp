@@ -7,7 +7,6 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -53,17 +52,19 @@ struct Opener {
                                                                .job_name = job.request().name,
                                                                .user = job.owner().user,
                                                                .step = step.id});
-        const std::filesystem::path path = absolute_path(name, folder);
+        constexpr std::array names{"stdin", "stdout", "stderr"};
+        const std::string path = absolute_path(name, folder);
         Fd file{::open(path.c_str(), flags | O_CLOEXEC, 0666)};
         // As for a batch job's log: tools make its folder only once they have the job's id.
-        if (std::error_code error; !file && errno == ENOENT && (flags & O_CREAT) != 0) {
-            std::filesystem::create_directories(path.parent_path(), error);
+        if (!file && errno == ENOENT && (flags & O_CREAT) != 0) {
+            if (const Result<> made = make_folders_above(path); !made)
+                return fail(fmt::format("Could not open {} file: {}", names.at(standard), std::strerror(ENOENT)),
+                            made.error().message);
             file = Fd{::open(path.c_str(), flags | O_CLOEXEC, 0666)};
         }
         if (file) return file;
-        constexpr std::array names{"stdin", "stdout", "stderr"};
         return fail(fmt::format("Could not open {} file: {}", names.at(standard), std::strerror(errno)),
-                    fmt::format("the file is {}", path.native()));
+                    fmt::format("the file is {}", path));
     }
 };
 

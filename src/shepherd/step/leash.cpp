@@ -4,26 +4,16 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstring>
+#include <bit>
 
 #include "api/convert.h"
 #include "api/framing.h"
+#include "api/unix_socket.h"
 
 namespace berth {
 namespace {
 
 constexpr std::size_t max_last_word = 16 << 10;
-
-/// A tug, and room for one descriptor.
-struct Envelope {
-    explicit Envelope(Tug content = {}) : tug{content} {}
-    Envelope(const Envelope&) = delete;
-
-    Tug tug;
-    iovec part{&tug, sizeof tug};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-    msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
-};
 
 }  // namespace
 
@@ -32,30 +22,19 @@ JobState outcome_of(Halt halt) {
 }
 
 Result<std::pair<Leash, Fd>> Leash::make() {
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0)
-        return fail_errno("cannot make a socket");
-    return std::pair{Leash{Fd{ends[0]}}, Fd{ends[1]}};
+    auto [own, runners] = BERTH_TRY(make_socket_pair(SOCK_SEQPACKET | SOCK_NONBLOCK));
+    return std::pair{Leash{std::move(own)}, std::move(runners)};
 }
 
 bool Leash::send(Tug tug, int connection) const {
-    Envelope envelope{tug};
-    cmsghdr& header = *CMSG_FIRSTHDR(&envelope.message);
-    header.cmsg_len = CMSG_LEN(sizeof connection);
-    header.cmsg_level = SOL_SOCKET;
-    header.cmsg_type = SCM_RIGHTS;
-    std::memcpy(CMSG_DATA(&header), &connection, sizeof connection);
-    if (connection < 0) envelope.message.msg_controllen = 0;
-    return ::sendmsg(socket_.get(), &envelope.message, MSG_NOSIGNAL) > 0;
+    return send_with_fd(socket_.get(), {reinterpret_cast<const char*>(&tug), sizeof tug}, connection);
 }
 
 std::optional<std::pair<Tug, Fd>> Leash::receive() const {
-    Envelope envelope;
-    if (::recvmsg(socket_.get(), &envelope.message, MSG_CMSG_CLOEXEC) <= 0) return std::nullopt;
-    int connection = -1;
-    if (const cmsghdr* const header = CMSG_FIRSTHDR(&envelope.message))
-        std::memcpy(&connection, CMSG_DATA(header), sizeof connection);
-    return std::pair{envelope.tug, Fd{connection}};
+    std::array<char, sizeof(Tug)> bytes{};
+    std::optional<Packet> packet = receive_with_fd(socket_.get(), bytes);
+    if (!packet) return std::nullopt;
+    return std::pair{std::bit_cast<Tug>(bytes), std::move(packet->enclosed)};
 }
 
 void Leash::leave_last_word(const Ending& ending) const {

@@ -1,6 +1,5 @@
 #include "shepherd/step/pmix_helper.h"
 
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -29,12 +28,10 @@ Result<> PmixHelper::start() {
     if (::mkdtemp(folder.data()) == nullptr) return fail_errno("cannot make a folder in /tmp for PMIx");
     folder_ = folder;
 
-    std::array<int, 2> ends{};
-    const Fd errors{::memfd_create("errors", MFD_CLOEXEC)};
-    if (!errors || ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        return fail_errno("cannot make a socket");
-    link_.connect(Fd{ends[0]});
-    pid_ = BERTH_TRY(spawn({"berth-pmix"}, {Fd{ends[1]}.get(), errors.get(), errors.get()}));
+    const Fd errors = BERTH_TRY(memory_file("errors"));
+    auto [own, helpers] = BERTH_TRY(make_socket_pair(SOCK_STREAM));
+    link_.connect(std::move(own));
+    pid_ = BERTH_TRY(spawn({"berth-pmix"}, {Fd{std::move(helpers)}.get(), errors.get(), errors.get()}));
 
     proto::ToPmix order;
     proto::PmixSetup& setup = *order.mutable_setup();
@@ -54,8 +51,7 @@ Result<> PmixHelper::start() {
         serve();
     }
     if (!variables_.empty()) return {};
-    ::lseek(errors.get(), 0, SEEK_SET);
-    return fail(fmt::format("the PMIx server did not start: {}", trim(read_all(errors.get(), 1 << 20).value_or(""))));
+    return fail(fmt::format("the PMIx server did not start: {}", trim(read_start(errors.get(), 1 << 20))));
 }
 
 void PmixHelper::serve() {

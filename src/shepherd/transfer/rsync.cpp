@@ -1,6 +1,5 @@
 #include "shepherd/transfer/rsync.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +9,6 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "shepherd/as_user.h"
 #include "shepherd/children.h"
 
 namespace berth {
@@ -113,8 +111,8 @@ Result<RsyncOutcome> run_rsync(std::vector<std::string> command, const Identity&
     std::vector<std::string> environment{"HOME=" + user.home, "USER=" + user.user, "LOGNAME=" + user.user, "LC_ALL=C",
                                          "PATH=/usr/bin:/bin"};
     Pipe output = BERTH_TRY(make_pipe());
-    const Fd errors{::memfd_create("errors", MFD_CLOEXEC)};
-    const pid_t child = errors ? ::fork() : -1;
+    const Fd errors = BERTH_TRY(memory_file("errors"));
+    const pid_t child = ::fork();
     if (child < 0) return fail_errno("cannot start rsync");
     if (child == 0) {
         unblock_all_signals();
@@ -124,9 +122,7 @@ Result<RsyncOutcome> run_rsync(std::vector<std::string> command, const Identity&
     }
     output.writer = Fd{};
     hear_lines(output.reader.get(), hear);
-    RsyncOutcome outcome{await_child(child), std::string(max_error_bytes, '\0')};
-    outcome.errors.resize(std::max<ssize_t>(0, ::pread(errors.get(), outcome.errors.data(), max_error_bytes, 0)));
-    return outcome;
+    return RsyncOutcome{await_child(child), read_start(errors.get(), max_error_bytes)};
 }
 
 bool read_progress_line(std::string_view line, TransferProgress& progress) {
