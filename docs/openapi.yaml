@@ -10,8 +10,9 @@ info:
     task of an array, "12_4". Text is as its author wrote it, so escape it. Later releases may add members.
 
     Any request may get an Error: 400 for bad input, 401 without a sign-in, 403 for what the user may not do (or a revoked
-    user), 404, 409 for what the cluster refuses, 411 for a body in chunks, 413 for a body over 5 MiB, 429 (with Retry-After) for over 20 requests a
-    second after the first 200, and 503 if the cluster does not answer.
+    user), 404, 405 for a method that the route lacks, 409 for what the cluster refuses, 411 for a body in chunks, 413 for a
+    body over 5 MiB, 421 for a Host that is not the portal's name, 429 (with Retry-After) for over 20 requests a second after
+    the first 200, and 503 if the cluster does not answer.
 servers:
   - url: /api/v1
 security:
@@ -56,6 +57,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     delete:
       summary: Sign out, and close the session's desktops, terminals and apps. Their jobs go on.
+      description: With a token, it revokes that token.
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
@@ -120,7 +122,7 @@ paths:
       summary: Submit a job of the type with this name
       parameters: [{$ref: "#/components/parameters/Id"}]
       requestBody:
-        content: {application/json: {schema: {type: object, properties: {time_limit: {type: integer}}}}}
+        content: {application/json: {schema: {type: object, properties: {time_limit: {type: integer, description: Rounded up to whole minutes}}}}}
       responses:
         "200": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Error"}
@@ -137,7 +139,7 @@ paths:
           in: query
           description: Words, each of which must be in the id, name, user, account, partition, state or nodes
           schema: {type: string}
-        - {name: offset, in: query, schema: {type: integer, default: 0}}
+        - {name: offset, in: query, schema: {type: integer, default: 0, maximum: 100000}}
         - {name: limit, in: query, schema: {type: integer, default: 50, maximum: 1000}}
       responses:
         "200":
@@ -196,7 +198,7 @@ paths:
       summary: Give an app more time, up to its type's `max_time`, if no waiting job has been promised its node
       parameters: [{$ref: "#/components/parameters/Id"}]
       requestBody:
-        content: {application/json: {schema: {type: object, required: [by], properties: {by: {type: integer}}}}}
+        content: {application/json: {schema: {type: object, required: [by], properties: {by: {type: integer, description: Rounded up to whole minutes}}}}}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
