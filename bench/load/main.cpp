@@ -12,6 +12,7 @@
 #include "api/convert.h"
 #include "api/daemon_lock.h"
 #include "base/text.h"
+#include "controller/founding.h"
 #include "controller/registrar.h"
 #include "load/must.h"
 #include "load/rig.h"
