@@ -11,6 +11,7 @@
 
 #include "base/fd.h"
 #include "base/process.h"
+#include "base/text.h"
 
 namespace berth {
 namespace {
@@ -84,8 +85,7 @@ std::string real_hostname() {
     if (const std::string_view real = own_variable("BERTH_HOST"); !real.empty()) return std::string{real};
     utsname system{};
     ::uname(&system);
-    const std::string_view name = system.nodename;
-    return std::string{name.substr(0, name.find('.'))};
+    return up_to_dot(system.nodename);
 }
 
 }  // namespace berth

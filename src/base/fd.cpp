@@ -13,6 +13,8 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
+
 namespace berth {
 
 Fd::~Fd() {
@@ -126,7 +128,7 @@ Result<> replace_file(const std::string& path, std::string_view bytes, mode_t mo
 }
 
 Result<> rename_durably(const std::string& from, const std::string& to) {
-    const Fd folder = BERTH_TRY(open_file(to.substr(0, to.rfind('/') + 1) + '.', O_RDONLY | O_DIRECTORY));
+    const Fd folder = BERTH_TRY(open_file(folder_of(to) + '.', O_RDONLY | O_DIRECTORY));
     if (std::rename(from.c_str(), to.c_str()) != 0 || ::fsync(folder.get()) != 0)
         return fail_errno("cannot write " + to);
     return {};

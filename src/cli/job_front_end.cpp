@@ -1,11 +1,11 @@
 #include "cli/job_front_end.h"
 
-#include <grp.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include <fmt/core.h>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/manual/guide.h"
 #include "cli/names.h"
@@ -123,10 +123,9 @@ Parsed<> assume_identity(const JobOptions& options) {
     if (!gid)
         return reject(Form::Option, "Invalid --gid specification", fmt::format("there is no group {}", options.group));
 
-    const std::vector<gid_t> groups = supplementary_groups(*user);
-    if (::setgroups(groups.size(), groups.data()) != 0 || ::setgid(*gid) != 0 || ::setuid(user->uid) != 0) {
-        return fail_errno(fmt::format("cannot become {}", user->name));
-    }
+    std::vector<Gid> groups;
+    for (const gid_t each : supplementary_groups(*user)) groups.push_back(Gid{each});
+    BERTH_TRY(become_user(user->name, Uid{user->uid}, Gid{*gid}, groups));
     return {};
 }
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <system_error>
 
 #include "base/path.h"
 #include "cli/commands.h"
@@ -20,12 +21,20 @@ Command choose(std::string_view path) {
     return {"berth", run_berth};
 }
 
+/// fmt::print throws when its output cannot be written.
+int run(const Command& command, Arguments arguments) try {
+    return command.run(arguments);
+} catch (const std::system_error& error) {
+    std::clearerr(stdout);
+    return Console{command.name}.fail({error.what()});
+}
+
 }  // namespace
 
 int main(int count, char** words) {
     if (count == 0) return 1;
     const Command command = choose(words[0]);
-    const int status = command.run({words, static_cast<std::size_t>(count)});
+    const int status = run(command, {words, static_cast<std::size_t>(count)});
     if (std::fflush(stdout) != 0)
         return Console{command.name}.fail(berth::fail_errno("cannot write the output").error());
     if (status == 0 && std::ferror(stdout) != 0) return Console{command.name}.fail({"cannot write the output"});

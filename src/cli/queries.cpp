@@ -185,7 +185,8 @@ Verdict<Outcomes> act_on_jobs(Client& client, const JobSelection& selection, pro
     proto::Request request;
     *request.mutable_act_on_jobs() = std::move(action);
     const proto::Reply reply = BERTH_TRY(client.call(request));
-    Outcomes outcomes{.succeeded = reply.outcomes().succeeded()};
+    Outcomes outcomes{.succeeded = reply.outcomes().succeeded(),
+                      .unlisted_failures = reply.outcomes().unlisted_failures()};
     for (const auto& failure : reply.outcomes().failures())
         add_failure(outcomes.failures, {read_display_id(failure.job()), decoded<Refusal>(failure.refusal())});
     return outcomes;

@@ -60,7 +60,8 @@ struct Failure {
 
 struct Outcomes {
     std::uint64_t succeeded = 0;
-    std::vector<Failure> failures;  // The tasks of an array that fail alike are one.
+    std::vector<Failure> failures;        // The tasks of an array that fail alike are one.
+    std::uint64_t unlisted_failures = 0;  // Past the first thousand.
 };
 
 Verdict<Outcomes> act_on_jobs(Client& client, const JobSelection& selection, proto::ActOnJobs action);

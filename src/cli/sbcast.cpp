@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/facts/step.h"

@@ -68,7 +68,7 @@ Result<> JobCgroup::create() const {
 Result<> JobCgroup::bound_cpus() const {
     // On v1 a cpuset begins without memory nodes, and so can take no process.
     if (!own_.is_v2) BERTH_TRY(write_control(own_.cpuset, "cpuset.mems", read_control(own_.cpuset, "../cpuset.mems")));
-    return write_control(own_.cpuset, "cpuset.cpus", fmt::to_string(fmt::join(bounds_.cpus.to_vector(), ",")));
+    return write_control(own_.cpuset, "cpuset.cpus", bounds_.cpus.to_list());
 }
 
 Result<> JobCgroup::bound_memory() const {

@@ -113,7 +113,7 @@ Result<> move_in(const StateDir& dir, const ResultReader& read_results) {
     BERTH_TRY(found_cluster(dir, allocation_configuration(dir)));
     std::vector<std::string> hosts;
     hosts.reserve(runnable.site.nodes.size());
-    for (const Node& node : runnable.site.nodes) hosts.push_back(node.hostname.empty() ? node.name : node.hostname);
+    for (const Node& node : runnable.site.nodes) hosts.push_back(node.host_name());
     return enrol_in_place(dir, runnable, hosts);
 }
 

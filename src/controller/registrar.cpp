@@ -26,8 +26,6 @@ constexpr auto gathering_of_ports = 20ms;
 
 using HostState = proto::Hosts::Host;
 
-std::string up_to_dot(const std::string& name) { return name.substr(0, name.find('.')); }
-
 bool is_host_name(std::string_view name) {
     const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) || letter == '-' || letter == '_'; };
     return !name.empty() && name.size() <= max_host_name_bytes && std::ranges::all_of(name, is_allowed);
@@ -70,7 +68,7 @@ void Registrar::configure(const RunnableSite& runnable) {
     nodes_by_host_.clear();
     std::vector<std::string> plain;
     for (const Node& node : site.nodes) {
-        const std::string& hostname = node.hostname.empty() ? node.name : node.hostname;
+        const std::string& hostname = node.host_name();
         const std::string& address = node.address.empty() ? hostname : node.address;
         const std::string host = up_to_dot(hostname);
         nodes_by_host_[host].push_back(node.name);

@@ -134,8 +134,7 @@ Verdict<Demand> demand_in(Layout& layout, const JobSpec& spec, std::span<const P
 
 Verdict<ArrayPart> admit_array(const Site& site, std::string_view text) {
     const auto array = parse_array(text);
-    if (!array)
-        return refuse(Denial::InvalidArray, array.error().hint.empty() ? array.error().message : array.error().hint);
+    if (!array) return refuse(Denial::InvalidArray, array.error().cause());
     const IndexSet& tasks = array->tasks;
     if (tasks.back() >= site.max_array_size) {
         if (site.max_array_size == 0)

@@ -205,10 +205,7 @@ std::vector<JobRef> ended_targets(const State& state, const Dependency& dependen
 Verdict<Boxed<Dependency>> admit_dependency(const State& state, std::string_view text, const Pasts& pasts) {
     if (text.empty()) return {};
     auto dependency = parse_dependency(text);
-    if (!dependency) {
-        const Error& error = dependency.error();
-        return refuse(Denial::DependencyProblem, error.hint.empty() ? error.message : error.hint);
-    }
+    if (!dependency) return refuse(Denial::DependencyProblem, dependency.error().cause());
     if (dependency->conditions.empty()) return {};
     for (Condition& condition : dependency->conditions) {
         if (condition.kind == DependencyKind::Singleton) continue;

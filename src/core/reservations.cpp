@@ -128,7 +128,7 @@ Verdict<> remove(State& state, const std::string& name) {
 Verdict<std::string> update_reservation(State& state, const proto::UpdateReservation& update) {
     auto reservation = decoded<Reservation>(update.reservation());
     const Fence* const old = state.layout->inventory.fences().find(reservation.name);
-    if (update.verb() == proto::UpdatePartition::CREATE) {
+    if (update.verb() == proto::CREATE) {
         if (old != nullptr)
             return refuse(Denial::DuplicateReservation, fmt::format("{} exists already", reservation.name));
         if (state.reservations.size() == max_reservations)
@@ -139,7 +139,7 @@ Verdict<std::string> update_reservation(State& state, const proto::UpdateReserva
         std::ranges::transform(state.reservations, std::back_inserter(known), &Reservation::name);
         return refuse(Denial::InvalidReservation, unknown_name("reservation", reservation.name, std::move(known)));
     }
-    if (update.verb() == proto::UpdatePartition::DELETE) {
+    if (update.verb() == proto::DELETE) {
         BERTH_TRY(remove(state, reservation.name));
         return reservation.name;
     }

@@ -169,9 +169,9 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
     auto partition = decoded<Partition>(update.partition());
     auto place = std::ranges::find(site.partitions, partition.name, &Partition::name);
     if (place != site.partitions.end() && partition.name == site.transfer_partition &&
-        (update.has_nodes() || partition.is_default || update.verb() == proto::UpdatePartition::DELETE))
+        (update.has_nodes() || partition.is_default || update.verb() == proto::DELETE))
         return refuse(Denial::Disabled, fmt::format("{} is berth.conf's, for transfers", partition.name));
-    if (update.verb() == proto::UpdatePartition::CREATE) {
+    if (update.verb() == proto::CREATE) {
         if (place != site.partitions.end())
             return refuse(Denial::InvalidPartition, fmt::format("{} exists already", partition.name));
         place = site.partitions.emplace(place);
@@ -182,7 +182,7 @@ Verdict<> update_partition(State& state, const proto::UpdatePartition& update) {
         return refuse(Denial::InvalidPartition, unknown_name("partition", partition.name, std::move(known)));
     }
 
-    if (update.verb() == proto::UpdatePartition::DELETE) {
+    if (update.verb() == proto::DELETE) {
         if (is_in_use(state, partition.name))
             return refuse(Denial::Disabled, fmt::format("{} still has jobs", partition.name));
         if (const auto user = std::ranges::find(state.reservations, partition.name, &Reservation::partition);

@@ -1,12 +1,13 @@
 #include "core/state.h"
 
+#include "base/text.h"
+
 namespace berth {
 
 std::string State::host_name(const std::string& node) const {
     if (installation.fleet != Fleet::Joined) return {};
     const auto index = site().find_node(node);
-    const std::string& name = index && !site()[*index].hostname.empty() ? site()[*index].hostname : node;
-    return name.substr(0, name.find('.'));
+    return up_to_dot(index ? site()[*index].host_name() : node);
 }
 
 const NodeCondition& State::condition(NodeIndex index) const {

@@ -7,10 +7,9 @@
 #include <cstdint>
 
 #include "base/ids.h"
+#include "base/time.h"
 
 namespace berth::guard {
-
-using Seconds = std::chrono::duration<double>;
 
 /// What is cheap to know of every process.
 struct Process {

@@ -79,6 +79,8 @@ struct Node {
     bool only_transfers = false;  // Only berth.conf names it. Its CPUs and memory are not its host's real ones.
 
     bool operator==(const Node&) const = default;
+
+    const std::string& host_name() const { return hostname.empty() ? name : hostname; }
 };
 
 /// What a host's agent measures.

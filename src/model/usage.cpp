@@ -1,6 +1,13 @@
 #include "model/usage.h"
 
+#include <sys/wait.h>
+
 namespace berth {
+
+ExitStatus ExitStatus::from_wait(int status) {
+    if (WIFSIGNALED(status)) return {.signal = static_cast<std::uint32_t>(WTERMSIG(status))};
+    return {.code = static_cast<std::uint32_t>(WEXITSTATUS(status))};
+}
 
 Usage& Usage::operator+=(const Usage& other) {
     user_cpu += other.user_cpu;

@@ -17,6 +17,8 @@ struct ExitStatus {
     std::uint32_t code = 0;
     std::uint32_t signal = 0;
 
+    static ExitStatus from_wait(int status);
+
     /// As a shell gives it.
     std::uint32_t status() const { return signal != 0 ? 128 + signal : code; }
     bool operator==(const ExitStatus&) const = default;

@@ -48,14 +48,12 @@ private:
 
 pmix_info_t* items_of(const pmix_data_array_t& array) { return static_cast<pmix_info_t*>(array.array); }
 
-std::string listed(const IndexSet& ranks) { return fmt::to_string(fmt::join(ranks.to_vector(), ",")); }
-
 Result<> add_maps(Facts& facts, const Step& step) {
     std::vector<std::string> nodes;
     std::vector<std::string> ranks;
     for (const StepShare& share : step.shares) {
         nodes.push_back(share.node);
-        ranks.push_back(listed(share.ranks));
+        ranks.push_back(share.ranks.to_list());
     }
     char* map = nullptr;
     BERTH_TRY(check(::PMIx_generate_regex(join(nodes, ",").c_str(), &map), "PMIx_generate_regex"));
@@ -94,7 +92,7 @@ Result<> register_step(const proto::PmixSetup& setup, const Step& step) {
 
     facts.add(PMIX_NODEID, setup.place());
     for (const char* const key : {PMIX_LOCAL_SIZE, PMIX_NODE_SIZE}) facts.add(key, here.ranks.size());
-    facts.add(PMIX_LOCAL_PEERS, listed(here.ranks));
+    facts.add(PMIX_LOCAL_PEERS, here.ranks.to_list());
     facts.add_rank(PMIX_LOCALLDR, here.ranks.front());
     for (const char* const key : {PMIX_TMPDIR, PMIX_NSDIR}) facts.add(key, setup.folder());
     facts.add_flag(PMIX_TDIR_RMCLEAN, true);

@@ -1,7 +1,6 @@
 /// The rules that tie job options to each other, applied once all of them are known.
 #pragma once
 
-#include "base/path.h"
 #include "request/job_options.h"
 
 namespace berth {

@@ -18,7 +18,7 @@ bool has_feature(const Node& node, std::string_view feature) {
 /// Adds each item of a list to the need of its name and type, through `add`.
 template <class Add>
 Verdict<> add_needs(const Result<std::vector<Gres>>& list, const Site& site, Shape& shape, Add add) {
-    if (!list) return refuse(Denial::InvalidGres, list.error().hint.empty() ? list.error().message : list.error().hint);
+    if (!list) return refuse(Denial::InvalidGres, list.error().cause());
     for (const Gres& gres : *list) {
         if (std::ranges::find(site.gres_types, gres.name) == site.gres_types.end()) {
             return refuse(Denial::InvalidGres, unknown_name("generic resource", gres.name, site.gres_types));
@@ -84,10 +84,7 @@ Verdict<std::vector<NodeIndex>> resolve_nodes(std::string_view hostlist, const S
 
 Verdict<Constraint> resolve_constraint(std::string_view text, const Site& site) {
     auto constraint = parse_constraint(text);
-    if (!constraint) {
-        const Error& error = constraint.error();
-        return refuse(Denial::InvalidFeature, error.hint.empty() ? error.message : error.hint);
-    }
+    if (!constraint) return refuse(Denial::InvalidFeature, constraint.error().cause());
     for (const std::string& feature : constraint->features) {
         if (std::ranges::any_of(site.nodes, [&](const Node& node) { return has_feature(node, feature); })) continue;
         std::vector<std::string> known;

@@ -86,7 +86,7 @@ std::int64_t take_gres(NodeShare& from, const Gres& need, std::int64_t count, st
 }
 
 Verdict<std::vector<Gres>> gres_of(Result<std::vector<Gres>> parsed) {
-    if (!parsed) return refuse(Denial::InvalidGres, parsed.error().message);
+    if (!parsed) return refuse(Denial::InvalidGres, parsed.error().cause());
     return std::move(*parsed);
 }
 
@@ -101,7 +101,7 @@ Verdict<std::vector<Room>> rooms_for(const Needs& needs, std::span<const NodeSha
     std::vector<std::string> excluded = BERTH_TRY(names_in(needs.asked.excluded_nodes));
     std::ranges::sort(excluded);
     const auto constraint = parse_constraint(needs.asked.constraint);
-    if (!constraint) return refuse(Denial::InvalidFeature, constraint.error().message);
+    if (!constraint) return refuse(Denial::InvalidFeature, constraint.error().cause());
     if (!constraint->quotas.empty() || !constraint->alternatives.empty())
         return refuse(Denial::NotSupported, "a step's --constraint has no brackets or counts; name its nodes with -w");
 

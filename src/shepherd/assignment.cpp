@@ -62,12 +62,9 @@ const proto::Fittings* Assignment::fittings_of(const std::string& node) const {
 }
 
 PatternValues Assignment::pattern_values(const std::string& node) const {
-    return {.job = job.id,
-            .array = job.submission(),
-            .task = job.array ? job.array->task : std::nullopt,
-            .job_name = job.request().name,
-            .user = job.owner().user,
-            .node = node};
+    PatternValues values = berth::pattern_values(job);
+    values.node = node;
+    return values;
 }
 
 std::optional<MemoryKill> Assignment::memory_kill(const std::string& node, std::uint64_t earlier) const {

@@ -11,14 +11,6 @@
 #include "model/job_request.h"
 
 namespace berth {
-namespace {
-
-ExitStatus exit_of(int status) {
-    if (WIFSIGNALED(status)) return {.signal = static_cast<std::uint32_t>(WTERMSIG(status))};
-    return {.code = static_cast<std::uint32_t>(WEXITSTATUS(status))};
-}
-
-}  // namespace
 
 Harvest reap_children() {
     Harvest harvest;
@@ -28,14 +20,14 @@ Harvest reap_children() {
         const pid_t child = ::wait4(-1, &status, WNOHANG | __WALL, &used);
         harvest.is_any_left = child == 0;
         if (child <= 0) return harvest;
-        harvest.deaths.push_back({child, exit_of(status), used});
+        harvest.deaths.push_back({child, ExitStatus::from_wait(status), used});
     }
 }
 
 ExitStatus await_child(pid_t child) {
     int status = 0;
     TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
-    return exit_of(status);
+    return ExitStatus::from_wait(status);
 }
 
 Result<Printed> run_for_output(const std::string& program, std::vector<std::string> words,

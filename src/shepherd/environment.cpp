@@ -9,12 +9,10 @@
 namespace berth {
 namespace {
 
-std::string listed(const IndexSet& numbers) { return fmt::to_string(fmt::join(numbers.to_vector(), ",")); }
-
 void set_visible_gpus(Variables& variables, const IndexSet& gpus) {
     for (const char* const name :
          {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"})
-        variables.set(name, listed(gpus));
+        variables.set(name, gpus.to_list());
 }
 
 /// `list_name` is the variable that gives the GPUs by the node's numbers.
@@ -27,7 +25,7 @@ void describe_node(Variables& variables, const Assignment& assignment, const std
 
     // A choice of devices that the user made, and not an earlier job or step, stands where Berth has made none.
     if (gpus.empty() && variables.get("SLURM_GPUS_ON_NODE").empty()) return;
-    variables.set(list_name, listed(gpus));
+    variables.set(list_name, gpus.to_list());
     variables.set("SLURM_GPUS_ON_NODE", gpus.empty() ? std::nullopt : std::optional{gpus.size()});
     show_gpus(variables, assignment, node, gpus);
 }
@@ -85,7 +83,7 @@ Variables step_environment(const Assignment& assignment, const Step& step, std::
     variables.set("SLURM_STEP_NUM_TASKS", step.tasks);
     variables.set("SLURM_STEP_TASKS_PER_NODE", fold_counts(counts));
     variables.set("SLURM_NODEID", place);
-    variables.set("SLURM_GTIDS", listed(share.ranks));
+    variables.set("SLURM_GTIDS", share.ranks.to_list());
     if (step.cpus_per_task > 1 || !variables.get("SLURM_CPUS_PER_TASK").empty())
         variables.set("SLURM_CPUS_PER_TASK", step.cpus_per_task);
     if (keeps_job_counts) return variables;
@@ -106,7 +104,7 @@ Variables site_program_environment(const Assignment& assignment, const std::stri
     variables.set("SLURM_UID", std::to_underlying(job.owner().uid));
     variables.set("SLURM_JOB_WORK_DIR", job.files->work_dir);
     variables.set("SLURM_JOB_CONSTRAINTS", job.request().resources.constraint);
-    variables.set("SLURM_JOB_GPUS", listed(gpus));
+    variables.set("SLURM_JOB_GPUS", gpus.to_list());
     // They run outside the job's cgroup.
     set_visible_gpus(variables, assignment.devices().as_driver_counts(node, gpus, false));
     return variables;

@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "api/link.h"
+#include "base/path.h"
 #include "proto/tasks.pb.h"
 
 namespace berth {
@@ -64,7 +65,7 @@ Result<> put_in_place(const std::string& draft, const std::string& path, bool ov
 Result<> receive(Link& link, const PatternValues& values) {
     const proto::FilePart::Header header = BERTH_TRY(next_part(link)).header();
     const std::string path = expand_file_pattern(header.path(), values);
-    std::string draft = path.substr(0, path.rfind('/') + 1) + ".sbcast-XXXXXX";
+    std::string draft = folder_of(path) + ".sbcast-XXXXXX";
     const Fd file{::mkostemp(draft.data(), O_CLOEXEC)};
     if (!file) return fail_errno(path);
     Result<> result = fill(file, link, header);

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "api/login_basics.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "shepherd/environment.h"
@@ -62,9 +63,7 @@ std::string login_environment(const Identity& owner) {
     const std::vector<std::string> basics = login_basics(owner);
     std::ignore = ::chdir(owner.home.c_str());
     const Result<Printed> printed = run_for_output(
-        owner.shell,
-        {"-" + owner.shell.substr(owner.shell.rfind('/') + 1), "-c", "echo BERTH-ENVIRONMENT; /usr/bin/env -0"},
-        basics);
+        owner.shell, {"-" + base_name(owner.shell), "-c", "echo BERTH-ENVIRONMENT; /usr/bin/env -0"}, basics);
     const std::size_t start = printed ? printed->text.find(divider) : std::string::npos;
     if (start != std::string::npos) return printed->text.substr(start + divider.size());
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "sim/figures.h"
 #include "sim/markup.h"
 #include "sim/plots.h"
@@ -92,7 +93,7 @@ std::string share_bars(const Study& study) {
 std::string header(const Study& study) {
     const Trace& trace = study.trace;
     return fmt::format("<header><h1>Replay of {}</h1><p>{} job{} of {}, submitted over {}.</p></header>\n",
-                       escaped(trace.name.substr(trace.name.rfind('/') + 1)), format_count(trace.jobs.size()),
+                       escaped(base_name(trace.name)), format_count(trace.jobs.size()),
                        trace.jobs.size() == 1 ? "" : "s", counted(std::ssize(trace.users), "user"),
                        format_length(trace.jobs.back().submitted - trace.jobs.front().submitted));
 }

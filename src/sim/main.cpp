@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "cli/berth/subcommands.h"
 #include "sim/history.h"
 #include "sim/html_report.h"
@@ -33,7 +34,7 @@ Result<> check_report_path(const std::string& path, const cli::SimOptions& optio
     }
     if (std::error_code absent; std::filesystem::is_directory(path, absent))
         return fail(path + " is a folder", "--html takes the name of a file");
-    const std::string folder = path.substr(0, path.rfind('/') + 1) + '.';
+    const std::string folder = folder_of(path) + '.';
     const bool exists = ::access(path.c_str(), F_OK) == 0;
     if (::access(exists ? path.c_str() : folder.c_str(), W_OK) != 0) return fail_errno(path);
     return {};

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 
@@ -268,6 +268,8 @@ IndexSet IndexSet::operator-(const IndexSet& other) const {
 bool IndexSet::operator==(const IndexSet& other) const {
     return size() == other.size() && (*this & other).size() == size();
 }
+
+std::string IndexSet::to_list() const { return fmt::to_string(fmt::join(to_vector(), ",")); }
 
 std::string IndexSet::to_string() const {
     if (empty()) return {};

@@ -49,6 +49,8 @@ public:
 
     /// As Slurm prints an array's tasks, which `parse` reads back: "1-3,7", "0,4,8", "0-80:4".
     std::string to_string() const;
+    /// Every member: "1,2,3,7".
+    std::string to_list() const;
 
 private:
     std::vector<Run> runs_;  // Ascending: each starts after the one before it has ended.

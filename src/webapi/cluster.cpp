@@ -1,12 +1,13 @@
 /// The cluster as a whole: its nodes, its schedule, its software and its metrics.
 
+#include "cli/facts/cluster.h"
+
 #include <map>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
 #include "cli/queries.h"
-#include "cli/sinfo/states.h"
 #include "syntax/hostlist.h"
 #include "webapi/job_view.h"
 #include "webapi/routes.h"
@@ -33,7 +34,7 @@ Gpus gpus_on(const NodeStatus& status) {
 }
 
 std::string_view state_of(const NodeStatus& status) {
-    return cli::sinfo::is_closed(status) || !status.report ? "offline" : status.reserved ? "reserved" : "online";
+    return cli::is_offline(status) ? "offline" : status.reserved ? "reserved" : "online";
 }
 
 Json describe_node(const NodeStatus& status, const std::vector<std::string>& partitions) {

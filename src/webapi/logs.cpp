@@ -21,8 +21,6 @@ struct Part {
     std::int64_t size = 0;
 };
 
-bool continues_a_character(char byte) { return (byte & 0xc0) == 0x80; }
-
 /// A character that is cut short at the end waits for the next part.
 void drop_cut_character(std::string& text) {
     for (std::size_t tail = 1; tail <= std::min<std::size_t>(3, text.size()); ++tail) {

@@ -51,11 +51,10 @@ std::string unescaped(std::string_view text) {
     std::string plain;
     for (std::size_t place = 0; place < text.size(); ++place) {
         const std::string_view digits = text.substr(place + 1, 2);
-        std::uint8_t byte = 0;
-        const bool is_escape = text[place] == '%' && digits.size() == 2 &&
-                               std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-        plain += is_escape ? static_cast<char>(byte) : text[place] == '+' ? ' ' : text[place];
-        place += is_escape ? 2 : 0;
+        const auto byte =
+            text[place] == '%' && digits.size() == 2 ? parse_number<std::uint8_t>(digits, 16) : std::nullopt;
+        plain += byte ? static_cast<char>(*byte) : text[place] == '+' ? ' ' : text[place];
+        place += byte ? 2 : 0;
     }
     return plain;
 }

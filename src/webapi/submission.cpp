@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/facts/cluster.h"
 #include "cli/job_front_end.h"
 #include "cli/queries.h"
-#include "cli/sinfo/states.h"
 #include "request/batch_command.h"
 #include "syntax/constraint.h"
 #include "syntax/duration.h"
@@ -86,7 +86,7 @@ Verdict<proto::Accepted> try_launch(Call& call, const AppType& app, const Portal
 
 std::int64_t room_on(const NodeStatus& status, const AppType& app, std::uint32_t cpus) {
     const Node& node = status.node;
-    if (cli::sinfo::is_closed(status) || !status.report || status.reserved) return 0;
+    if (cli::is_offline(status) || status.reserved) return 0;
     std::int64_t room =
         std::min<std::int64_t>((node.cpus - status.allocated_cpus) / cpus,
                                (node.memory - node.system_memory - status.allocated_memory) / app.memory);

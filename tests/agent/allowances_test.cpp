@@ -65,6 +65,7 @@ TEST(Allowances, WhatPassesTheRateIsSentLater) {
     Loop loop;
     Allowances allowances{loop, {.requests_per_second = 50}};
     const auto seat = allowances.seat(alice);
+    const auto start = std::chrono::steady_clock::now();
     int sent = 0;
     for (int count = 0; count < 40; ++count) {
         allowances.in_turn(seat, 1, [&] {
@@ -72,9 +73,9 @@ TEST(Allowances, WhatPassesTheRateIsSentLater) {
             return std::nullopt;
         });
     }
-    EXPECT_LT(sent, 40);
-    loop.run();
+    if (sent < 40) loop.run();
     EXPECT_EQ(sent, 40);
+    EXPECT_GE(std::chrono::steady_clock::now() - start, 250ms);  // The first 25 may go at once.
 }
 
 }  // namespace

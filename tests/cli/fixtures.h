@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "api/convert.h"
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/facts/cluster.h"
 #include "cli/keywords.h"
 #include "request/parse_line.h"
+#include "support/results.h"
 
 namespace berth::cli {
 
@@ -20,16 +22,8 @@ inline std::vector<std::string> words_of(std::string_view line) { return split_c
 /// What `parse` makes of a command line.
 auto parse_line(auto parse, std::string_view line) {
     std::vector<std::string> words = words_of(line);
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (std::string& word : words) pointers.push_back(word.data());
-    pointers.push_back(nullptr);
+    std::vector<char*> pointers = pointers_to(words);
     return parse(Arguments{pointers.data(), words.size()});
-}
-
-template <class T>
-std::string error_of(const Result<T>& result) {
-    return result ? "no failure" : result.error().message;
 }
 
 /// One of alice's, of one CPU and 1 GiB, submitted an hour before noon with these options of sbatch.

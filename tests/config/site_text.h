@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "config/load.h"
+#include "support/results.h"
 #include "syntax/hostlist.h"
 
 namespace berth {
@@ -12,12 +13,6 @@ inline Site site_of(std::string_view text) {
     auto loaded = parse_site(text);
     if (!loaded) ADD_FAILURE() << loaded.error().message;
     return loaded.value().site;
-}
-
-/// The error and its hint.
-template <class T>
-std::string failure_of(const Result<T>& result) {
-    return result ? "no failure" : result.error().message + "\n" + result.error().hint;
 }
 
 inline const Node& node_of(const Site& site, std::string_view name) { return site[site.find_node(name).value()]; }

@@ -29,7 +29,10 @@ protected:
     }
 
     void TearDown() override {
-        while (cgroup && !dissolve_cgroup(cgroup->folders())) std::this_thread::sleep_for(1ms);
+        for (int tries = 0; cgroup && !dissolve_cgroup(cgroup->folders()); ++tries) {
+            ASSERT_LT(tries, 30'000) << "the cgroup stays";
+            std::this_thread::sleep_for(1ms);
+        }
     }
 
     void make(Bounds bounds) {

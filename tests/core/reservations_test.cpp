@@ -92,7 +92,7 @@ TEST(Reservation, ItKeepsSomethingAndSoDoesItsPartition) {
     EXPECT_THAT(cluster.reserve(emptied), IsRefused(Denial::InvalidReservation));
 
     proto::Request request;
-    request.mutable_update_partition()->set_verb(proto::UpdatePartition::DELETE);
+    request.mutable_update_partition()->set_verb(proto::DELETE);
     request.mutable_update_partition()->mutable_partition()->set_name("main");
     EXPECT_THAT(cluster.ask(request, root), IsRefused(Denial::Disabled));
 }
@@ -167,7 +167,7 @@ TEST(Reservation, AJobThatIsMovedIntoOneKeepsItUntilTheJobEnds) {
     const JobId job = cluster.submit("--hold -t 10");
     ASSERT_TRUE(cluster.update(job, [](proto::JobRequest& request) { request.set_reservation("course"); }));
     proto::Request remove;
-    remove.mutable_update_reservation()->set_verb(proto::UpdatePartition::DELETE);
+    remove.mutable_update_reservation()->set_verb(proto::DELETE);
     remove.mutable_update_reservation()->mutable_reservation()->set_name("course");
     EXPECT_THAT(cluster.ask(remove, root), IsRefused(Denial::ReservationInUse));
 

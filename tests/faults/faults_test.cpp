@@ -82,7 +82,7 @@ TEST_F(Faults, AFewSeedsMeetEveryKindOfFault) {
          {"crash just before a commit", "crash just after a commit", "commit fails", "commit's answer is lost",
           "commit is fenced off", "agent refuses a deposed leader", "connection breaks", "partition", "clock jumps",
           "agent crashes", "host reboots", "shepherd is killed", "submission is repeated",
-          "attempt fails with its node"})
+          "attempt fails with its node", "controller crashes", "controller pauses", "shepherd cannot be started"})
         EXPECT_TRUE(total.contains(what)) << what;
 }
 

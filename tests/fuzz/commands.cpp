@@ -83,6 +83,7 @@ void try_sacctmgr(std::string_view input, Words words) {
 
 void try_listings(std::string_view input) {
     const std::string line = "command " + std::string{input};
+    if (!split_command(line)) return;
     try_squeue(line);
     try_sinfo(line);
     try_sacct(line);
@@ -91,7 +92,7 @@ void try_listings(std::string_view input) {
 
 /// Each input is the words of scontrol, sacctmgr and sreport, and a dump of the accounts.
 void try_administration(std::string_view input) {
-    const std::vector<std::string> words = cli::split_words(input);
+    const std::vector<std::string> words = split_command(input).value_or(std::vector<std::string>{});
     if (auto changes = scontrol::read_job_changes(words, noon)) std::ignore = changes->share_cpus(some_jobs().front());
     std::ignore = scontrol::read_node_changes(words);
     std::ignore = scontrol::read_partition_changes(words, {.name = "main"});

@@ -4,6 +4,7 @@
 import json
 import os
 import pty
+import select
 import subprocess
 import unittest
 
@@ -27,6 +28,8 @@ class Sim(ProgramTest):
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
         done = subprocess.run([BERTH, "sim", self.folder / "log.swf"], stdout=subprocess.PIPE, stderr=terminal, text=True)
+        os.set_blocking(screen, False)
+        select.select([screen], [], [], 60)
         self.assertIn("0 of 2 jobs", os.read(screen, 4096).decode())
         self.assertEqual(done.stdout, self.sh(f"berth sim {self.folder}/log.swf"))
 

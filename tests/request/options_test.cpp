@@ -7,6 +7,7 @@
 #include "request/launch_command.h"
 #include "request/option_table.h"
 #include "request/parse_line.h"
+#include "support/results.h"
 
 namespace berth {
 namespace {
@@ -26,10 +27,7 @@ Submission submission_of(std::string_view line) {
 JobRequest request_of(std::string_view line) { return submission_of(line).request; }
 ResourceRequest resources_of(std::string_view line) { return request_of(line).resources; }
 
-std::string error_of(std::string_view line) {
-    const auto submission = parse_job_options(line, now);
-    return submission ? "no failure" : submission.error().message + "\n" + submission.error().hint;
-}
+std::string error_of(std::string_view line) { return berth::failure_of(parse_job_options(line, now)); }
 
 TEST(Options, HaveShortLongAndShortenedSpellings) {
     const Submission expected = submission_of("--hold --overcommit --partition=p --cpus-per-task=2");

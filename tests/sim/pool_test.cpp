@@ -49,13 +49,13 @@ TEST(Pool, ItsSizeIsTheOptionsOrTheHeadersOrTheRecordedPeak) {
     const Study study = study_of("JobID|Submit|Start|End|NCPUS\n1|0|0|50|2\n2|0|10|50|3\n3|0|50|60|4\n");
     EXPECT_EQ(study.trials.front().processors, 5);
     EXPECT_THAT(study.notes, ElementsAre(HasSubstr("held at once")));
-    EXPECT_THAT(error_of(run_study(trace_of(swf(-1, {{}})), {})), HasSubstr("give the size with --processors"));
+    EXPECT_THAT(failure_of(run_study(trace_of(swf(-1, {{}})), {})), HasSubstr("give the size with --processors"));
 }
 
 TEST(Pool, ATraceOfWhichNothingRunsIsAnErrorThatGivesTheReasons) {
-    EXPECT_THAT(error_of(run_study(trace_of(swf(4, {{.run = 0}})), {})),
+    EXPECT_THAT(failure_of(run_study(trace_of(swf(4, {{.run = 0}})), {})),
                 HasSubstr("has no jobs to replay\n1 dropped: no run time"));
-    EXPECT_THAT(error_of(run_study(trace_of(swf(4, {{.size = 5}})), {})),
+    EXPECT_THAT(failure_of(run_study(trace_of(swf(4, {{.size = 5}})), {})),
                 HasSubstr("could run\n1 dropped: larger than the pool"));
 }
 
@@ -106,7 +106,7 @@ TEST(Metrics, TheRecordedScheduleIsMeasuredLikeAReplay) {
     EXPECT_THAT(waits_of(study, 1), ElementsAre(70, -1));
     EXPECT_EQ(study.trials.at(1).metrics.all.mean_wait, 70s);
     EXPECT_THAT(reasons_of(study.trials.at(1).schedule.dropped), ElementsAre("1 no recorded start"));
-    EXPECT_THAT(error_of(run_study(trace_of(swf(4, {{}})), {.adds_recorded = true})),
+    EXPECT_THAT(failure_of(run_study(trace_of(swf(4, {{}})), {.adds_recorded = true})),
                 testing::HasSubstr("does not tell when any job started"));
 }
 

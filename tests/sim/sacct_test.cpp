@@ -8,7 +8,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string fault_in(std::string text) { return error_of(parse_trace(std::move(text), "trace")); }
+std::string fault_in(std::string text) { return failure_of(parse_trace(std::move(text), "trace")); }
 
 /// Of a job that has these columns beside the least.
 ResourceRequest resources_of(std::string_view columns, std::string_view values) {

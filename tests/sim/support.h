@@ -1,7 +1,6 @@
 /// Running `berth sim`'s parts on traces and configurations that a test writes out.
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -10,20 +9,9 @@
 #include "base/fd.h"
 #include "sim/study.h"
 #include "sim/trace_file.h"
+#include "support/results.h"
 
 namespace berth::sim {
-
-template <class T>
-T must(Result<T> result) {
-    if (!result) throw std::runtime_error{result.error().message + '\n' + result.error().hint};
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
-
-/// The message and the hint.
-template <class T>
-std::string error_of(const Result<T>& result) {
-    return result ? "no error" : result.error().message + '\n' + result.error().hint;
-}
 
 struct SwfJob {
     int submit = 0;

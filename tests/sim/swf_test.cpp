@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string fault_in(std::string text) { return error_of(parse_trace(std::move(text), "trace")); }
+std::string fault_in(std::string text) { return failure_of(parse_trace(std::move(text), "trace")); }
 
 TEST(Swf, TheRequestedSizeAndLimitComeFirstAndTheRunIsCutToTheLimit) {
     const Trace trace = trace_of(
@@ -91,16 +91,16 @@ TEST(TraceFile, GzipIsKnownByItsContentAndAShortOneIsRefused) {
     EXPECT_EQ(must(read_trace(path)).jobs.size(), 2);
 
     std::filesystem::resize_file(path, std::filesystem::file_size(path) - 10);
-    EXPECT_THAT(error_of(read_trace(path)), HasSubstr("packed: the gzip data is cut short"));
+    EXPECT_THAT(failure_of(read_trace(path)), HasSubstr("packed: the gzip data is cut short"));
 }
 
 TEST(TraceFile, WhatCannotBeReadIsNamed) {
     const ScratchFolder folder;
-    EXPECT_THAT(error_of(read_trace(folder.path() + "/absent")), HasSubstr("absent: No such file"));
-    EXPECT_THAT(error_of(read_trace(folder.path())), HasSubstr("Is a directory"));
+    EXPECT_THAT(failure_of(read_trace(folder.path() + "/absent")), HasSubstr("absent: No such file"));
+    EXPECT_THAT(failure_of(read_trace(folder.path())), HasSubstr("Is a directory"));
     const std::string huge = folder.write("huge", "");
     std::filesystem::resize_file(huge, std::uintmax_t{5} << 30);
-    EXPECT_THAT(error_of(read_trace(huge)), HasSubstr("holds more than 4 GiB"));
+    EXPECT_THAT(failure_of(read_trace(huge)), HasSubstr("holds more than 4 GiB"));
 }
 
 }  // namespace

@@ -84,16 +84,16 @@ TEST_P(BackupTest, EveryRowOfEveryTableComesBack) {
 }
 
 TEST_P(BackupTest, ABackupOverwritesNothingAndMakesNoStore) {
-    EXPECT_THAT(error_of(back_up(address, file)), HasSubstr("there is no store"));
+    EXPECT_THAT(failure_of(back_up(address, file)), HasSubstr("there is no store"));
     must(Store::open(address));
-    EXPECT_THAT(error_of(back_up(address, folder.write("notes", "mine"))), HasSubstr("exists"));
-    EXPECT_THAT(error_of(back_up(address, folder.path() + "/absent/backup")), HasSubstr("No such file"));
+    EXPECT_THAT(failure_of(back_up(address, folder.write("notes", "mine"))), HasSubstr("exists"));
+    EXPECT_THAT(failure_of(back_up(address, folder.path() + "/absent/backup")), HasSubstr("No such file"));
 }
 
 TEST_P(BackupTest, WhatIsNoBackupChangesNothing) {
-    EXPECT_THAT(error_of(restore(address, folder.write("notes", std::string(4096, 'x')))),
+    EXPECT_THAT(failure_of(restore(address, folder.write("notes", std::string(4096, 'x')))),
                 HasSubstr("notes: file is not a database"));
-    EXPECT_THAT(error_of(restore(address, file)), HasSubstr("No such file"));
+    EXPECT_THAT(failure_of(restore(address, file)), HasSubstr("No such file"));
     EXPECT_THAT(must(must(Archive::open(address)).snapshot(noon)).jobs, IsEmpty());
 }
 
@@ -108,7 +108,7 @@ TEST(Restore, ADatabaseInUseIsRefused) {
     const ScratchFolder folder;
     const StoreAddress address = StoreAddress::in(folder.path(), new_database());
     must(restore(address, formats + "1.db"));
-    EXPECT_THAT(error_of(restore(address, formats + "1.db")), HasSubstr("has a cluster's store already"));
+    EXPECT_THAT(failure_of(restore(address, formats + "1.db")), HasSubstr("has a cluster's store already"));
 }
 
 TEST(Restore, AMoveTakesWhatACrashLeftInTheLog) {
@@ -119,7 +119,7 @@ TEST(Restore, AMoveTakesWhatACrashLeftInTheLog) {
     std::filesystem::copy(live.path(), crashed.path());
 
     const StoreAddress address = StoreAddress::in(crashed.path(), new_database());
-    EXPECT_THAT(error_of(check_nothing_left_behind(address)), HasSubstr("`berth migrate`"));
+    EXPECT_THAT(failure_of(check_nothing_left_behind(address)), HasSubstr("`berth migrate`"));
     must(restore(address, address.file));
     EXPECT_TRUE(check_nothing_left_behind(address));
     Store moved = must(Store::open(address));

@@ -21,7 +21,7 @@ protected:
     std::string refusal() const {
         const auto bytes = [&] { return read_file(address.file, 1 << 24).value_or("absent"); };
         const std::string before = bytes();
-        const std::string error = error_of(Store::open(address));
+        const std::string error = failure_of(Store::open(address));
         EXPECT_TRUE(bytes() == before);
         return error;
     }

@@ -54,7 +54,7 @@ TEST_F(ElectionTest, ADeposedLeaderCannotCommit) {
     Store current = must(Store::open(under(depose())));
 
     for (int tries = 0; tries < 2; ++tries) EXPECT_FALSE(old.commit(noon, submission_of(2, "old")));
-    EXPECT_THAT(error_of(old.commit(noon, submission_of(2, "old"))),
+    EXPECT_THAT(failure_of(old.commit(noon, submission_of(2, "old"))),
                 HasSubstr("another controller has taken the lead"));
     must(current.commit(noon, submission_of(2, "new")));
     EXPECT_EQ(script_in(current, 2), "new");
@@ -74,7 +74,7 @@ TEST_F(ElectionTest, AStandbyOfAnEarlierReleaseLeavesALaterFormatAlone) {
     const std::unique_ptr<Database> database = must(open_store(under(epoch)));
     must(database->transact([&] { return database->migrate({}, 999); }));
     must(first.resign(epoch));
-    EXPECT_THAT(error_of(second.stand(start)), HasSubstr("format 999"));
+    EXPECT_THAT(failure_of(second.stand(start)), HasSubstr("format 999"));
 }
 
 }  // namespace

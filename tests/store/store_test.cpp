@@ -200,7 +200,7 @@ TEST_P(StoreTest, AnInvitationWorksOnceAndARefusedRevocationChangesNothing) {
     Registry registry = must(Registry::open(address));
     must(registry.invite(noon, {{{"secret", "n1", Clearance::Host, noon + 1h}}}));
     const Badge badge = must(registry.redeem(noon, "secret", "n1", noon + 2h)).back().badge;
-    EXPECT_THAT(error_of(registry.redeem(noon, "secret", "n1", noon + 2h)), HasSubstr("has been used"));
+    EXPECT_THAT(failure_of(registry.redeem(noon, "secret", "n1", noon + 2h)), HasSubstr("has been used"));
     EXPECT_EQ(must(registry.extend(badge.member, noon + 1h)).at(0).badge.expires, noon + 2h);
 
     EXPECT_FALSE(registry.revoke(std::vector<std::string>{"n1", "stranger"}));
@@ -212,7 +212,7 @@ TEST_P(StoreTest, ALaterFormatIsRefused) {
     const std::unique_ptr<Database> database = must(open_store(address));
     must(database->transact([&] { return database->migrate({}, 999); }));
 
-    EXPECT_THAT(error_of(Store::open(address)), HasSubstr("format 999"));
+    EXPECT_THAT(failure_of(Store::open(address)), HasSubstr("format 999"));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "api/convert.h"
 #include "store/archive.h"
 #include "store/store.h"
+#include "support/results.h"
 #include "support/scratch_folder.h"
 
 namespace berth {
@@ -28,18 +29,6 @@ inline Changes submission_of(std::uint32_t id, const std::string& script = "#!/b
 
 std::string script_in(Store& store, std::uint32_t id);
 
-/// The message and the hint.
-template <class T>
-std::string error_of(const Result<T>& result) {
-    return result ? "no error" : result.error().message + '\n' + result.error().hint;
-}
-
-template <class T>
-T must(Result<T> result) {
-    if (!result) throw std::runtime_error{error_of(result)};
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
-
 /// On a server that lasts as long as the tests.
 std::string new_database();
 
@@ -47,12 +36,9 @@ enum class Engine : std::uint8_t { Sqlite, Postgresql };
 
 class OnEachEngine : public testing::TestWithParam<Engine> {
 protected:
-    static StoreAddress address_in(const ScratchFolder& place, Engine engine = GetParam()) {
-        return StoreAddress::in(place.path(), engine == Engine::Postgresql ? new_database() : "");
-    }
-
     ScratchFolder folder;
-    const StoreAddress address = address_in(folder);
+    const StoreAddress address =
+        StoreAddress::in(folder.path(), GetParam() == Engine::Postgresql ? new_database() : "");
 };
 
 #define BERTH_ON_EACH_ENGINE(Suite)                                                        \

@@ -9,15 +9,12 @@
 #include "config/berth_conf.h"
 #include "config/topology.h"
 #include "request/parse_line.h"
+#include "support/results.h"
 
 namespace berth {
 namespace {
 
-template <class T>
-T must(Result<T> result) {
-    if (!result) throw std::runtime_error{result.error().message + '\n' + result.error().hint};
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
+using berth::must;
 
 template <class T>
 T must(Verdict<T> verdict) {
@@ -146,7 +143,7 @@ Verdict<> TestCluster::reserve(const Reservation& reservation, std::uint32_t nod
     proto::Request request;
     proto::UpdateReservation& update = *request.mutable_update_reservation();
     const bool exists = state().layout->inventory.fences().find(reservation.name) != nullptr;
-    update.set_verb(exists ? proto::UpdatePartition::CHANGE : proto::UpdatePartition::CREATE);
+    update.set_verb(exists ? proto::CHANGE : proto::CREATE);
     encode(reservation, *update.mutable_reservation());
     update.set_node_count(node_count);
     BERTH_TRY(ask(request, root));

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "support/results.h"
+
 namespace berth {
 namespace {
 
@@ -14,8 +16,6 @@ std::vector<std::string> sets_of(const Result<TaskBinding>& binding) {
     for (const IndexSet& set : binding.value().sets) sets.push_back(set.to_string());
     return sets;
 }
-
-std::string error_of(const Result<TaskBinding>& binding) { return binding ? "no failure" : binding.error().message; }
 
 TEST(Binding, VerbosityGoesOnEitherSideOfTheKind) {
     const TaskBinding expected{.kind = Kind::Cores, .is_verbose = true};

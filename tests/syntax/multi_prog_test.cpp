@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "support/results.h"
+
 namespace berth {
 namespace {
 
@@ -11,8 +13,7 @@ using testing::HasSubstr;
 MultiProg file(std::string text) { return MultiProg::parse(std::move(text), "conf").value(); }
 
 std::string error_of(const std::string& text, std::uint32_t tasks = 4) {
-    const Result<> checked = [&]() -> Result<> { return BERTH_TRY(MultiProg::parse(text, "conf")).check(tasks); }();
-    return checked ? "no failure" : checked.error().message + "\n" + checked.error().hint;
+    return berth::failure_of([&]() -> Result<> { return BERTH_TRY(MultiProg::parse(text, "conf")).check(tasks); }());
 }
 
 TEST(MultiProg, EachRankGetsItsLineWithItsNumberAndOffset) {

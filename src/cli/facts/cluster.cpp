@@ -47,9 +47,7 @@ std::string node_state_with_flags(const NodeStatus& status, NodeUse use) {
                        status.reserved ? "+RESERVED" : "", status.report ? "" : "+NOT_RESPONDING");
 }
 
-const std::string& host_name(const Node& node) { return node.hostname.empty() ? node.name : node.hostname; }
-
-const std::string& host_address(const Node& node) { return node.address.empty() ? host_name(node) : node.address; }
+const std::string& host_address(const Node& node) { return node.address.empty() ? node.host_name() : node.address; }
 
 std::string configured_gres(const Node& node) {
     std::vector<Gres> list;

@@ -50,7 +50,6 @@ bool is_offline(const NodeStatus& status);
 /// "MIXED+DRAIN", with `use` first.
 std::string node_state_with_flags(const NodeStatus& status, NodeUse use);
 
-const std::string& host_name(const Node& node);
 const std::string& host_address(const Node& node);
 
 /// "gpu:V100:3".

@@ -50,8 +50,7 @@ Result<pid_t> start_child(std::vector<std::string> command, const Variables& var
 std::optional<ExitStatus> reap(pid_t child, bool waits) {
     int status = 0;
     if (TEMP_FAILURE_RETRY(::waitpid(child, &status, waits ? 0 : WNOHANG)) != child) return std::nullopt;
-    if (WIFSIGNALED(status)) return ExitStatus{.signal = static_cast<std::uint32_t>(WTERMSIG(status))};
-    return ExitStatus{.code = static_cast<std::uint32_t>(WEXITSTATUS(status))};
+    return ExitStatus::from_wait(status);
 }
 
 }  // namespace berth::cli

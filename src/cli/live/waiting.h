@@ -10,7 +10,6 @@
 #include <span>
 
 #include "base/fd.h"
-#include "base/process.h"
 #include "base/time.h"
 
 namespace berth::cli {

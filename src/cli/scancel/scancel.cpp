@@ -155,6 +155,8 @@ Result<int> run(Arguments arguments) {
     if (announces) announce(options, is_by_filter ? reached(options, matches, outcomes) : selection.jobs);
     int status = 0;
     for (const Failure& failure : outcomes.failures) status = std::max(status, report(options, failure));
+    if (outcomes.unlisted_failures > 0)
+        status = std::max(status, console.fail({fmt::format("{} more jobs were refused", outcomes.unlisted_failures)}));
     if (outcomes.succeeded == 0 && !options.users.empty() && !user_exists(options.users[0]))
         return fail(fmt::format("scancel: error: Invalid user name: {}", options.users[0]));
     return status;

@@ -105,6 +105,8 @@ Result<> act_on_each(Session& session, Words job_lists, const Action& action) {
     selection.is_void = selection.jobs.empty();
     const auto outcomes = BERTH_TRY(or_fail("scontrol: error: ", act_on_jobs(session.client, selection, action)));
     for (const Failure& failure : outcomes.failures) add_failure(error, session, action, failure);
+    if (outcomes.unlisted_failures > 0)
+        add_line(error, fmt::format("{} more jobs were refused", outcomes.unlisted_failures));
     if (error.message.empty()) return {};
     return std::unexpected{std::move(error)};
 }

@@ -12,8 +12,6 @@
 namespace berth::cli::scontrol {
 namespace {
 
-using Action = proto::UpdatePartition;
-
 /// The controller has no name service. Those that it has already may have left it since.
 Result<> check_members(Reservation& reservation, const Reservation& present, std::string_view lead) {
     for (std::string& entry : reservation.users) {
@@ -31,8 +29,7 @@ Result<> check_members(Reservation& reservation, const Reservation& present, std
     return {};
 }
 
-Result<std::string> send(Session& session, Action::Verb verb, const ReservationChanges& changes,
-                         std::string_view lead) {
+Result<std::string> send(Session& session, proto::Verb verb, const ReservationChanges& changes, std::string_view lead) {
     proto::Request request;
     proto::UpdateReservation& update = *request.mutable_update_reservation();
     update.set_verb(verb);
@@ -50,7 +47,7 @@ Result<> change(Session& session, std::string_view name, Words words, std::strin
         if (present.name != name) continue;
         ReservationChanges changes = BERTH_TRY(read_reservation_changes(words, &present, session.style.notation.now));
         BERTH_TRY(check_members(changes.reservation, present, lead));
-        BERTH_TRY(send(session, Action::CHANGE, changes, lead));
+        BERTH_TRY(send(session, proto::CHANGE, changes, lead));
         return {};
     }
     return fail_with(lead, {Denial::InvalidReservation, suggest(name, others)});
@@ -62,7 +59,7 @@ Result<> create_reservation(Session& session, Words words) {
     constexpr std::string_view lead = "Error creating the reservation: ";
     ReservationChanges changes = BERTH_TRY(read_reservation_changes(words, nullptr, session.style.notation.now));
     BERTH_TRY(check_members(changes.reservation, {}, lead));
-    print(fmt::format("Reservation created: {}\n", printable(BERTH_TRY(send(session, Action::CREATE, changes, lead)))));
+    print(fmt::format("Reservation created: {}\n", printable(BERTH_TRY(send(session, proto::CREATE, changes, lead)))));
     return {};
 }
 
@@ -78,7 +75,7 @@ Result<> update_reservation(Session& session, std::string_view name, Words words
 
 Result<> delete_reservation(Session& session, std::string_view name, std::string_view typed) {
     BERTH_TRY(
-        send(session, Action::DELETE, {{.name = std::string{name}}}, fmt::format("delete_reservation {}: ", typed)));
+        send(session, proto::DELETE, {{.name = std::string{name}}}, fmt::format("delete_reservation {}: ", typed)));
     return {};
 }
 

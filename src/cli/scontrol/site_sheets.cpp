@@ -30,7 +30,7 @@ void add_hardware(Sheet& sheet, const ClusterStatus& cluster, const NodeStatus& 
         sheet.line({{"GresDrain", "N/A"}});
         sheet.line_if_any("GresUsed", gres_in_use(cluster, status));
     }
-    sheet.line({{"NodeAddr", host_address(node)}, {"NodeHostName", host_name(node)}});
+    sheet.line({{"NodeAddr", host_address(node)}, {"NodeHostName", node.host_name()}});
     if (report) sheet.more({{"Version", slurm_release}}).line({{"OS", report->operating_system}});
     sheet.space().line({{"RealMemory", node.memory.count()},
                         {"AllocMem", status.allocated_memory.count()},

@@ -113,7 +113,7 @@ Result<> update_nodes(Session& session, Words words) {
     return {};
 }
 
-Verdict<> send_partition(Session& session, proto::UpdatePartition::Verb verb, const PartitionChanges& changes) {
+Verdict<> send_partition(Session& session, proto::Verb verb, const PartitionChanges& changes) {
     proto::Request request;
     proto::UpdatePartition& update = *request.mutable_update_partition();
     update.set_verb(verb);
@@ -132,7 +132,7 @@ Result<> update_partition(Session& session, const Specification& asked) {
     const auto found = std::ranges::find(cluster.partitions, asked.name, &Partition::name);
     const Partition before = found != cluster.partitions.end() ? *found : Partition{.name = asked.name};
     const PartitionChanges changes = BERTH_TRY(read_partition_changes(asked.words, before));
-    return or_fail(update_error, send_partition(session, proto::UpdatePartition::CHANGE, changes));
+    return or_fail(update_error, send_partition(session, proto::CHANGE, changes));
 }
 
 }  // namespace
@@ -160,7 +160,7 @@ Result<> create(Session& session, Words words) {
     if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
     const PartitionChanges changes =
         BERTH_TRY(read_partition_changes(asked.words, {.name = asked.name, .min_nodes = 1}));
-    return or_fail("Error creating the partition: ", send_partition(session, proto::UpdatePartition::CREATE, changes));
+    return or_fail("Error creating the partition: ", send_partition(session, proto::CREATE, changes));
 }
 
 Result<> remove(Session& session, Words words) {
@@ -171,7 +171,7 @@ Result<> remove(Session& session, Words words) {
     if (asked.words.size() > 1) return fail("too many arguments for delete keyword");
     if (asked.subject == Subject::Reservation) return delete_reservation(session, asked.name, words[0]);
     if (asked.subject != Subject::Partition) return refuse_subject(*asked.subject);
-    const auto sent = send_partition(session, proto::UpdatePartition::DELETE, {{.name = asked.name}});
+    const auto sent = send_partition(session, proto::DELETE, {{.name = asked.name}});
     const std::string lead = fmt::format("delete_partition {}: ", words[0]);
     if (!sent && sent.error().denial == Denial::Disabled) return fail(lead + "Partition is in use", sent.error().hint);
     return or_fail(lead, sent);

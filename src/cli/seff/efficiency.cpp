@@ -16,8 +16,6 @@
 namespace berth::cli::seff {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
-
 /// Room for the next run to be slower or larger than this one.
 constexpr double time_margin = 1.5;
 constexpr double size_margin = 1.25;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/facts/cluster.h"
 #include "cli/sinfo/states.h"
 #include "config/slurm_release.h"
 #include "syntax/hostlist.h"

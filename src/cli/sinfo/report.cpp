@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/facts/cluster.h"
 #include "cli/facts/reservation.h"
 #include "cli/sinfo/fields.h"
 #include "cli/table/order.h"

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/result.h"
-#include "cli/facts/cluster.h"
 #include "model/node.h"
 
 namespace berth::cli::sinfo {
@@ -24,7 +23,6 @@ std::uint32_t state_rank(const NodeStatus& status);
 
 /// It runs jobs, or is still stopping one.
 bool is_busy(const NodeStatus& status);
-using cli::is_closed;
 
 /// The words of --states that some node could match.
 std::vector<std::string> state_words();

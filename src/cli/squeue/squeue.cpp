@@ -42,7 +42,7 @@ Result<> resolve_nodes(Client& client, std::vector<std::string>& names) {
     const ClusterStatus cluster = BERTH_TRY(or_fail(load_error, std::move(described)));
     std::unordered_map<std::string_view, std::string_view> known;
     for (const NodeStatus& status : cluster.nodes) known.emplace(status.node.name, status.node.name);
-    for (const NodeStatus& status : cluster.nodes) known.emplace(host_name(status.node), status.node.name);
+    for (const NodeStatus& status : cluster.nodes) known.emplace(status.node.host_name(), status.node.name);
     for (std::string& name : names) {
         const auto found = known.find(name == "localhost" ? real_hostname() : name);
         if (found == known.end())

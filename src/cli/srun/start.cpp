@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "request/settle.h"
 
 namespace berth::cli::srun {

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "request/settle.h"
 #include "syntax/file_pattern.h"

@@ -73,7 +73,7 @@ Result<> bind_gpus(StepPart& part, TaskName name) {
     if (!part.start.gpus().is_verbose()) return {};
     return write_all(STDERR_FILENO,
                      fmt::format("gpu-bind: usable_gres={}; global_list={}; local_list={}\n", mask_of(gpus),
-                                 fmt::join(gpus.to_vector(), ","), part.variables.get("CUDA_VISIBLE_DEVICES")));
+                                 gpus.to_list(), part.variables.get("CUDA_VISIBLE_DEVICES")));
 }
 
 Result<std::vector<std::string>> command_of(const proto::StartTasks& start, std::uint32_t rank) {
