@@ -2,6 +2,7 @@
 
 #include "api/queue_table.h"
 #include "core/describe.h"
+#include "core/privacy.h"
 #include "net/log.h"
 
 namespace berth {

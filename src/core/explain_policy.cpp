@@ -43,11 +43,11 @@ std::string describe_parts(const PriorityFactors& factors, const PriorityPolicy&
 void explain_fair_share(const State& state, const Association& association, const Narrative& story) {
     const std::span<const ShareTree::Node> nodes = state.shares->tree.nodes();
     const auto* node = &*std::ranges::find(nodes, &association, &ShareTree::Node::association);
-    for (; node->depth > 0; node = &nodes[node->payer]) {
+    for (; node->depth > 0; node = &nodes[node->sharer]) {
         if (node->borrows_shares() || node->effective_usage <= node->normal_shares) continue;
-        const std::string among = state.site().priority.classic_fair_share || node->payer == 0
+        const std::string among = state.site().priority.classic_fair_share || node->sharer == 0
                                       ? "the cluster"
-                                      : nodes[node->payer].association->account;
+                                      : nodes[node->sharer].association->account;
         story.say(fmt::format("{} has {:.0f}% of the recent use of {}, against {:.0f}% of the shares",
                               node->is_user() ? association.user : "the account " + node->association->account,
                               100 * node->effective_usage, among, 100 * node->normal_shares));

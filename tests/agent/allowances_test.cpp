@@ -75,7 +75,8 @@ TEST(Allowances, WhatPassesTheRateIsSentLater) {
     }
     if (sent < 40) loop.run();
     EXPECT_EQ(sent, 40);
-    EXPECT_GE(std::chrono::steady_clock::now() - start, 250ms);  // The first 25 may go at once.
+    EXPECT_GE(std::chrono::steady_clock::now() - start,
+              std::chrono::milliseconds{250});  // The first 25 may go at once.
 }
 
 }  // namespace

@@ -119,7 +119,7 @@ Value node_list(L line) {
 }
 
 Value node_name(S s) { return s.node.name; }
-Value node_host(S s) { return host_name(s.node); }
+Value node_host(S s) { return s.node.host_name(); }
 Value node_address(S s) { return host_address(s.node); }
 Value features(S s) { return value_or(join(s.node.features, ","), "(null)"); }
 Value gres(S s) { return value_or(configured_gres(s.node), "(null)"); }

@@ -47,12 +47,9 @@ struct Opener {
     }
 
     Result<Fd> open(const std::string& pattern, int standard, int flags) const {
-        const std::string name = expand_file_pattern(pattern, {.job = job.id,
-                                                               .array = job.submission(),
-                                                               .task = job.array ? job.array->task : std::nullopt,
-                                                               .job_name = job.request().name,
-                                                               .user = job.owner().user,
-                                                               .step = step.id});
+        PatternValues values = pattern_values(job);
+        values.step = step.id;
+        const std::string name = expand_file_pattern(pattern, values);
         constexpr std::array names{"stdin", "stdout", "stderr"};
         const std::string path = absolute_path(name, folder);
         Fd file{::open(path.c_str(), flags | O_CLOEXEC, 0666)};
