@@ -147,7 +147,7 @@ Verdict<std::string> update_reservation(State& state, const proto::UpdateReserva
     if (update.ByteSizeLong() > max_request_bytes)
         return refuse(Denial::TooLarge, "the reservation's lists are too long");
     for (std::string& account : reservation.accounts) account = to_lower(account);
-    BERTH_TRY(check_name(reservation.name, "reservation", Denial::InvalidReservation));
+    if (!reservation.name.empty()) BERTH_TRY(check_name(reservation.name, "reservation", Denial::InvalidReservation));
     BERTH_TRY(check_guests(state, reservation));
     BERTH_TRY(check_times(state, reservation, old == nullptr ? nullptr : &old->reservation));
     if (old != nullptr) BERTH_TRY(check_running_jobs(state, reservation));

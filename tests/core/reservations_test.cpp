@@ -229,5 +229,11 @@ TEST(Reservation, AnEndTimeAheadOfItsOwnHoldsForItsJob) {
     EXPECT_EQ(cluster.job(job).time_limit, 30min);
 }
 
+TEST(Reservation, OneWithoutANameIsCalledAfterItsFirstUser) {
+    TestCluster cluster{site};
+    ASSERT_TRUE(cluster.reserve({.start = cluster.now(), .duration = 1h, .nodes = "n1", .users = {"alice"}}));
+    EXPECT_EQ(cluster.state().reservations.at(0).name, "alice_1");
+}
+
 }  // namespace
 }  // namespace berth

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include <google/protobuf/reflection.h>
+
 #include "fuzz/story.h"
 #include "fuzz/targets.h"
 #include "request/parse_line.h"

@@ -85,7 +85,7 @@ def test_only_an_admin_host_speaks_for_root(lab: Lab) -> None:
     lab.start()
     for command in "berth invite c3", "berth revoke c1", "scontrol reconfigure", "sbatch --wrap true":
         lab.login.refuses(command, "may not speak for root")
-    lab.head.refuses("berth invite c3", "only an admin", user="alice")
+    lab.head.refuses("berth invite c3", "only root", user="alice")
     lab.c1.refuses("scontrol update NodeName=c2 State=DRAIN Reason=spite", "only its own nodes")
 
     lab.join(lab.login, "--admin")

@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections import Counter
 
-from lab import HOME, UNTIL_STOPPED, Host, Lab, eventually, expect, shell
+from lab import HOME, Host, Lab, eventually, expect
 from standby import STORE, Database, add_standby
 from test_jobs import COUNTER, expect_all_lines, first_line
 from test_storm import stream
@@ -18,14 +18,11 @@ def install(host: Host, build: str) -> None:
 
 
 def give_earlier_build(host: Host) -> None:
-    host.run("mount -t tmpfs -o mode=755 tmpfs /run/build")
+    host.run(f"""mkdir -p /run/{{earlier,later}}
+                 mount --bind '{os.environ.get("BERTH_EARLIER", "/run/build")}' /run/earlier
+                 mount --bind /run/build /run/later
+                 mount -t tmpfs -o mode=755 tmpfs /run/build""")
     install(host, "earlier")
-
-
-def keep_both_builds() -> None:
-    shell(f"""mkdir /run/{{earlier,later}}
-              mount --bind /run/build /run/later
-              mount --bind '{os.environ.get("BERTH_EARLIER", "/run/build")}' /run/earlier""")
 
 
 def drain(lab: Lab, submitter: "subprocess.Popen[str]") -> None:
@@ -34,7 +31,7 @@ def drain(lab: Lab, submitter: "subprocess.Popen[str]") -> None:
 
 
 def upgrade_in_turn(lab: Lab, hosts: list[Host]) -> None:
-    batch = lab.submit(f"-N2 -J long {UNTIL_STOPPED}")
+    batch = lab.submit("-N2 -J long --wrap 'echo >>runs; until test -e finish; do sleep 0.05; done'")
     srun = lab.login.start(f"srun -Q -l -N2 --jobid={batch} --overlap {COUNTER}", "alice")
     first = first_line(srun)
     done = 0
@@ -49,14 +46,13 @@ def upgrade_in_turn(lab: Lab, hosts: list[Host]) -> None:
         expect(lab.login.run("srun -Q -N2 hostname | sort", "alice"), "c1\nc2")
 
     expect_all_lines(srun, first, ["c1", "c2"])
-    lab.login.run(f"berth wait {batch}", "alice")
+    lab.login.run(f"touch finish; berth wait {batch}", "alice")
     expect(sorted(map(int, (HOME / "ran").read_text().split())), list(range(done)))
     expect((HOME / "runs").read_text(), "\n")
     expect(Counter(lab.login.run("sacct -anXPD -o State").split()), {"COMPLETED": done + len(hosts) + 1})
 
 
 def test_an_upgrade_may_begin_with_the_controller(lab: Lab) -> None:
-    keep_both_builds()
     for host in lab.hosts:
         give_earlier_build(host)
     lab.start()
@@ -64,7 +60,6 @@ def test_an_upgrade_may_begin_with_the_controller(lab: Lab) -> None:
 
 
 def test_an_upgrade_may_end_with_the_controllers(lab: Lab) -> None:
-    keep_both_builds()
     for host in lab.hosts:
         give_earlier_build(host)
     Database()
