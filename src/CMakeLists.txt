@@ -30,6 +30,11 @@ berth_library(portal berth_net nlohmann_json::nlohmann_json ${PAM})
 berth_library(webapi berth_cli nlohmann_json::nlohmann_json)
 berth_library(sim berth_core berth_cli ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
+# Tracing each comparison in the search for a misspelt word would take most of a fuzzer's time.
+if(BERTH_SANITIZE MATCHES fuzzer)
+  set_source_files_properties(base/text.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
+endif()
+
 berth_precompile(berth_syntax base/result.h base/time.h)
 berth_precompile(berth_sched sched/planner.h)
 berth_precompile(berth_core core/state.h)

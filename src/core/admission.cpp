@@ -40,6 +40,8 @@ Verdict<> check_times(const JobRequest& request, Time now) {
         if (limit && (*limit <= 0s || *limit > unlimited))
             return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
     }
+    if (request.warning && (request.warning->lead < 0s || request.warning->lead > unlimited))
+        return refuse(Denial::InvalidTimeLimit, "the time of --signal is out of range");
     if (request.time_limit && request.min_time > request.time_limit) {
         return refuse(Denial::InvalidTimeMin, "--time-min is longer than --time");
     }

@@ -40,8 +40,8 @@ Verdict<> check_guests(const State& state, const Reservation& reservation) {
 }
 
 Verdict<> check_times(const State& state, const Reservation& reservation, const Reservation* old) {
-    if (reservation.duration <= 0s || reservation.duration > unlimited ||
-        std::chrono::abs(reservation.utc_offset) > 24h)
+    if (reservation.duration <= 0s || reservation.duration > unlimited || reservation.utc_offset < -24h ||
+        reservation.utc_offset > 24h)
         return refuse(Denial::InvalidTime, "a reservation must end after it starts");
     const auto turn = old == nullptr ? std::nullopt : old->turn_after(state.now);
     const bool keeps_start = turn && turn->from == reservation.start;

@@ -52,6 +52,15 @@ Verdict<> check_partition(const Partition& partition) {
     for (const Duration limit : {partition.max_time, partition.default_time.value_or(1min)}) {
         if (limit <= 0s || limit > unlimited) return refuse(Denial::InvalidTimeLimit, "a time limit must be positive");
     }
+    for (const Duration extra : {partition.over_time_limit.value_or(0s), partition.grace_time}) {
+        if (extra < 0s || extra > unlimited) return refuse(Denial::InvalidTimeLimit, "a time is out of range");
+    }
+    const JobDefaults& own = partition.defaults;
+    BERTH_TRY(check_amounts({.memory_per_node = own.memory_per_node,
+                             .memory_per_cpu = own.memory_per_cpu,
+                             .memory_per_gpu = own.memory_per_gpu}));
+    BERTH_TRY(check_amounts({.memory_per_node = own.max_memory_per_node, .memory_per_cpu = own.max_memory_per_cpu}));
+    if (own.cpus_per_gpu > max_count) return refuse(Denial::InvalidTaskCount, "DefCpuPerGPU is out of range");
     return {};
 }
 

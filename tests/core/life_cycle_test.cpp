@@ -214,5 +214,19 @@ TEST(Node, WhenItWasLastBusyOutlastsANewConfiguration) {
     EXPECT_EQ(cluster.state().layout->uses[1].last_busy, cluster.now());
 }
 
+TEST(Extremes, ASignalsLeadAndAPartitionsDefaultsAreKeptInRange) {
+    constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
+    TestCluster cluster{one_core};
+    proto::Request job = cluster.submission("-t 5 --signal=USR1");
+    job.mutable_submit()->mutable_submission()->mutable_request()->mutable_warning()->set_lead(lowest);
+    EXPECT_THAT(cluster.ask(job), IsRefused(Denial::InvalidTimeLimit));
+
+    proto::Request partition;
+    partition.mutable_update_partition()->set_verb(proto::CREATE);
+    encode(Partition{.name = "new", .defaults = {.memory_per_cpu = Mebibytes{lowest}}},
+           *partition.mutable_update_partition()->mutable_partition());
+    EXPECT_THAT(cluster.ask(partition, root), IsRefused(Denial::InvalidMemory));
+}
+
 }  // namespace
 }  // namespace berth

@@ -11,7 +11,7 @@ target_compile_definitions(fuzz_targets PRIVATE BERTH_STORY_DESCRIPTORS="${descr
 target_compile_options(fuzz_targets PRIVATE -O0)
 target_link_libraries(fuzz_targets PUBLIC test_support berth_sim berth_shepherd berth_portal protobuf::libprotobuf)
 
-add_executable(fuzz_test EXCLUDE_FROM_ALL inputs_test.cpp)
+add_executable(fuzz_test EXCLUDE_FROM_ALL extremes.cpp inputs_test.cpp)
 target_compile_definitions(fuzz_test PRIVATE BERTH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(fuzz_test PRIVATE -O0)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets GTest::gtest_main)

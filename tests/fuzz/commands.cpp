@@ -93,12 +93,13 @@ void try_listings(std::string_view input) {
 /// Each input is the words of scontrol, sacctmgr and sreport, and a dump of the accounts.
 void try_administration(std::string_view input) {
     const std::vector<std::string> words = split_command(input).value_or(std::vector<std::string>{});
-    if (auto changes = scontrol::read_job_changes(words, noon)) std::ignore = changes->share_cpus(some_jobs().front());
+    if (auto changes = scontrol::read_job_changes(words, noon); changes && changes->cpus)
+        std::ignore = changes->share_cpus(some_jobs().front());
     std::ignore = scontrol::read_node_changes(words);
     std::ignore = scontrol::read_partition_changes(words, {.name = "main"});
     if (const auto made = scontrol::read_reservation_changes(words, nullptr, noon))
         std::ignore = scontrol::read_reservation_changes(words, &made->reservation, noon);
-    std::ignore = sreport::read_query(words, noon);
+    if (!words.empty()) std::ignore = sreport::read_query(words, noon);
     try_sacctmgr(input, words);
 }
 
