@@ -24,4 +24,5 @@ add_compile_options(-Wno-deprecated-declarations)
 
 add_library(sanitizer_options OBJECT tests/support/sanitizer_options.cpp)
 target_compile_definitions(sanitizer_options PRIVATE BERTH_REPORTS="${PROJECT_BINARY_DIR}/reports/report")
+target_compile_options(sanitizer_options PRIVATE -fno-sanitize=all)
 link_libraries(sanitizer_options)

@@ -30,8 +30,10 @@ berth_library(portal berth_net nlohmann_json::nlohmann_json ${PAM})
 berth_library(webapi berth_cli nlohmann_json::nlohmann_json)
 berth_library(sim berth_core berth_cli ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
-# Tracing each comparison in the search for a misspelt word would take most of a fuzzer's time.
 if(BERTH_SANITIZE MATCHES fuzzer)
+  # It calls a library whose header it lacks, and so by types of its own.
+  set_source_files_properties(hardware/nvml.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+  # Tracing each comparison in the search for a misspelt word would take most of a fuzzer's time.
   set_source_files_properties(base/text.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 

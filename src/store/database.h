@@ -103,6 +103,8 @@ public:
     virtual Result<> take_up_writing() { return {}; }
     virtual void expect_rows(std::size_t /*count*/) {}
     virtual Result<> rest() { return {}; }
+    /// Has the next commits reuse the room of its log, where they would have made it longer.
+    virtual Result<> recycle_log() { return {}; }
 
 protected:
     enum class Access : std::uint8_t { Read, Write };

@@ -112,9 +112,8 @@ public:
         has_long_log_ = has_long_log_ || pages > usual_log_pages;
     }
 
-    Result<> rest() override {
-        return std::exchange(has_long_log_, false) ? send("PRAGMA wal_checkpoint") : Result<>{};
-    }
+    Result<> rest() override { return std::exchange(has_long_log_, false) ? recycle_log() : Result<>{}; }
+    Result<> recycle_log() override { return send("PRAGMA wal_checkpoint"); }
 
 private:
     Result<> begin(Access access) override { return access == Access::Write ? send("BEGIN IMMEDIATE") : send("BEGIN"); }

@@ -93,10 +93,15 @@ Result<Store> Store::open(const StoreAddress& address) {
 Result<> Store::commit(Time now, const Changes& changes) {
     if (changes.empty()) return {};
     database_->expect_rows(changes.jobs.size());
-    // A quota that is full shows only as an error of writing, so any failure is taken for want of room.
+    const auto try_once = [&] { return database_->transact([&] { return write(*database_, now, changes); }); };
+    Result<> result = try_once();
+    if (result || !reserve_) return result;
+    // A quota that is full shows only as an error of writing, so any failure is taken for want of room. The log
+    // goes first, since another program may take what is given up and not used at once.
     for (int failures = 0;; ++failures) {
-        Result<> result = database_->transact([&] { return write(*database_, now, changes); });
-        if (result || !reserve_ || !reserve_->give_up_some(failures)) return result;
+        std::ignore = database_->recycle_log();
+        result = try_once();
+        if (result || !reserve_->give_up_some(failures)) return result;
     }
 }
 

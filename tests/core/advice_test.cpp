@@ -116,7 +116,8 @@ TEST(AdviceProperty, AllOfItIsTrue) {
                                                .flags = {ReservationFlag::Maintenance, ReservationFlag::IgnoreJobs}});
             }
             const Identity& owner = random() % 2 == 0 ? alice : bob;
-            const std::string options = sizes[random() % sizes.size()] + ' ' + terms[random() % terms.size()];
+            const std::string& term = terms[random() % terms.size()];
+            const std::string options = sizes[random() % sizes.size()] + ' ' + term;
             Verdict<JobId> job = cluster.try_submit(options, owner);
             const std::size_t started = cluster.agent().launches.size();
             const std::vector<Advice> all = job ? advice_in(cluster.why(*job)) : std::vector<Advice>{};

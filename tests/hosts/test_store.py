@@ -59,6 +59,7 @@ def test_a_full_disk_refuses_new_jobs_but_records_the_ends_of_the_others(lab: La
     eventually("", lambda: lab.login.run("squeue -h"))
     expect(lab.login.run("sacct -anXP -o State").split(), 201 * ["COMPLETED"])
     expect((HOME / "runs").read_text(), 201 * "\n")
+    assert lab.head.run(f"stat -c %s {store}/berth.db-reserve") != "0", "so few jobs have used up the reserve"
 
     (HOME / "enough").touch()
     hog.wait()

@@ -143,8 +143,11 @@ TEST(StepLayout, ItGoesToANodeThatHasTheMemoryOrTheGpus) {
 
 TEST(StepLayout, ARefusalOfItsTextHasTheCause) {
     const Allocation job{{4}};
-    EXPECT_NE(job.lay_out({.resources = {.constraint = "a&"}}).error().hint, "");
-    EXPECT_NE(job.lay_out({.resources = {.gres = "gpu:a:b:c"}}).error().hint, "");
+    for (const ResourceRequest& wrong : {ResourceRequest{.constraint = "(a"}, ResourceRequest{.gres = "gpu:a:b:c"}}) {
+        const auto refused = job.lay_out({.resources = wrong});
+        ASSERT_FALSE(refused);
+        EXPECT_NE(refused.error().hint, "");
+    }
     EXPECT_THAT(job.lay_out({.resources = {.constraint = "[a|b]"}}), IsRefused(Denial::NotSupported));
     EXPECT_THAT(job.lay_out({.resources = {.tasks_per_gpu = 0}}), IsRefused(Denial::InvalidTaskCount));
 }
