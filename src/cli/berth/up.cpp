@@ -97,9 +97,8 @@ Result<int> up(const Options& options) {
                                      counted(pong.nodes(), site.empty() ? "node" : "emulated node"), dir.path())));
     if (leaves_some_out) {
         fmt::print(
-            "The site's prologs, epilogs, health check, required paths, guard, Store, ArchiveDir and absolute "
-            "StatusFile "
-            "are left out; --site-programs uses them.\n");
+            "The site's prologs, epilogs, health check, required paths, guard, Store, ArchiveDir and "
+            "absolute StatusFile are left out; --site-programs uses them.\n");
     }
     print_advice(dir, wanted);
     return 0;
