@@ -10,5 +10,6 @@ const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __lsan_default_suppressions() { return "leak:libpmix.so"; }
 const char* __ubsan_default_options() { return "log_path=" BERTH_REPORTS ":print_stacktrace=1"; }
 const char* __tsan_default_options() { return "log_path=" BERTH_REPORTS ":handle_abort=1"; }
+const char* __tsan_default_suppressions() { return "race:pmix_ptl_base_stop_listening"; }
 }
 // NOLINTEND

@@ -138,7 +138,8 @@ $ mine alice berth status 2>/dev/null
 
 ## a change is not confirmed until a full disk has room for it, though the store's reserve is gone
 $ mkdir disk; mount -t tmpfs -o size=64m tmpfs disk; small() { BERTH_STATE_DIR=$PWD/disk/state "$@"; }
-$ small berth up >/dev/null; for name in first second; do small sbatch -Q -H -J $name --wrap true; done
+$ small berth up >/dev/null; for name in second $(yes first | head -200); do small sbatch -Q -H -J $name --wrap true; done
+$ { small berth down; small berth up; } >/dev/null  # A new log is too short to be reused for so many.
 $ cat /dev/zero >disk/filler 2>/dev/null; rm disk/state/store/berth.db-reserve; cat /dev/zero >>disk/filler 2>/dev/null
   [exit 1]
 $ small scancel -n first & sleep 1; jobs -r | wc -l; rm disk/filler; wait; small squeue -h -o %j
