@@ -1,6 +1,7 @@
 #include "config/values.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -13,7 +14,8 @@ namespace berth::config {
 Result<std::uint32_t> number(Text text, std::uint32_t least, std::uint32_t most) {
     // Slurm reads a final k as 1024.
     const auto value = parse_scaled(text, "k", most);
-    if (value && *value >= least && *value <= most) return static_cast<std::uint32_t>(*value);
+    if (value && std::cmp_greater_equal(*value, least) && std::cmp_less_equal(*value, most))
+        return static_cast<std::uint32_t>(*value);
     return fail(fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
 }
 

@@ -45,7 +45,7 @@ std::unexpected<Rejection> unsupported(std::string_view what, std::string_view w
 /// With Slurm's k and m, for 1024 and its square.
 Parsed<std::uint32_t> node_count(std::string_view text) {
     const std::int64_t count = parse_scaled(text, "km", max_count).value_or(0);
-    if (count > 0 && count <= max_count) return static_cast<std::uint32_t>(count);
+    if (count > 0 && std::cmp_less_equal(count, max_count)) return static_cast<std::uint32_t>(count);
     return reject(Form::Option, fmt::format("\"{}\" is not a valid node count", text),
                   fmt::format("write N or MIN-MAX, from 1 to {}", max_count));
 }
