@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from flood import KINDS
+from flooder import KINDS
 from lab import Lab, expect
 from test_jobs import first_line
 
-PROGRAM = (Path(__file__).parent / "flood.py").read_text()
+PROGRAM = (Path(__file__).parent / "flooder.py").read_text()
 
 
 @contextmanager
 def flooding(lab: Lab, kind: str) -> Iterator[None]:
-    Path("/run/flood.py").write_text(PROGRAM)
-    flood = lab.login.start(f"exec /usr/bin/python3 /run/flood.py {kind} /var/lib/berth/hosts/login/client.sock", "bob")
+    Path("/run/flooder.py").write_text(PROGRAM)
+    flood = lab.login.start(f"exec /usr/bin/python3 /run/flooder.py {kind} /var/lib/berth/hosts/login/client.sock", "bob")
     try:
         expect(first_line(flood), "flooding\n")
         yield

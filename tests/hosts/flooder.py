@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""flood.py KIND SOCKET: asks too much of an agent, in one of the ways below, until it is killed. It says when it has begun."""
+"""flooder.py KIND SOCKET: asks too much of an agent, in one of the ways below, until it is killed. It says when it begins."""
 
 import resource
 import selectors
@@ -7,6 +7,7 @@ import socket
 import struct
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 PING = b"\x0a\x00"
@@ -50,7 +51,7 @@ def repeat(path: str, count: int, request: bytes) -> None:
                 key.fileobj.sendall(frame(request))
 
 
-KINDS = {
+KINDS: dict[str, Callable[[str], None]] = {
     "requests": lambda path: repeat(path, 500, PING),
     "listings": lambda path: repeat(path, 100, LIST_JOBS),
     "idle": lambda path: hold(path, resource.getrlimit(resource.RLIMIT_NOFILE)[0] - 10, b""),
