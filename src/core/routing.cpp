@@ -197,10 +197,10 @@ std::optional<Bar> bar_to(const Layout& layout, const JobSpec& spec, const Route
     const auto is_inside = [&](NodeIndex node) { return std::ranges::binary_search(partition.nodes, node); };
     if (!std::ranges::all_of(shape.required, is_inside)) return Bar::OutsideNodes;
 
-    const std::uint32_t cap =
-        route.payer.has(QosFlag::PartitionMaxNodes) ? max_count : partition.max_nodes.value_or(max_count);
+    const Waivers waivers = route.bounds.waivers;
+    const std::uint32_t cap = waivers.max_nodes ? max_count : partition.max_nodes.value_or(max_count);
     if (shape.min_nodes > std::min<std::size_t>(cap, partition.nodes.size())) return Bar::NodeCount;
-    if (shape.max_nodes < partition.min_nodes && !route.payer.has(QosFlag::PartitionMinNodes)) return Bar::NodeCount;
+    if (shape.max_nodes < partition.min_nodes && !waivers.min_nodes) return Bar::NodeCount;
     if (!shaped.fits_when_idle) {
         std::int64_t cpus = 0;
         for (const NodeIndex node : partition.nodes) cpus += layout.site[node].cpus;

@@ -18,6 +18,13 @@ proto::ToAgent launch(std::uint32_t job, const char* script = "#!/bin/sh") {
     return message;
 }
 
+proto::ToAgent stop(std::uint32_t job) {
+    proto::ToAgent message;
+    message.mutable_control()->mutable_attempt()->set_job(job);
+    message.mutable_control()->set_stop(std::to_underlying(JobState::Cancelled));
+    return message;
+}
+
 proto::ToAgent forget(std::uint32_t job) {
     proto::ToAgent message;
     message.mutable_forget()->set_job(job);
@@ -145,10 +152,7 @@ TEST(Foreman, JobsWaitOutAShortageOfShepherds) {
     foreman.hire_failed(second.hires.at(0), second);
     foreman.controller_spoke(launch(3));
     foreman.controller_spoke(launch(4));
-    proto::ToAgent stop;
-    stop.mutable_control()->mutable_attempt()->set_job(3);
-    stop.mutable_control()->set_stop(std::to_underlying(JobState::Cancelled));
-    foreman.controller_spoke(stop);
+    foreman.controller_spoke(stop(3));
     const Orders orders = foreman.take_orders();
     EXPECT_THAT(orders.hires, IsEmpty());
     EXPECT_EQ(orders.to_controller.at(0).ended().attempt().job(), 3);
@@ -163,10 +167,7 @@ TEST(Foreman, JobsWaitOutAShortageOfShepherds) {
 TEST(Foreman, AJobThatWasStoppedWhileItsHireFailedNeverStarts) {
     Foreman foreman{1, {}};
     foreman.controller_spoke(launch(1));
-    proto::ToAgent stop;
-    stop.mutable_control()->mutable_attempt()->set_job(1);
-    stop.mutable_control()->set_stop(std::to_underlying(JobState::Cancelled));
-    foreman.controller_spoke(stop);
+    foreman.controller_spoke(stop(1));
     const Orders first = foreman.take_orders();
     foreman.hire_failed(first.hires.at(0), first);
     foreman.hire_again();

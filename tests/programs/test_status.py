@@ -54,6 +54,11 @@ class Commands(ProgramTest):
         self.assertIn("Invalid job id", self.refusal("show_job 99"))
         self.assertIn("one job at most", self.refusal("show_job 1 2"))
 
+    def test_the_way_to_start_again_can_be_pasted(self) -> None:
+        self.configure()
+        self.sh("cp slurm.conf 'my site.conf' && berth up --config 'my site.conf'")
+        self.assertIn(f"berth up --config '{self.folder}/my site.conf'\n", self.sh("berth down"))
+
 
 class StatusFile(ProgramTest):
     def test_it_follows_the_cluster_and_berth_status_agrees(self) -> None:

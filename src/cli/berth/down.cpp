@@ -58,7 +58,7 @@ Result<int> down(const Options& options) {
     }
     // Without the socket, commands fail at once instead of waiting for a restart.
     ::unlink(dir.client_socket().c_str());
-    const std::vector<std::string> site = noted_site(dir);
+    std::vector<std::string> site = noted_site(dir);
     ::unlink(configuration_note(dir).c_str());
 
     if (TrustFiles{dir}.is_member()) {
@@ -72,6 +72,7 @@ Result<int> down(const Options& options) {
         fmt::print("It leaves {} running. To end them, start it and use `berth down --cancel`.\n",
                    counted(static_cast<std::int64_t>(last_word->running_jobs()), "job"));
     }
+    for (std::string& word : site) word = shell_word(word);
     if (!site.empty()) fmt::print("To start it again: berth up --config {}\n", printable(join(site, " ")));
     return 0;
 }
