@@ -24,6 +24,8 @@ constexpr auto between_beats = 500ms;
 constexpr auto between_looks = 250ms;
 /// After a failure, so that another gets its turn.
 constexpr auto stand_back = 4 * between_looks;
+/// Every agent reports at least every five seconds, and a standby's host has one.
+constexpr auto longest_solitude = 6s;
 
 /// Beats on a thread of its own, since the loop may take longer than a lease to read the store. It resigns at its end,
 /// if it has not before.
@@ -32,9 +34,11 @@ public:
     Lead(Election& election, Epoch epoch)
         : election_{election}, epoch_{epoch}, thread_{[this](const std::stop_token& stop) { keep(stop); }} {}
 
-    Result<> check() const {
+    Result<> check(std::chrono::milliseconds solitude) const {
         if (is_lost_) return fail("another controller has taken the lead");
         if (Clock::now() - last_beat_.load() >= Election::lease) return fail("the lead was not renewed in time");
+        if (solitude >= longest_solitude && Clock::now() - last_unrivalled_.load() >= longest_solitude)
+            return fail("no other host is heard, and a standby may do better");
         return {};
     }
 
@@ -50,6 +54,7 @@ private:
             const Result<bool> leads = election_.beat(epoch_);
             if (leads == true) last_beat_ = now;
             if (leads == false) is_lost_ = true;
+            if (leads != true || election_.has_rival() != true) last_unrivalled_ = now;
         }
         std::ignore = election_.resign(epoch_);
     }
@@ -57,6 +62,7 @@ private:
     Election& election_;
     const Epoch epoch_;
     std::atomic<Clock::time_point> last_beat_ = Clock::now();
+    std::atomic<Clock::time_point> last_unrivalled_ = Clock::now();
     std::atomic<bool> is_lost_ = false;
     std::jthread thread_;
 };
@@ -76,7 +82,7 @@ Result<> lead(Election& election, Epoch epoch, bool has_waited, Charter charter,
     log::info(fmt::format("taking the lead, in epoch {}", std::to_underlying(epoch)));
     Lead lead{election, epoch};
     charter.store.epoch = charter.installation.epoch = epoch;
-    charter.check_lead = [&] { return lead.check(); };
+    charter.check_lead = [&](std::chrono::milliseconds solitude) { return lead.check(solitude); };
     charter.resign = [&] { lead.resign(); };
     if (has_waited) {
         if (Result<RunnableSite> read = read_site(charter.source))

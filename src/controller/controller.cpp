@@ -96,7 +96,8 @@ private:
 
     void check_lead() {
         lead_check_.set(between_checks_of_lead, [this] {
-            const Result<> leads = charter_.check_lead();
+            if (registrar_) solitude_ += between_checks_of_lead;
+            const Result<> leads = charter_.check_lead(solitude_);
             leads ? check_lead() : give_up(leads.error());
         });
     }
@@ -117,8 +118,13 @@ private:
 
     void admit(std::unique_ptr<Socket> socket, const Badge& host) {
         const AgentId agent{++last_agent_};
+        const bool is_distant = registrar_ && host.host != registrar_->own_host().host;
         Connection::Handlers handlers{
-            .received = [this, agent](std::string_view body) { return hear(agent, body); },
+            .received =
+                [this, agent, is_distant](std::string_view body) {
+                    if (is_distant) solitude_ = {};
+                    return hear(agent, body);
+                },
             .closed =
                 [this, agent, name = host.host] {
                     log::warn(name.empty() ? "lost the agent" : "lost the agent of " + name);
@@ -287,7 +293,8 @@ private:
     bool is_settle_due_ = false;
     bool is_busy_ = false;  // Storing or gathering.
     bool is_proceeding_ = false;
-    std::optional<Effects> unreleased_;  // Stored, while the next batch is with the store.
+    std::optional<Effects> unreleased_;     // Stored, while the next batch is with the store.
+    std::chrono::milliseconds solitude_{};  // Counted in checks of the lead, so that a pause is not part of it.
     Result<> fate_;
     Timer alarm_;
     Timer gatherer_;

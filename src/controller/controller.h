@@ -14,8 +14,9 @@ struct Charter {
     SiteSource source;
     Installation installation;
     StoreAddress store;
-    /// On a shared store: fails once the lead may have passed to another.
-    std::function<Result<>()> check_lead;
+    /// On a shared store: fails once the lead may have passed to another, or ought to. It is told for how long no
+    /// other host has been heard.
+    std::function<Result<>(std::chrono::milliseconds solitude)> check_lead;
     /// On a shared store: lets another take the lead. A commit that is still under way is fenced by its epoch.
     std::function<void()> resign;
 };

@@ -20,6 +20,7 @@ Result<std::optional<Epoch>> Election::stand(Clock::time_point now) {
 
 Result<Election::Reign> Election::read() {
     Reign reign;
+    BERTH_TRY(database_->send("SELECT set_config('application_name', 'berth candidate', false)"));
     BERTH_TRY(database_->each("SELECT epoch, beats, holder, format FROM reign", {}, [&](const Row& row) {
         reign = {row.number<Epoch>(0), row.number(1), std::string{row.bytes(2)}};
         return check_format(*database_, row.number(3));
@@ -48,6 +49,13 @@ Result<std::optional<Epoch>> Election::take_over() {
 Result<bool> Election::beat(Epoch epoch) {
     BERTH_TRY(database_->send("SELECT set_config('synchronous_commit', 'off', true)"));
     return BERTH_TRY(database_->number("UPDATE reign SET beats = beats + 1 WHERE epoch = ? RETURNING 1", {epoch}))
+        .has_value();
+}
+
+Result<bool> Election::has_rival() {
+    return BERTH_TRY(database_->number(R"(SELECT 1 FROM pg_stat_activity
+                                          WHERE datname = current_database() AND application_name = 'berth candidate'
+                                          AND pid <> pg_backend_pid() AND state_change > now() - interval '2 s')"))
         .has_value();
 }
 

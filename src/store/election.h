@@ -26,6 +26,8 @@ public:
 
     /// Returns whether the epoch is still the store's.
     Result<bool> beat(Epoch epoch);
+    /// Whether another candidate has looked of late, and so would take over.
+    Result<bool> has_rival();
     /// Lets another take over at once.
     Result<> resign(Epoch epoch);
 

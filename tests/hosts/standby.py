@@ -61,5 +61,14 @@ def start_with_standby(lab: Lab, slurm: str = "") -> tuple[Database, Host]:
     return database, add_standby(lab)
 
 
+def shut_in(host: Host) -> None:
+    """Its packets to other hosts are dropped, but it still reaches the database."""
+    host.run("ip route add blackhole 10.9.0.0/25")
+
+
+def let_out(host: Host) -> None:
+    host.run("ip route delete blackhole 10.9.0.0/25")
+
+
 def leader(lab: Lab) -> str:
     return lab.login.run("sinfo >/dev/null; scontrol ping").split()[2]

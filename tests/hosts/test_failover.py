@@ -4,7 +4,7 @@ import signal
 from collections.abc import Callable
 
 from lab import HOME, UNTIL_STOPPED, Host, Lab, eventually, expect, expect_in
-from standby import STORE, Database, leader, start_with_standby
+from standby import STORE, Database, leader, let_out, shut_in, start_with_standby
 from test_jobs import COUNTER, expect_all_lines, first_line
 
 
@@ -57,6 +57,24 @@ def test_a_leader_that_is_cut_off_steps_down(lab: Lab) -> None:
         stands_by(lab.head)
 
     survive(lab, lab.head.unplug, mend, "spare")
+
+
+def test_a_leader_that_reaches_only_the_database_makes_way(lab: Lab) -> None:
+    start_with_standby(lab)
+
+    def mend() -> None:
+        let_out(lab.head)
+        stands_by(lab.head)
+
+    survive(lab, lambda: shut_in(lab.head), mend, "spare")
+
+
+def test_a_leader_that_hears_no_host_stays_if_none_stands_by(lab: Lab) -> None:
+    _, spare = start_with_standby(lab, "SlurmdTimeout=8")
+    spare.run("berth down")
+    shut_in(lab.head)
+    eventually("down*", lambda: lab.head.run("sinfo -h -n c1 -o %t"))
+    expect(lab.head.log("controller").count("taking the lead"), 1)
 
 
 def test_one_controller_outlasts_a_crash_of_its_database(lab: Lab) -> None:

@@ -48,6 +48,12 @@ TEST_F(ElectionTest, OneThatResignsOrStartsAgainIsNotWaitedFor) {
     EXPECT_GT(must(second.stand(start)), again);
 }
 
+TEST_F(ElectionTest, OnlyAnotherThatStandsIsARival) {
+    EXPECT_FALSE(must(first.has_rival()));
+    EXPECT_EQ(must(second.stand(start)), std::nullopt);
+    EXPECT_TRUE(must(first.has_rival()));
+}
+
 TEST_F(ElectionTest, ADeposedLeaderCannotCommit) {
     Store old = must(Store::open(under(epoch)));
     must(old.commit(noon, submission_of(1)));
