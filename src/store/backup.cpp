@@ -32,10 +32,7 @@ public:
         if (error) return fail(fmt::format("cannot copy {}: {}", file, error.message()));
         auto database = open_store({path_});
         if (database) return database;
-        std::string cause = database.error().message;
-        if (const std::size_t place = cause.find(path_); place != std::string::npos)
-            cause.replace(place, path_.size(), file);
-        return fail(std::move(cause), "nothing has been changed");
+        return fail(told_of(file, path_, database.error()), "nothing has been changed");
     }
 
 private:

@@ -187,9 +187,16 @@ Result<> make_store_file(const std::string& path, const std::function<Result<>(D
     };
     ::unlink(draft.c_str());
     Result<> made = make();
-    if (made) made = rename_durably(draft, path);
+    made = made ? rename_durably(draft, path) : fail(told_of(path, draft, made.error()), made.error().hint);
     ::unlink(draft.c_str());
     return made;
+}
+
+std::string told_of(std::string_view file, std::string_view stand_in, const Error& error) {
+    std::string message = error.message;
+    if (const std::size_t place = message.find(stand_in); place != std::string::npos)
+        message.replace(place, stand_in.size(), file);
+    return message;
 }
 
 Result<> check_format(const Database& database, std::int64_t format) {

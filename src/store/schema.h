@@ -28,6 +28,9 @@ Result<std::unique_ptr<Database>> open_store(const StoreAddress& address);
 /// The file appears only once `fill`, which may be empty, has succeeded in a transaction on its tables.
 Result<> make_store_file(const std::string& path, const std::function<Result<>(Database&)>& fill);
 
+/// The message of `error`, naming `file` in place of the draft or copy that stood in for it.
+std::string told_of(std::string_view file, std::string_view stand_in, const Error& error);
+
 /// Fails if a later release wrote the store.
 Result<> check_format(const Database& database, std::int64_t format);
 

@@ -87,7 +87,8 @@ TEST_P(BackupTest, ABackupOverwritesNothingAndMakesNoStore) {
     EXPECT_THAT(failure_of(back_up(address, file)), HasSubstr("there is no store"));
     must(Store::open(address));
     EXPECT_THAT(failure_of(back_up(address, folder.write("notes", "mine"))), HasSubstr("exists"));
-    EXPECT_THAT(failure_of(back_up(address, folder.path() + "/absent/backup")), HasSubstr("No such file"));
+    EXPECT_THAT(failure_of(back_up(address, folder.path() + "/absent/backup")),
+                HasSubstr("/absent/backup: No such file"));
 }
 
 TEST_P(BackupTest, WhatIsNoBackupChangesNothing) {
