@@ -15,6 +15,7 @@
 #include "agent/uplink.h"
 #include "api/allocation_files.h"
 #include "api/convert.h"
+#include "api/pulse.h"
 #include "api/unix_socket.h"
 #include "base/text.h"
 #include "contain/hierarchy.h"
@@ -116,6 +117,7 @@ private:
         if (const auto heard = membership_->hear(notice); !heard) log::error(heard.error().message);
         follow_membership();
         uplink_.take_pulse();
+        pace_chores();
     }
 
     void take_welcome(const proto::Welcome& welcome) {
@@ -127,8 +129,8 @@ private:
         has_nodes_ = !welcome.nodes().empty();
         if (const auto named = names_.set(welcome); !named) log::warn(named.error().message);
         inspector_.configure(welcome);
-        const Duration interval = std::max(1s, Duration{welcome.report_interval()});
-        if (std::exchange(between_reports_, interval) != interval) schedule_chores();
+        report_interval_ = std::max(1s, Duration{welcome.report_interval()});
+        pace_chores();
         if (!has_nodes_) return;
 
         foreman_.keep_spares();
@@ -231,8 +233,14 @@ private:
         controller_->send(message);
     }
 
+    void pace_chores() {
+        const bool has_standbys = membership_ != nullptr && membership_->has_standbys();
+        const Duration interval = has_standbys ? std::min(report_interval_, between_signs_of_life) : report_interval_;
+        if (std::exchange(between_chores_, interval) != interval) schedule_chores();
+    }
+
     void schedule_chores() {
-        chores_.set(between_reports_, [this] {
+        chores_.set(between_chores_, [this] {
             schedule_chores();
             follow_membership();
             if (!controller_) return;
@@ -261,7 +269,8 @@ private:
     std::vector<proto::ToAgent> held_;                       // For the foreman, once the hardware is known.
     std::optional<std::vector<std::string>> early_notices_;  // Until the controller is known to be the latest.
     bool has_nodes_ = false;
-    Duration between_reports_ = 5s;
+    Duration report_interval_ = 5s;  // As the controller asks.
+    Duration between_chores_ = report_interval_;
     std::optional<std::string> shortfall_;
 
     Allowances allowances_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/pulse.h"
 #include "api/unix_socket.h"
 #include "net/log.h"
 #include "syntax/date.h"
@@ -11,9 +12,8 @@ namespace {
 
 constexpr auto shortest_pause = 20ms;
 constexpr std::size_t most_doublings = 7;
-/// It is counted in ticks, so that an agent which was itself paused does not blame the controller.
+/// Silence is counted in ticks, so that an agent which was itself paused does not blame the controller.
 constexpr auto tick = 500ms;
-constexpr auto longest_silence = 3500ms;
 
 }  // namespace
 

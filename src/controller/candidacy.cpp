@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "api/pulse.h"
 #include "api/trust_files.h"
 #include "controller/controller.h"
 #include "controller/founding.h"
@@ -24,8 +25,6 @@ constexpr auto between_beats = 500ms;
 constexpr auto between_looks = 250ms;
 /// After a failure, so that another gets its turn.
 constexpr auto stand_back = 4 * between_looks;
-/// Every agent reports at least every five seconds, and a standby's host has one.
-constexpr auto longest_solitude = 6s;
 
 /// Beats on a thread of its own, since the loop may take longer than a lease to read the store. It resigns at its end,
 /// if it has not before.

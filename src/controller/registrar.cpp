@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "api/convert.h"
+#include "api/pulse.h"
 #include "base/text.h"
 #include "controller/founding.h"
 #include "net/log.h"
@@ -91,7 +92,7 @@ void Registrar::configure(const RunnableSite& runnable) {
 
 void Registrar::pulse() {
     if (directory_.other_controllers().empty()) return;
-    next_pulse_.set(1s, [this] { pulse(); });
+    next_pulse_.set(between_pulses, [this] { pulse(); });
     proto::Notice notice;
     notice.set_pulse(true);
     for (const std::string bytes = notice.SerializeAsString(); const auto& [agent, member] : agents_)

@@ -15,7 +15,6 @@ namespace {
 constexpr int reports_missed = 3;
 constexpr std::size_t most_found_features = 16;
 
-/// A leader counts on the upper bound, to tell when it is cut off.
 Duration report_interval(const Site& site) {
     return site.node_timeout == 0s ? 5s : std::clamp<Duration>(site.node_timeout / 4, 1s, 5s);
 }

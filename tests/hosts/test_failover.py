@@ -1,6 +1,7 @@
 """A standby takes over, and no job notices."""
 
 import signal
+import time
 from collections.abc import Callable
 
 from lab import HOME, UNTIL_STOPPED, Host, Lab, eventually, expect, expect_in
@@ -67,6 +68,13 @@ def test_a_leader_that_reaches_only_the_database_makes_way(lab: Lab) -> None:
         stands_by(lab.head)
 
     survive(lab, lambda: shut_in(lab.head), mend, "spare")
+
+
+def test_a_leader_of_idle_hosts_stays(lab: Lab) -> None:
+    start_with_standby(lab)
+    time.sleep(7)  # Longer than a leader bears to hear nothing, and than lies between reports without a standby.
+    expect(leader(lab), "head")
+    expect(lab.head.log("controller").count("taking the lead"), 1)
 
 
 def test_a_leader_that_hears_no_host_stays_if_none_stands_by(lab: Lab) -> None:
