@@ -13,6 +13,8 @@ namespace {
 
 /// Each takes a kilobyte, and fresh memory costs more than the listing. So the lines are made first and sorted after.
 constexpr std::size_t jobs_unpacked_at_once = 64;
+/// Room that stays untouched costs nothing, while growing by steps would touch each page twice.
+constexpr std::size_t roomy_line = 128;
 
 }  // namespace
 
@@ -94,7 +96,9 @@ void Report::write(std::span<const Job> jobs, const Context& context, std::strin
     std::vector<Row> rows;
     rows.reserve(jobs.size());
     std::string lines;
+    lines.reserve(jobs.size() * roomy_line);
     std::vector<std::size_t> bounds{0};
+    bounds.reserve(jobs.size() + 1);
     std::set<std::string, std::less<>> partitions;
     for (std::size_t first = 0; first < jobs.size(); first += jobs_unpacked_at_once) {
         const std::span<const Job> some = jobs.subspan(first, std::min(jobs_unpacked_at_once, jobs.size() - first));
