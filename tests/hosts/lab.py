@@ -129,7 +129,8 @@ class Lab:
             mount --rbind /run/dev /dev
             mount -t tmpfs -o mode=755 tmpfs /home
             ip link set lo up
-            ip link add switch up type bridge
+            # Without an address of its own it takes its lowest port's, and a new host could cut the others off from it.
+            ip link add switch address 02:00:00:00:00:fe up type bridge
             ip addr add 10.9.0.254/24 dev switch""")
         others = [(user, uid) for user, uid in USERS.items() if uid != 0]
         self.cover("passwd", "root:x:0:0::/home/root:/bin/bash", "sshd:x:100:65534::/run/sshd:/usr/sbin/nologin",
