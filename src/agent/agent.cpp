@@ -234,8 +234,8 @@ private:
     }
 
     void pace_chores() {
-        const bool has_standbys = membership_ != nullptr && membership_->has_standbys();
-        const Duration interval = has_standbys ? std::min(report_interval_, between_signs_of_life) : report_interval_;
+        const Duration interval =
+            uplink_.has_standbys() ? std::min(report_interval_, between_signs_of_life) : report_interval_;
         if (std::exchange(between_chores_, interval) != interval) schedule_chores();
     }
 

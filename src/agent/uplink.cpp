@@ -38,8 +38,7 @@ void Uplink::redial(bool was_of_use) {
 
 // At random, so that thousands of hosts do not all greet a new controller at once. A standby is expected soon.
 std::chrono::milliseconds Uplink::pause_after(std::size_t failures) {
-    const bool has_standbys = membership_ != nullptr && membership_->has_standbys();
-    const auto longest = shortest_pause * (1 << std::min(failures, most_doublings - (has_standbys ? 1 : 0)));
+    const auto longest = shortest_pause * (1 << std::min(failures, most_doublings - (has_standbys() ? 1 : 0)));
     return longest / 2 + longest * static_cast<int>(random_() % 512) / 1024;
 }
 
@@ -76,7 +75,7 @@ void Uplink::fail(Line& line, const Refusal& refusal) {
 }
 
 void Uplink::take_pulse() {
-    if (membership_ == nullptr || !membership_->has_standbys()) return timer_.cancel();
+    if (!has_standbys()) return timer_.cancel();
     timer_.set(tick, [this] {
         silence_ += tick;
         if (silence_ < longest_silence) return take_pulse();

@@ -22,6 +22,8 @@ public:
     /// `membership` is null unless the cluster is one of real hosts.
     Uplink(Loop& loop, StateDir dir, const Membership* membership, Handlers handlers);
 
+    bool has_standbys() const { return membership_ != nullptr && membership_->has_standbys(); }
+
     void dial();
     /// After a moment, or a long pause if the last one that answered was of no use.
     void redial(bool was_of_use);
