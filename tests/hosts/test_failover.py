@@ -104,7 +104,7 @@ def test_a_new_leader_keeps_the_hosts_and_takes_more(lab: Lab) -> None:
     expect(leader(lab), "spare")
     lab.c2.refuses("sinfo", "c2 has been revoked")
     expect_in("has joined", lab.c2.run("berth join", given=spare.run("berth invite c2")))
-    expect(lab.node("c1"), "idle")
+    eventually("idle", lambda: lab.node("c1"))
 
 
 def test_an_agent_obeys_no_leader_of_an_earlier_epoch(lab: Lab) -> None:
