@@ -5,7 +5,6 @@
 #include <grp.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,13 +35,13 @@ using namespace berth::portal;
 /// For a port that is free in both versions of IP.
 constexpr int most_choices = 20;
 
-/// One that was told to stop a moment ago may still hold it.
+/// It may be held by a portal that does not listen yet, or no longer does.
 Result<Fd> take_lock(const PortalFiles& files) {
     std::error_code made;
     std::filesystem::create_directories(files.folder, made);
-    Fd lock = BERTH_TRY(open_file(files.lock(), O_RDWR | O_CREAT, 0600));
-    for (int tries = 0; tries < 100; ++tries, std::this_thread::sleep_for(10ms)) {
-        if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+    for (int tries = 0; tries < 1000; ++tries, std::this_thread::sleep_for(10ms)) {
+        if (std::optional<Fd> lock = BERTH_TRY(try_lock(files.lock()))) return std::move(*lock);
+        if (connect_unix(files.socket())) break;
     }
     return fail("the portal is already running");
 }

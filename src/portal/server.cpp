@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 #include <sstream>
 
 #include <boost/asio/basic_socket_acceptor.hpp>
@@ -187,7 +188,8 @@ private:
     }
 
     Coroutine<> listen(Fd socket, Door door) {
-        Acceptor acceptor{context_, asio::generic::stream_protocol{AF_UNIX, 0}, socket.release()};
+        Acceptor& acceptor =
+            acceptors_.emplace_back(context_, asio::generic::stream_protocol{AF_UNIX, 0}, socket.release());
         while (true) {
             ErrorCode error;
             Socket accepted = co_await acceptor.async_accept(asio::redirect_error(use_awaitable, error));
@@ -256,6 +258,9 @@ private:
                     1);
         std::string text = "Only whoever started the portal may stop it";
         if (line == portal_stop_word && (Uid{caller.uid} == owner_ || caller.uid == 0)) {
+            // An exit closes sockets in no set order, and the caller takes the end of its own to mean that all are
+            // shut.
+            acceptors_.clear();
             dismiss_broker(broker_);
             std::quick_exit(0);
         }
@@ -385,6 +390,7 @@ private:
     Reception* reception_ = nullptr;
     Uid owner_{};
     asio::io_context context_{1};
+    std::list<Acceptor> acceptors_;
 };
 // NOLINTEND(cppcoreguidelines-avoid-reference-coroutine-parameters)
 

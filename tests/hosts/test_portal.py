@@ -3,6 +3,7 @@
 tests/portal has the page itself, in a real browser.
 """
 
+import errno
 import json
 import socket
 import subprocess
@@ -111,6 +112,18 @@ def test_the_portal_refuses_other_sites_and_bounds_each_request(lab: Lab) -> Non
     request = f"GET /nothing HTTP/1.1\r\nHost: {PORTAL}\r\n{head}\r\n".encode()
     eventually(True, lambda: any(connection.send(request) and b" 429 " in connection.recv(1 << 16) for _ in range(300)))
     signed_in(lab, "bob").ask("GET", "/jobs")
+
+
+def test_a_stopped_portal_takes_no_more_calls_and_several_may_start_the_next(lab: Lab) -> None:
+    start_portal(lab)
+    door = str(lab.login.own_files / "portal.sock")
+    for _ in range(20):
+        with socket.socket(socket.AF_UNIX) as stopper, socket.socket(socket.AF_UNIX) as latecomer:
+            stopper.connect(door)
+            stopper.sendall(b"stop\n")
+            expect(stopper.recv(100), b"")
+            expect(latecomer.connect_ex(door), errno.ECONNREFUSED)
+        expect(lab.login.run("for _ in 1 2 3; do berth portal --user=alice & done; wait").count("https://"), 3)
 
 
 def test_the_portals_tokens_outlast_it_until_they_are_revoked(lab: Lab) -> None:
