@@ -25,7 +25,7 @@ constexpr auto between_checks_of_lead = 250ms;
 constexpr std::size_t most_messages_in_waiting = 3000;
 /// With so many waiting, the next commit begins before the last one's are sent, so that the disk is never idle.
 constexpr std::size_t enough_for_a_commit = 500;
-constexpr std::size_t most_jobs_freed_here = 100;
+constexpr std::size_t most_freed_here = 200;
 /// Half of the most that any event should take.
 constexpr auto slow_event = 25ms;
 
@@ -231,7 +231,7 @@ private:
         }
         for (const auto& [channel, request] : effects.host_requests) manage_hosts(channel, request);
         status_file_.notice();
-        if (effects.changes.jobs.size() > most_jobs_freed_here) discard(std::move(effects.changes));
+        if (effects.changes.jobs.size() + effects.messages.size() > most_freed_here) discard(std::move(effects));
     }
 
     /// Frees it on another thread.

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <list>
 
 #include "base/time.h"
 
@@ -20,9 +21,11 @@ public:
         socket_->when_readable([this] { shared_from_this()->read(); });
     }
 
+    /// Where the next message goes.
     std::string& outbox() {
-        if (!std::exchange(is_writing_, true)) loop_.post([self = shared_from_this()] { self->write(); });
-        return outbox_;
+        if (outbox_.empty()) loop_.post([self = shared_from_this()] { self->write(); });
+        if (outbox_.empty() || outbox_.back().size() >= full_block) outbox_.emplace_back();
+        return outbox_.back();
     }
 
     Opened release() { return {std::move(socket_), std::string{undelivered_}}; }
@@ -31,6 +34,7 @@ public:
 private:
     static constexpr std::size_t first_inbox = 8 << 10;
     static constexpr std::size_t usual_inbox = 256 << 10;
+    static constexpr std::size_t full_block = 48 << 10;
     /// So that a flood from one peer keeps no other waiting.
     static constexpr int messages_per_turn = 128;
 
@@ -83,16 +87,17 @@ private:
 
     void write() {
         if (!socket_) return;
-        const Socket::Count count = socket_->write(std::string_view{outbox_}.substr(written_));
-        written_ += count.value_or(0);
-        if (count && written_ < outbox_.size()) {
-            if (written_ > outbox_.size() / 2) outbox_.erase(0, std::exchange(written_, 0));
-            return socket_->when_writable([this] { shared_from_this()->write(); });
+        for (; !outbox_.empty(); outbox_.pop_front(), written_ = 0) {
+            const Socket::Count count = socket_->write(std::string_view{outbox_.front()}.substr(written_));
+            if (!count) {
+                written_ = 0;
+                return outbox_.clear();
+            }
+            written_ += *count;
+            if (written_ < outbox_.front().size())
+                return socket_->when_writable([this] { shared_from_this()->write(); });
         }
-        std::string{}.swap(outbox_);
-        written_ = 0;
-        is_writing_ = false;
-        if (count && handlers_.drained) handlers_.drained();
+        if (handlers_.drained) handlers_.drained();
     }
 
     Loop& loop_;
@@ -102,9 +107,8 @@ private:
     std::string inbox_ = std::string(first_inbox, '\0');
     std::size_t filled_ = 0;
     std::string_view undelivered_;
-    std::string outbox_;
-    std::size_t written_ = 0;
-    bool is_writing_ = false;
+    std::list<std::string> outbox_;  // In blocks, so that a long one is never copied as it grows.
+    std::size_t written_ = 0;        // Of the first.
 };
 
 Connection::Connection(Loop& loop, Fd socket, std::size_t max_bytes, Handlers handlers)
