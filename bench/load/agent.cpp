@@ -36,6 +36,13 @@ void Agent::hear(const proto::ToAgent& message) {
     on_message(message);
 }
 
+void Agent::report() {
+    proto::FromAgent message;
+    encode(HostReport{"x86_64", "Linux 6.1.0-28-amd64 #1 SMP PREEMPT_DYNAMIC Debian 6.1.119-1"},
+           *message.mutable_report());
+    if (connection_) connection_->send(message);
+}
+
 void Agent::end_one(std::mt19937& random) { end(running_[random() % running_.size()].job, JobState::Completed); }
 
 void Agent::end(JobId job, JobState outcome) {

@@ -19,6 +19,9 @@ public:
     void disconnect() { connection_.reset(); }
     Connection& connection() { return *connection_; }
 
+    /// Unless it is not connected.
+    void report();
+
     std::size_t running() const { return running_.size(); }
     /// Ends one at random.
     void end_one(std::mt19937& random);

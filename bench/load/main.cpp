@@ -11,6 +11,7 @@
 
 #include "api/convert.h"
 #include "api/daemon_lock.h"
+#include "api/pulse.h"
 #include "base/text.h"
 #include "controller/founding.h"
 #include "controller/registrar.h"
@@ -27,8 +28,9 @@ struct Setup {
     std::string programs;
     std::string folder;
     Size size;
+    std::string store_url;
     StateDir dir{folder + "/state"};
-    std::string configuration = write_configuration(folder, size);
+    std::string configuration = write_configuration(folder, size, store_url);
 };
 
 void report(Rig& rig, std::string_view figure, std::string_view value) {
@@ -80,7 +82,7 @@ void churn(Rig& rig, std::string_view figure, std::uint64_t jobs, std::uint64_t 
         for (; sent < rig.stored_ends - ends + slack && rig.agent.running() > 0; ++sent) rig.agent.end_one(random);
         return rig.launches - launches >= jobs && rig.stored_ends - ends >= jobs;
     });
-    rig.run_until([&] { return rig.stored_ends - ends == sent; });
+    rig.run_until([&] { return rig.stored_ends - ends >= sent; });
     const std::size_t at_last = rig.agent.running();
     report(rig, fmt::format("{} ({} to {} running)", figure, at_first, at_last), per_second(jobs, taken));
     rig.rest(2s);
@@ -173,7 +175,7 @@ struct Host {
 
 std::deque<Host> enrol_hosts(const Setup& setup) {
     must(found_cluster(setup.dir, setup.configuration));
-    Registrar::Books books = must(Registrar::Books::open(StoreAddress::in(setup.dir.store())));
+    Registrar::Books books = must(Registrar::Books::open(StoreAddress::in(setup.dir.store(), setup.store_url)));
     std::deque<Host> hosts;
     for (std::uint32_t node = 0; node < setup.size.nodes; ++node) {
         const Time now = wall_clock();
@@ -181,6 +183,24 @@ std::deque<Host> enrol_hosts(const Setup& setup) {
         hosts.emplace_back(must(TlsContext::of(must(books.authority.make_credentials(now, badge)))));
     }
     return hosts;
+}
+
+/// Has each host report as often as it does where there is a standby, while one user submits.
+void keep_in_touch(Rig& rig, std::deque<Host>& hosts) {
+    constexpr std::size_t turns = 200;
+    const Clock::time_point start = Clock::now();
+    const Seconds at_first = rig.processor_time();
+    Timer timer{rig.loop};
+    std::size_t turn = 0;
+    const std::function<void()> take_turn = [&] {
+        for (std::size_t host = turn++ % turns; host < hosts.size(); host += turns) hosts[host].agent.report();
+        timer.set(start + std::chrono::milliseconds{between_signs_of_life} * turn / turns - Clock::now(), take_turn);
+    };
+    take_turn();
+    const auto times = rig.run_clients({{{"sbatch", "-D/", "-H", "--wrap=true"}, uid_numbered(1), 20ms}}, 20s);
+    report(rig, "sbatch, among pulses and reports", spread_of(times));
+    report(rig, "the controller's load meanwhile",
+           fmt::format("{:.0f}% of a core", 100 * (rig.processor_time() - at_first) / (Clock::now() - start)));
 }
 
 void run_hosts(const Setup& setup) {
@@ -214,6 +234,7 @@ void run_hosts(const Setup& setup) {
     report(rig, "durable submissions, pipelined", per_second(setup.size.jobs, rig.submit(workload, setup.size.jobs)));
     rig.rest(2s);
     report(rig, "peak memory", fmt::format("{:.0f} MB", rig.peak_megabytes()));
+    if (!setup.store_url.empty()) keep_in_touch(rig, hosts);
     rig.kill_controller();
     for (Host& host : hosts) host.agent.disconnect();
     report(rig, "all reconnecting to a new controller", in_seconds(connect_all()));
@@ -231,16 +252,20 @@ void install_users(const Setup& setup) {
 }
 
 void run(std::span<const std::string> words) {
-    constexpr auto cases = std::to_array<std::string_view>({"mixed", "shapes", "pinned", "chains", "history", "hosts"});
+    constexpr auto cases =
+        std::to_array<std::string_view>({"mixed", "shapes", "pinned", "chains", "history", "hosts", "standby"});
     const auto* const chosen = words.size() == 4 ? std::ranges::find(cases, words[2]) : cases.end();
     const std::uint32_t percent = chosen == cases.end() ? 0 : parse_number<std::uint32_t>(words[3]).value_or(0);
     if (percent == 0 || percent > 100 || ::getpid() != 1) give_up("run this through bench/scale");
-    const Setup setup{words[0], words[1], {Size{}.nodes / 100 * percent, Size{}.jobs / 100 * percent}};
+    const Setup setup{words[0],
+                      words[1],
+                      {Size{}.nodes / 100 * percent, Size{}.jobs / 100 * percent},
+                      *chosen == "standby" ? "postgresql://berth@127.0.0.1/postgres" : ""};
     install_users(setup);
     must(make_folders(setup.dir));
     fmt::print("{}: {} nodes, {} jobs\n", *chosen, setup.size.nodes, setup.size.jobs);
     if (*chosen == "history") return run_history(setup);
-    if (*chosen == "hosts") return run_hosts(setup);
+    if (*chosen == "hosts" || *chosen == "standby") return run_hosts(setup);
     run_queue(setup, static_cast<Case>(chosen - cases.begin()));
 }
 

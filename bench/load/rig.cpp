@@ -163,6 +163,14 @@ double Rig::peak_megabytes() const {
     return std::strtod(&status[status.find(key) + key.size()], nullptr) * 1024 / 1e6;
 }
 
+Seconds Rig::processor_time() const {
+    clockid_t clock = 0;
+    timespec time{};
+    if (::clock_getcpuclockid(controller_, &clock) != 0 || ::clock_gettime(clock, &time) != 0)
+        give_up("the controller has gone");
+    return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
+
 std::optional<std::chrono::milliseconds> Rig::longest_event() {
     const std::string log = must(read_file(dir_.log_file(Daemon::Controller), max_text_bytes));
     constexpr std::string_view key = "held the loop for ";

@@ -47,6 +47,8 @@ public:
 
     /// The most that the controller has had resident.
     double peak_megabytes() const;
+    /// That the controller has taken so far.
+    Seconds processor_time() const;
     /// Of the events that the controller has logged as slow since the last call.
     std::optional<std::chrono::milliseconds> longest_event();
 

@@ -32,17 +32,19 @@ Identity user_numbered(std::uint32_t number) {
 
 std::string node_numbered(std::uint32_t number) { return fmt::format("n{:05}", number); }
 
-std::string write_configuration(const std::string& folder, Size size) {
+std::string write_configuration(const std::string& folder, Size size, const std::string& store_url) {
     std::string dump = "Cluster - load\nParent - root\n";
     for (std::uint32_t account = 0; account < accounts; ++account)
         dump += fmt::format("Account - project{}:Fairshare={}\n", account, 1 + account % 5);
     for (std::uint32_t user = 0; user < size.users; ++user)
         dump += fmt::format("Parent - project{}\nUser - user{}\n", user % accounts, user);
     must(write_file(folder + "/accounts", dump, 0644));
-    must(write_file(folder + "/berth.conf", "Accounts=accounts\n", 0644));
+    must(write_file(folder + "/berth.conf",
+                    fmt::format("Accounts=accounts\nStore={}\n", store_url.empty() ? "sqlite" : store_url), 0644));
     must(write_file(folder + "/slurm.conf",
                     fmt::format(R"(ClusterName=load
 SlurmctldHost=localhost
+{}
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 PriorityType=priority/multifactor
@@ -54,7 +56,7 @@ SlurmdTimeout=0
 NodeName=n[00000-{:05}] CPUs=64 RealMemory=256000
 PartitionName=main Nodes=ALL Default=YES
 )",
-                                size.nodes - 1),
+                                store_url.empty() ? "" : "SlurmctldHost=spare", size.nodes - 1),
                     0644));
     return folder + "/slurm.conf";
 }

@@ -31,7 +31,8 @@ Identity user_numbered(std::uint32_t number);
 std::string node_numbered(std::uint32_t number);
 
 /// Writes slurm.conf and its siblings, with fair share among 50 accounts. Returns the path of the first.
-std::string write_configuration(const std::string& folder, Size size);
+/// With a PostgreSQL store it also names a standby, though none runs.
+std::string write_configuration(const std::string& folder, Size size, const std::string& store_url);
 /// Lines for /etc/passwd and /etc/group.
 std::pair<std::string, std::string> user_database(Size size);
 

@@ -24,6 +24,8 @@ constexpr std::size_t max_host_name_bytes = 63;
 constexpr Duration longest_invitation = std::chrono::days{1};
 /// Agents start together, and each would otherwise be sent a directory for every other's port.
 constexpr auto gathering_of_ports = 20ms;
+/// Each takes in its share of the agents, so that commands never wait for thousands of writes.
+constexpr std::uint32_t beats_per_pulse = 25;
 
 using HostState = proto::Hosts::Host;
 
@@ -92,11 +94,13 @@ void Registrar::configure(const RunnableSite& runnable) {
 
 void Registrar::pulse() {
     if (directory_.other_controllers().empty()) return;
-    next_pulse_.set(between_pulses, [this] { pulse(); });
+    next_pulse_.set(std::chrono::milliseconds{between_pulses} / beats_per_pulse, [this] { pulse(); });
+    beat_ = (beat_ + 1) % beats_per_pulse;
     proto::Notice notice;
     notice.set_pulse(true);
-    for (const std::string bytes = notice.SerializeAsString(); const auto& [agent, member] : agents_)
-        send_notice(agent, bytes);
+    for (const std::string bytes = notice.SerializeAsString(); const auto& [agent, member] : agents_) {
+        if (std::to_underlying(agent) % beats_per_pulse == beat_) send_notice(agent, bytes);
+    }
 }
 
 void Registrar::arrived(AgentId agent, MemberId member) {

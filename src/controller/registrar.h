@@ -78,6 +78,7 @@ private:
     const std::uint16_t port_;
     proto::Directory directory_;
     std::string published_;  // The directory, as a notice.
+    std::uint32_t beat_ = 0;
     Timer next_pulse_;
     Timer next_publication_;
     Gate gate_;
