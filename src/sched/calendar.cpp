@@ -137,9 +137,21 @@ public:
           least_cpus_{least_cpus_of_use(shape, calendar.inventory_, among)},
           when_{*stay_of(shape.fence, from, length)},
           joined_{calendar.inventory_.no_nodes()},
-          newcomer_{calendar.vacancies_.first_changes().begin()} {
-        for (const NodeIndex node : among.shared_with(calendar.vacancies_.open_to(shape))) join(node);
+          newcomer_{calendar.vacancies_.first_changes().begin()} {}
+
+    /// Lets in the nodes that have room from the start. If the job fits on those, most of them need no look.
+    std::optional<Booking> begin() {
+        const NodeSet open = among_ & calendar_.vacancies_.open_to(shape_);
+        bool has_tried = false;
+        for (const NodeIndex node : open.to_vector()) {
+            if (calendar_.unused(node).cpus < least_cpus_on(node)) continue;
+            join(node);
+            if (has_tried || !tally_.covers(Want::all_of(shape_))) continue;
+            if (auto booking = calendar_.fit(shape_, open, when_)) return booking;
+            has_tried = true;
+        }
         catch_up();
+        return std::nullopt;
     }
 
     Interval when() const { return when_; }
@@ -259,7 +271,9 @@ std::optional<Booking> Calendar::first_fit(const Shape& shape, const NodeSet& am
     constexpr int exact_attempts = 64;
     int failures = 0;
     int to_pass_over = 0;
-    for (Sweep sweep{*this, shape, among, starts.from, length};;) {
+    Sweep sweep{*this, shape, among, starts.from, length};
+    if (auto booking = sweep.begin()) return booking;
+    while (true) {
         std::optional<Time> next = sweep.next_moment();
         if (next >= starts.until) next.reset();
         if (sweep.is_promising() && (to_pass_over-- <= 0 || !next)) {
