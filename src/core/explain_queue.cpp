@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/containers.h"
 #include "base/text.h"
 #include "core/diagnosis.h"
 #include "core/explain_policy.h"
@@ -20,6 +21,9 @@ namespace {
 
 constexpr std::size_t most_jobs_named = 8;
 constexpr std::size_t most_counted_ahead = 5000;
+
+/// Running jobs, each after the time by which it ends.
+using Holders = std::vector<std::pair<Time, JobId>>;
 
 /// "4 CPUs, 8G of memory and gpu:V100:2".
 std::string describe_amounts(std::int64_t cpus, Mebibytes memory, const std::vector<Gres>& gres) {
@@ -139,13 +143,14 @@ private:
             }
             if (!promised.empty()) nodes = std::move(promised);
         }
-        std::set<std::pair<Time, JobId>> holders;
+        Holders holders;
         for (const NodeIndex node : nodes) {
-            for (const JobId id : state_.layout->use(node).jobs) holders.emplace(planner_.holding(id).when.until, id);
+            for (const JobId id : state_.layout->use(node).jobs)
+                holders.emplace_back(planner_.holding(id).when.until, id);
         }
         if (holders.empty()) return;
         story.say("These jobs are in its way:");
-        name_holders(holders, story.nested(), [](const Job& holder) {
+        name_holders(std::move(holders), story.nested(), [](const Job& holder) {
             std::vector<Gres> gres;
             for (const GresUse& use : holder.run->shares.front().gres) gres.push_back(use.gres);
             const Tres& held = holder.run->held;
@@ -167,16 +172,17 @@ private:
             const auto same = std::ranges::find(held, need.licence, &LicenceNeed::licence);
             return same == held.end() ? 0 : same->count;
         };
-        std::set<std::pair<Time, JobId>> holders;
+        Holders holders;
         for (const JobId id : planner_.running()) {
-            if (held_by(id) > 0) holders.emplace(planner_.holding(id).when.until, id);
+            if (held_by(id) > 0) holders.emplace_back(planner_.holding(id).when.until, id);
         }
-        name_holders(holders, story.nested(),
+        name_holders(std::move(holders), story.nested(),
                      [&](const Job& holder) { return counted(held_by(holder.id), "licence"); });
     }
 
     template <class Describe>
-    void name_holders(const std::set<std::pair<Time, JobId>>& holders, const Narrative& list, Describe describe) const {
+    void name_holders(Holders holders, const Narrative& list, Describe describe) const {
+        sort_and_unique(holders);
         std::size_t named = 0;
         for (const auto& [end, id] : holders) {
             if (named++ == most_jobs_named)

@@ -8,6 +8,8 @@ namespace {
 /// So many of the jobs ahead are placed one by one. The rest, up to the second number, count by their CPU time.
 constexpr std::size_t most_placed = 64;
 constexpr std::size_t most_counted = 5000;
+/// Each running job is booked again, which for more would hold up the controller.
+constexpr std::size_t most_running = 25'000;
 /// Placing stops sooner on a large cluster, where it costs more and CPU time tells more.
 constexpr std::uint64_t most_nodes_examined = 20'000;
 
@@ -84,6 +86,7 @@ std::optional<Booking> planned_start(const State& state, JobId job, std::size_t 
 }
 
 std::optional<Time> likely_start(const State& state, JobId job, std::size_t option) {
+    if (state.planner().running_count() > most_running) return std::nullopt;
     const Booking* const promise = promise_to(state, job, option);
     const Queue& queue = state.planner().queue();
     const Option& way = queue.find(job)->options[option];
