@@ -9,10 +9,18 @@
 
 namespace berth {
 
-/// Most jobs take no more, and it is a quarter of the work to add.
+/// All that a node without devices has.
 struct PlainAmounts {
     std::int64_t cpus = 0;
     Mebibytes memory;
+
+    bool operator==(const PlainAmounts&) const = default;
+
+    PlainAmounts& operator+=(PlainAmounts other) {
+        cpus += other.cpus;
+        memory += other.memory;
+        return *this;
+    }
 };
 
 struct Amounts {
@@ -22,15 +30,11 @@ struct Amounts {
 
     bool operator==(const Amounts&) const = default;
 
-    Amounts& operator+=(PlainAmounts other) {
+    Amounts& operator+=(const Amounts& other) {
         cpus += other.cpus;
         memory += other.memory;
-        return *this;
-    }
-
-    Amounts& operator+=(const Amounts& other) {
         for (std::size_t kind = 0; kind < gres.size(); ++kind) gres[kind] += other.gres[kind];
-        return *this += PlainAmounts{other.cpus, other.memory};
+        return *this;
     }
 
     Amounts operator-() const {
@@ -47,6 +51,10 @@ inline void keep_least(Amounts& least, const Amounts& other) {
     for (std::size_t kind = 0; kind < least.gres.size(); ++kind) {
         least.gres[kind] = std::min(least.gres[kind], other.gres[kind]);
     }
+}
+
+inline void keep_least(PlainAmounts& least, PlainAmounts other) {
+    least = {std::min(least.cpus, other.cpus), std::min(least.memory, other.memory)};
 }
 
 inline void keep_least(std::int64_t& least, std::int64_t other) { least = std::min(least, other); }

@@ -11,7 +11,7 @@ namespace {
 
 /// The first moment in `when` at which the timeline has less than `need`, or the end of `when`.
 template <class Amount>
-Time runs_short(const Timeline<Amount>& timeline, const Amount& need, Interval when) {
+Time runs_short(const auto& timeline, const Amount& need, Interval when) {
     for (std::optional<Time> time = when.from; time && *time < when.until; time = timeline.next_change(*time)) {
         Amount got = timeline.free_during({*time, *time});
         keep_least(got, need);
@@ -50,12 +50,8 @@ void Calendar::set_available(NodeIndex node, bool is_available) {
 
 void Calendar::add(const Booking& booking, bool is_taken) {
     for (const Grant& grant : booking.placement) {
-        Timeline<Amounts>& timeline = nodes_[std::to_underlying(grant.node)];
-        const Amounts change = is_taken ? -grant.amounts : grant.amounts;
-        if (change.gres == Amounts{}.gres)
-            timeline.add(PlainAmounts{change.cpus, change.memory}, booking.when);
-        else
-            timeline.add(change, booking.when);
+        NodeTimeline& timeline = nodes_[std::to_underlying(grant.node)];
+        timeline.add(is_taken ? -grant.amounts : grant.amounts, booking.when);
         const bool is_available = available_.contains(grant.node);
         if (booking.when.from == always) vacancies_.note_unused(grant.node, timeline, is_available);
         vacancies_.note_first_change(grant.node, timeline, is_available);
@@ -209,11 +205,10 @@ private:
     void follow(std::size_t place) {
         Member& member = members_[place];
         revise(member);
-        const Timeline<Amounts>& timeline = calendar_.timeline(member.node);
-        const auto is_of_use = [least = least_cpus_on(member.node)](const Amounts& free) { return free.cpus >= least; };
-        const auto next = member.room.tasks > 0
-                              ? timeline.next_change(when_.from)
-                              : timeline.next_stretch(when_.from, least_stay(shape_, length_), is_of_use);
+        const NodeTimeline& timeline = calendar_.timeline(member.node);
+        const auto next = member.room.tasks > 0 ? timeline.next_change(when_.from)
+                                                : timeline.next_stretch(when_.from, least_stay(shape_, length_),
+                                                                        least_cpus_on(member.node));
         if (next) changes_.emplace(*next, place);
     }
 
@@ -291,13 +286,11 @@ std::optional<Booking> Calendar::first_fit_on_one(const Shape& shape, const Node
                                                   Duration length) const {
     std::optional<Booking> booking;
     only.any_shared(available_, [&](NodeIndex node) {
-        const auto is_of_use = [least = least_cpus_of_use(shape, inventory_, only)](const Amounts& free) {
-            return free.cpus >= least;
-        };
+        const std::int64_t least_cpus = least_cpus_of_use(shape, inventory_, only);
         for (std::optional<Time> from = starts.from; !booking && from && *from < starts.until;) {
-            if (is_of_use(timeline(node).free_during({*from, *from})))
+            if (timeline(node).free_during({*from, *from}).cpus >= least_cpus)
                 booking = fit(shape, only, *stay_of(shape.fence, *from, length));
-            if (!booking) from = timeline(node).next_stretch(*from, least_stay(shape, length), is_of_use);
+            if (!booking) from = timeline(node).next_stretch(*from, least_stay(shape, length), least_cpus);
         }
         return true;
     });

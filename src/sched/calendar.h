@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "sched/node_timeline.h"
 #include "sched/placement.h"
-#include "sched/timeline.h"
 #include "sched/vacancies.h"
 
 namespace berth {
@@ -31,7 +31,7 @@ public:
     void cancel(const Booking& booking) { add(booking, false); }
 
     /// What the running jobs leave.
-    const Amounts& unused(NodeIndex node) const { return timeline(node).unused(); }
+    Amounts unused(NodeIndex node) const { return timeline(node).unused(); }
     std::int64_t unused_licences(std::size_t licence) const { return licences_[licence].unused(); }
     /// No other node has room for a part of the job now.
     const NodeSet& open_to(const Shape& shape) const { return vacancies_.open_to(shape); }
@@ -62,7 +62,7 @@ private:
 
     Amounts free_during(NodeIndex node, Interval when) const;
 
-    const Timeline<Amounts>& timeline(NodeIndex node) const { return nodes_[std::to_underlying(node)]; }
+    const NodeTimeline& timeline(NodeIndex node) const { return nodes_[std::to_underlying(node)]; }
     void add(const Booking& booking, bool is_taken);
     bool has_licences(const Shape& shape, Interval when) const;
     std::optional<Booking> fit(const Shape& shape, const NodeSet& among, Interval when) const;
@@ -71,7 +71,7 @@ private:
                                             Duration length) const;
 
     const Inventory& inventory_;
-    std::vector<Timeline<Amounts>> nodes_;
+    std::vector<NodeTimeline> nodes_;
     std::vector<Timeline<std::int64_t>> licences_;
     std::map<std::pair<std::size_t, const Fence*>, Timeline<std::int64_t>>
         set_aside_;  // Less what the fence's jobs have.

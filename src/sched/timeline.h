@@ -49,7 +49,7 @@ public:
     }
 
     /// Adds `change`, which is negative to take something, throughout `when`.
-    void add(const auto change, Interval when) {
+    void add(const Amount change, Interval when) {
         const std::size_t first = split_at(when.from);
         const std::size_t last = split_at(when.until);
         for (std::size_t step = first; step < last; ++step) steps_[step].free += change;

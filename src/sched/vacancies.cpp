@@ -9,14 +9,14 @@ Vacancies::Vacancies(const Inventory& inventory)
     by_unused_cpus_.fill(inventory.no_nodes());
 }
 
-void Vacancies::note_unused(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available) {
+void Vacancies::note_unused(NodeIndex node, const NodeTimeline& timeline, bool is_available) {
     const std::int64_t cpus = is_available ? timeline.unused().cpus : 0;
     idle_.set(node, cpus >= inventory_.capacity(node).cpus);
     for (std::size_t level = 0; level < by_unused_cpus_.size(); ++level)
         by_unused_cpus_[level].set(node, cpus >= 1 << level);
 }
 
-void Vacancies::note_first_change(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available) {
+void Vacancies::note_first_change(NodeIndex node, const NodeTimeline& timeline, bool is_available) {
     const std::optional<Time> change = is_available ? timeline.next_change(always) : std::nullopt;
     const std::optional<Time> before = std::exchange(listed_at_[std::to_underlying(node)], change);
     if (before == change) return;

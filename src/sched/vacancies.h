@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "sched/amounts.h"
+#include "sched/node_timeline.h"
 #include "sched/shape.h"
-#include "sched/timeline.h"
 
 namespace berth {
 
@@ -19,8 +19,8 @@ public:
 
     explicit Vacancies(const Inventory& inventory);
 
-    void note_unused(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available);
-    void note_first_change(NodeIndex node, const Timeline<Amounts>& timeline, bool is_available);
+    void note_unused(NodeIndex node, const NodeTimeline& timeline, bool is_available);
+    void note_first_change(NodeIndex node, const NodeTimeline& timeline, bool is_available);
 
     /// No other node has room for a part of the job until its timeline first changes.
     const NodeSet& open_to(const Shape& shape) const;
