@@ -34,6 +34,12 @@ void restore_jobs(State& state, Snapshot& snapshot) {
     for (const Receipt& receipt : snapshot.receipts) state.receipts.add(receipt);
 }
 
+void collect_changes(State& state) {
+    if (!state.installation.has_store) return state.jobs.forget_touched();
+    state.jobs.collect_touched(state.effects.changes);
+    state.usage.collect_touched(state.effects.changes.meters);
+}
+
 /// Numbers ascend, and an agent opens a connection only when it has given up the last.
 std::vector<AgentId> connections_before(const State& state, AgentId agent, const std::string& host) {
     std::vector<AgentId> found;
@@ -84,10 +90,9 @@ Effects Cluster::settle(Time now) {
     oversee(state_);
     handle(Proceed{});
     desk_->notice_ends();
-    state_.jobs.collect_touched(state_.effects.changes);
+    collect_changes(state_);
     desk_->attendance().notice();
-    state_.jobs.collect_touched(state_.effects.changes);
-    state_.usage.collect_touched(state_.effects.changes.meters);
+    collect_changes(state_);
     state_.jobs.tidy();
     return std::exchange(state_.effects, {});
 }

@@ -141,4 +141,9 @@ void JobTable::collect_touched(Changes& changes) {
     touched_.clear();
 }
 
+void JobTable::forget_touched() {
+    revised_.clear();
+    touched_.clear();
+}
+
 }  // namespace berth

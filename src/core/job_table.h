@@ -78,6 +78,7 @@ public:
     /// Notes that the job must be stored again.
     void touch(const Job& job) { touched_.push_back(job.id); }
     void collect_touched(Changes& changes);
+    void forget_touched();
 
 private:
     JobMap<Job> jobs_;

@@ -35,6 +35,7 @@ struct Installation {
     std::string configuration;  // The path of slurm.conf, if there is one.
     Fleet fleet = Fleet::Emulated;
     Epoch epoch = Epoch::None;
+    bool has_store = true;  // Without, `Effects::changes` leaves out the unfinished jobs and the meters.
 
     /// The same, if it is sure to be on every host.
     std::string shared_configuration() const { return fleet == Fleet::Joined ? "" : configuration; }

@@ -34,9 +34,12 @@ void mark(std::span<std::uint64_t> bitmap, const IndexSet& numbers, bool is_used
 /// The same as the other, a word at a time: a simulated machine may be one node of 100,000 CPUs.
 IndexSet take_lowest(std::span<std::uint64_t> bitmap, std::int64_t count) {
     IndexSet taken;
-    const auto first_with_room = std::ranges::find_if(bitmap, [](std::uint64_t used) { return ~used != 0; });
-    for (std::uint32_t word = first_with_room - bitmap.begin(); count > 0 && word < bitmap.size(); ++word) {
-        for (std::uint64_t& used = bitmap[word]; count > 0 && ~used != 0;) {
+    const auto next_with_room = [&](auto from) {
+        return std::find_if(from, bitmap.end(), [](std::uint64_t used) { return ~used != 0; });
+    };
+    for (auto place = bitmap.begin(); count > 0 && (place = next_with_room(place)) != bitmap.end();) {
+        const std::uint32_t word = place - bitmap.begin();
+        for (std::uint64_t& used = *place; count > 0 && ~used != 0;) {
             const int first = std::countr_one(used);
             const int length = static_cast<int>(std::min<std::int64_t>(std::countr_one(~used >> first), count));
             used |= ~std::uint64_t{0} >> (64 - length) << first;

@@ -46,7 +46,9 @@ struct Rank {
 
     bool operator==(const Rank&) const = default;
     bool operator<(const Rank& other) const {
-        return std::tie(other.tier, other.score, job, option) < std::tie(tier, score, other.job, other.option);
+        if (tier != other.tier) return tier > other.tier;
+        if (score != other.score) return score > other.score;
+        return job != other.job ? job < other.job : option < other.option;
     }
 };
 

@@ -35,7 +35,7 @@ public:
           submitter_{trace, machine},
           now_{trace.jobs.front().submitted},
           last_event_{now_},
-          cluster_{now_, {}, machine.site, {}},
+          cluster_{now_, {.has_store = false}, machine.site, {}},
           schedule_{std::vector<std::optional<Slot>>(trace.jobs.size()), trace.dropped} {
         if (takes_outlooks) schedule_.outlooks.emplace();
         cluster_.apply(now_, AgentArrived{agent, {.speaks_for_root = true}});
