@@ -31,7 +31,7 @@ public:
     Connection(const Connection&) = delete;
     ~Connection();
 
-    /// What is sent in one turn of the loop leaves in one write.
+    /// What is sent in one turn of the loop leaves together.
     void send(const Message& message);
     void send(std::string_view body);
 

@@ -137,7 +137,7 @@ public:
 
     /// Lets in the nodes that have room from the start. If the job fits on those, most of them need no look.
     std::optional<Booking> begin() {
-        const NodeSet open = among_ & calendar_.vacancies_.open_to(shape_);
+        const NodeSet open = open_by_then();
         bool has_tried = false;
         for (const NodeIndex node : open.to_vector()) {
             if (calendar_.unused(node).cpus < least_cpus_on(node)) continue;
@@ -181,6 +181,15 @@ private:
     using Change = std::pair<Time, std::size_t>;  // With a place in `members_`.
 
     bool has_newcomer() const { return newcomer_ != calendar_.vacancies_.first_changes().end(); }
+
+    NodeSet open_by_then() const {
+        NodeSet open = calendar_.vacancies_.open_to(shape_);
+        for (const auto& [time, node] : calendar_.vacancies_.first_changes()) {
+            if (time > when_.from) break;
+            open.insert(node);
+        }
+        return open &= among_;
+    }
 
     void catch_up() {
         while (!changes_.empty() && changes_.top().first <= when_.from) {

@@ -127,5 +127,16 @@ TEST(LikelyStart, IsLeftOutWhereItIsThePlannedOne) {
     EXPECT_THAT(cluster.why(cluster.submit("-c4 -t 60")), Not(HasSubstr("likely")));
 }
 
+TEST(LikelyStart, IsLeftOutWhereVeryManyJobsRun) {
+    TestCluster cluster{"MaxArraySize=30000\nNodeName=n1 CPUs=25001"};
+    cluster.submit("-t 60 --array=1-25000");
+    const JobId wide = cluster.submit("--exclusive -t 60");
+    EXPECT_NE(likely_start(cluster.state(), wide, 0), std::nullopt);
+
+    cluster.submit("-t 30");
+    EXPECT_EQ(likely_start(cluster.state(), wide, 0), std::nullopt);
+    EXPECT_THAT(cluster.why(wide), HasSubstr("expected to start"));
+}
+
 }  // namespace
 }  // namespace berth
