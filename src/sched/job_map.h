@@ -1,15 +1,14 @@
 /// Owns something for each of up to millions of jobs, in the order of their ids.
 ///
 /// A hash table would stop the controller each time that it grew, and a tree misses the cache several
-/// times on the way down. Jobs' ids are mostly neighbours, so this is a small tree of pages.
+/// times on the way down. Jobs' ids are mostly neighbours, so an id's digits name a book, a page and a slot.
 #pragma once
-
-#include <absl/container/btree_map.h>
 
 #include <array>
 #include <memory>
 #include <ranges>
 #include <utility>
+#include <vector>
 
 #include "base/ids.h"
 #include "base/invariant.h"
@@ -20,27 +19,31 @@ template <class T>
 class JobMap {
 public:
     T* find(JobId id) const {
-        const auto page = pages_.find(page_of(id));
-        return page == pages_.end() ? nullptr : page->second->slots[slot_of(id)].get();
+        const Digits at{id};
+        const Book* const book = at.book < books_.size() ? books_[at.book].get() : nullptr;
+        const Page* const page = book != nullptr ? book->slots[at.page].get() : nullptr;
+        return page != nullptr ? page->slots[at.slot].get() : nullptr;
     }
 
     T& add(JobId id, std::unique_ptr<T> value) {
-        std::unique_ptr<Page>& page = pages_[page_of(id)];
-        if (!page) page = std::make_unique<Page>();
-        std::unique_ptr<T>& slot = page->slots[slot_of(id)];
-        BERTH_ASSERT(!slot);
-        ++page->used;
+        const Digits at{id};
+        if (at.book >= books_.size()) books_.resize(at.book + 1);
+        std::unique_ptr<Book>& book = books_[at.book];
+        if (!book) book = std::make_unique<Book>();
+        if (!book->slots[at.page]) book->put(at.page, std::make_unique<Page>());
         ++size_;
-        return *(slot = std::move(value));
+        return book->slots[at.page]->put(at.slot, std::move(value));
     }
 
     /// Null if it has none.
     std::unique_ptr<T> take(JobId id) {
-        const auto page = pages_.find(page_of(id));
-        if (page == pages_.end() || !page->second->slots[slot_of(id)]) return nullptr;
-        std::unique_ptr<T> value = std::move(page->second->slots[slot_of(id)]);
+        if (find(id) == nullptr) return nullptr;
+        const Digits at{id};
+        std::unique_ptr<Book>& book = books_[at.book];
+        std::unique_ptr<T> value = book->slots[at.page]->take(at.slot);
         --size_;
-        if (--page->second->used == 0) pages_.erase(page);
+        if (book->slots[at.page]->used == 0) book->take(at.page);
+        if (book->used == 0) book.reset();
         return value;
     }
 
@@ -50,9 +53,11 @@ public:
     /// Visits (id, value) from `first` on, while that returns true. It must add and take nothing.
     template <class Visit>
     void visit_from(JobId first, Visit visit) const {
-        for (const auto& [number, page] : std::ranges::subrange{pages_.lower_bound(page_of(first)), pages_.end()}) {
-            for (std::uint32_t slot = number == page_of(first) ? slot_of(first) : 0; slot < page_size; ++slot) {
-                if (page->slots[slot] && !visit(JobId{number * page_size + slot}, *page->slots[slot])) return;
+        for (Digits at{first}; at.book < books_.size(); ++at.book, at.page = at.slot = 0) {
+            for (const Book* const book = books_[at.book].get(); book && at.page < radix; ++at.page, at.slot = 0) {
+                for (const Page* const page = book->slots[at.page].get(); page && at.slot < radix; ++at.slot) {
+                    if (page->slots[at.slot] && !visit(at.id(), *page->slots[at.slot])) return;
+                }
             }
         }
     }
@@ -60,23 +65,44 @@ public:
     /// Adding or taking any ends the view.
     auto values() const {
         namespace views = std::views;
-        return views::transform(pages_, [](const auto& page) -> const auto& { return page.second->slots; }) |
-               views::join | views::filter([](const std::unique_ptr<T>& slot) { return slot != nullptr; }) |
+        const auto filled = views::filter([](const auto& slot) { return slot != nullptr; });
+        const auto slots = views::transform([](const auto& rack) -> const auto& { return rack->slots; });
+        return books_ | filled | slots | views::join | filled | slots | views::join | filled |
                views::transform([](const std::unique_ptr<T>& slot) -> const T& { return *slot; });
     }
 
 private:
-    static constexpr std::uint32_t page_size = 127;  // With the count, a kibibyte.
+    static constexpr std::uint32_t radix = 127;  // With the count, a rack takes a kibibyte.
 
-    struct Page {
-        std::size_t used = 0;
-        std::array<std::unique_ptr<T>, page_size> slots;
+    struct Digits {
+        std::uint32_t book, page, slot;
+
+        explicit Digits(JobId id)
+            : book{std::to_underlying(id) / radix / radix},
+              page{std::to_underlying(id) / radix % radix},
+              slot{std::to_underlying(id) % radix} {}
+        JobId id() const { return JobId{(book * radix + page) * radix + slot}; }
     };
 
-    static std::uint32_t page_of(JobId id) { return std::to_underlying(id) / page_size; }
-    static std::uint32_t slot_of(JobId id) { return std::to_underlying(id) % page_size; }
+    template <class Item>
+    struct Rack {
+        std::size_t used = 0;
+        std::array<std::unique_ptr<Item>, radix> slots;
 
-    absl::btree_map<std::uint32_t, std::unique_ptr<Page>> pages_;
+        Item& put(std::uint32_t place, std::unique_ptr<Item> item) {
+            BERTH_ASSERT(!slots[place]);
+            ++used;
+            return *(slots[place] = std::move(item));
+        }
+        std::unique_ptr<Item> take(std::uint32_t place) {
+            --used;
+            return std::move(slots[place]);
+        }
+    };
+    using Page = Rack<T>;
+    using Book = Rack<Page>;
+
+    std::vector<std::unique_ptr<Book>> books_;  // Two mebibytes for the highest id.
     std::size_t size_ = 0;
 };
 
