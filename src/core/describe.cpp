@@ -16,14 +16,17 @@ NodeStatus status_of(const State& state, NodeIndex index) {
     used += -layout.planner.calendar().unused(index);
     const NodeUse& use = layout.use(index);
     const Host& host = state.host_of(index);
+    // Few are leaving, and a look at each of the others would miss the cache.
+    const auto is_completing = [&](JobId id) {
+        return layout.planner.is_leaving(id) && state.jobs.find(id)->state == JobState::Completing;
+    };
 
     NodeStatus status{
         .node = layout.site[index],
         .report = host.agent ? std::optional{host.report} : std::nullopt,
         .allocated_cpus = static_cast<std::uint32_t>(used.cpus),
         .allocated_memory = used.memory,
-        .completing =
-            std::ranges::any_of(use.jobs, [&](JobId id) { return state.jobs.find(id)->state == JobState::Completing; }),
+        .completing = std::ranges::any_of(use.jobs, is_completing),
         .last_busy = use.last_busy.value_or(state.started),
     };
     for (const Fence& fence : layout.inventory.fences()) {

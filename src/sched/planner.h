@@ -101,6 +101,7 @@ public:
     const Queue& queue() const { return queue_; }
     const Calendar& calendar() const { return calendar_; }
     bool is_running(JobId job) const { return running_.contains(job); }
+    bool is_leaving(JobId job) const { return leaving_.contains(job); }
     const Tenancy& tenancy(JobId job) const { return running_.at(job); }
     const Booking& holding(JobId job) const { return tenancy(job).booking; }
     std::size_t running_count() const { return running_.size(); }
