@@ -51,6 +51,8 @@ void fetch_ahead(const State& state, std::span<const JobId> ids) {
     }
     for (const JobId id : ids) {
         if (const Job* const job = state.jobs.find(id)) fetch(job->spec.bytes().data(), 4 * cache_line);
+        if (const Queue::Waiting* const waiting = state.planner().queue().find(id))
+            fetch(waiting->options.front().shape.get(), sizeof(Shape));
     }
 }
 
