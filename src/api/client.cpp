@@ -1,5 +1,6 @@
 #include "api/client.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,6 +49,8 @@ Verdict<proto::Reply> Client::call(const proto::Request& request) {
 }
 
 Verdict<std::vector<Job>> Client::list_jobs(const proto::ListJobs& query) {
+    // A longer listing takes seconds of a host that others share.
+    constexpr std::size_t most_jobs_in_a_hurry = 100'000;
     proto::Request request;
     *request.mutable_list_jobs() = query;
     std::vector<Job> jobs;
@@ -55,6 +58,7 @@ Verdict<std::vector<Job>> Client::list_jobs(const proto::ListJobs& query) {
         // Pages that stay untouched cost nothing, while growing by steps would touch each twice.
         if (reply.more()) jobs.reserve(1 << 16);
         decode_jobs(reply.jobs(), jobs);
+        if (const sched_param none{}; jobs.size() > most_jobs_in_a_hurry) ::sched_setscheduler(0, SCHED_IDLE, &none);
     }));
     keep_latest(jobs);
     return jobs;

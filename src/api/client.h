@@ -30,7 +30,7 @@ public:
     /// For a request with one reply, which is never a refusal.
     Verdict<proto::Reply> call(const proto::Request& request);
 
-    /// Each job once, in no particular order.
+    /// Each job once, in no particular order. Past 100,000, this thread takes only idle processor time from then on.
     Verdict<std::vector<Job>> list_jobs(const proto::ListJobs& query);
 
     /// Is given the jobs a few at a time, as they arrive.

@@ -1,7 +1,5 @@
 /// squeue: asks for the jobs and for no more than the report needs.
 
-#include <sched.h>
-
 #include <algorithm>
 #include <unordered_map>
 
@@ -62,9 +60,6 @@ void report_unknown_users(std::span<const std::string> users, std::span<const Jo
     }
 }
 
-/// A longer listing takes seconds of a host that others share, and gives way to them.
-constexpr std::size_t most_jobs_in_a_hurry = 100'000;
-
 Result<> run(Arguments arguments) {
     Options options = BERTH_TRY(parse_options(arguments));
     if (options.is_answered) return {};
@@ -81,7 +76,6 @@ Result<> run(Arguments arguments) {
 
     return repeat(options.interval, [&]() -> Result<> {
         const std::vector<Job> jobs = BERTH_TRY(fetch_jobs(client, options, report));
-        if (const sched_param none{}; jobs.size() > most_jobs_in_a_hurry) ::sched_setscheduler(0, SCHED_IDLE, &none);
         if (report.needs(Need::Accounts)) context.accounts = BERTH_TRY(or_fail(load_error, list_accounts(client))).tree;
         context.closed_nodes = BERTH_TRY(or_fail(load_error, closed_nodes(client, jobs)));
         report_unknown_users(options.users, jobs);
