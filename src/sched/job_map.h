@@ -67,7 +67,8 @@ public:
         namespace views = std::views;
         const auto filled = views::filter([](const auto& slot) { return slot != nullptr; });
         const auto slots = views::transform([](const auto& rack) -> const auto& { return rack->slots; });
-        return books_ | filled | slots | views::join | filled | slots | views::join | filled |
+        const auto contents = filled | slots | views::join;
+        return contents(contents(books_)) | filled |
                views::transform([](const std::unique_ptr<T>& slot) -> const T& { return *slot; });
     }
 
@@ -75,7 +76,9 @@ private:
     static constexpr std::uint32_t radix = 127;  // With the count, a rack takes a kibibyte.
 
     struct Digits {
-        std::uint32_t book, page, slot;
+        std::uint32_t book;
+        std::uint32_t page;
+        std::uint32_t slot;
 
         explicit Digits(JobId id)
             : book{std::to_underlying(id) / radix / radix},
