@@ -57,8 +57,10 @@ Verdict<std::vector<Job>> Client::list_jobs(const proto::ListJobs& query) {
     BERTH_TRY(exchange(request, [&](const proto::Reply& reply) {
         // Pages that stay untouched cost nothing, while growing by steps would touch each twice.
         if (reply.more()) jobs.reserve(1 << 16);
+        const bool was_hurried = jobs.size() <= most_jobs_in_a_hurry;
         decode_jobs(reply.jobs(), jobs);
-        if (const sched_param none{}; jobs.size() > most_jobs_in_a_hurry) ::sched_setscheduler(0, SCHED_IDLE, &none);
+        if (const sched_param none{}; was_hurried && jobs.size() > most_jobs_in_a_hurry)
+            ::sched_setscheduler(0, SCHED_IDLE, &none);
     }));
     keep_latest(jobs);
     return jobs;

@@ -134,6 +134,8 @@ template Packed<JobFiles> pack(JobFiles);
 
 std::uint32_t JobsEncoder::place_of(std::string_view part, Places& places,
                                     google::protobuf::RepeatedPtrField<std::string>& parts) {
+    // Neighbours are mostly alike, and to compare is quicker than to hash.
+    if (!parts.empty() && *parts.rbegin() == part) return static_cast<std::uint32_t>(parts.size() - 1);
     const auto [place, is_new] = places.try_emplace(part, parts.size());
     if (is_new) {
         parts.Add()->assign(part);

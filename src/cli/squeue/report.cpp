@@ -99,14 +99,15 @@ void Report::write(std::span<const Job> jobs, const Context& context, std::strin
     lines.reserve(jobs.size() * roomy_line);
     std::vector<std::size_t> bounds{0};
     bounds.reserve(jobs.size() + 1);
-    std::set<std::string, std::less<>> partitions;
+    std::set<std::string> partitions;
+    std::string_view latest;
     for (std::size_t first = 0; first < jobs.size(); first += jobs_unpacked_at_once) {
         const std::span<const Job> some = jobs.subspan(first, std::min(jobs_unpacked_at_once, jobs.size() - first));
         for (const Job& job : some) add_rows(job, context, rows);
         Layout<Field>::Writer writer{layout_, context.notation};
         for (Row& row : std::span{rows}.subspan(bounds.size() - 1)) {
-            const auto known = partitions.find(row.partitions);
-            row.partitions = known != partitions.end() ? *known : *partitions.emplace(row.partitions).first;
+            if (row.partitions != latest) latest = *partitions.emplace(row.partitions).first;
+            row.partitions = latest;
             writer.append_row(lines, row);
             bounds.push_back(lines.size());
         }

@@ -51,10 +51,11 @@ Result<> resolve_nodes(Client& client, std::vector<std::string>& names) {
 }
 
 void report_unknown_users(std::span<const std::string> users, std::span<const Job> jobs) {
-    // To see whose a job is, it must be unpacked, and to ask the name service takes longer still.
-    if (users.size() == 1 && !jobs.empty()) return;
     for (const std::string& user : users) {
-        const auto is_theirs = [&](const Job& job) { return job.owner().user == user; };
+        // To ask the name service takes longer.
+        const auto is_theirs = [&](const Job& job) {
+            return job.owner().user == user || std::to_string(std::to_underlying(job.owner().uid)) == user;
+        };
         if (user.empty() || std::ranges::any_of(jobs, is_theirs) || user_exists(user)) continue;
         console.bare(fmt::format("squeue: error: Invalid user: {}\n", user));
     }
